@@ -1,0 +1,1 @@
+"""A turn: mode, routing, prompt budget, citations and receipt."""

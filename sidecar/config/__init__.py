@@ -1,0 +1,1 @@
+"""The three files, the keys, and the one validator."""

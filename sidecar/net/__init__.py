@@ -1,0 +1,1 @@
+"""HTTP, with the guards that every request to a remote host needs."""

@@ -1,0 +1,45 @@
+"""Origins and hosts, as pure functions."""
+
+import ipaddress
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def ascii_host(host: str) -> str:
+    """The one spelling of a host: lower case, in punycode, with no last dot. Raises ValueError."""
+    host = host.lower().removesuffix(".")
+    if ":" in host:
+        return str(ipaddress.IPv6Address(host))
+    if not host.isascii():
+        import idna
+
+        host = idna.encode(host, uts46=True).decode().removesuffix(".")
+    if not all(label.replace("-", "").replace("_", "").isalnum() for label in host.split(".")):
+        raise ValueError("it has no valid host name")
+    return host
+
+
+def host_of(url: str) -> str:
+    return ascii_host(urlsplit(url).hostname or "")
+
+
+@lru_cache(maxsize=256)
+def origin_of(url: str) -> str:
+    """`scheme://host[:port]` of an http or https URL. Raises ValueError for anything else."""
+    parts = urlsplit(url)
+    if parts.scheme not in _DEFAULT_PORTS:
+        raise ValueError("it does not start with https:// or http://")
+    host = host_of(url)
+    if ":" in host:
+        host = f"[{host}]"
+    port = "" if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{parts.port}"
+    return f"{parts.scheme}://{host}{port}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,1 @@
+"""Rules, grants and the question."""

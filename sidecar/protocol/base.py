@@ -1,0 +1,36 @@
+"""What every wire type shares. `None` is never sent: it stands for a field that is left out."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+PROTOCOL_VERSION = 1
+
+MAX_MESSAGE_BYTES = 4 * 2**20
+MAX_REQUESTS_IN_FLIGHT = 256
+MAX_UNREAD_BYTES = 16 * 2**20
+MAX_QUERY_CHARS = 2000
+
+RequestId = int | str
+Slot = Annotated[str, Meta(description="A newer request in the same slot supersedes this one.")]
+Timestamp = Annotated[str, Meta(description="ISO 8601, in UTC.")]
+
+
+class Value(Struct, frozen=True, omit_defaults=True, rename="camel"):
+    pass
+
+
+class Params(Value, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Empty(Params, frozen=True):
+    """An object with no fields."""
+
+
+class Notice(Value, frozen=True, kw_only=True):
+    """A warning: something that did not stop the request, but that the user should hear of."""
+
+    code: str
+    message: str
+    fix: str | None = None

@@ -1,0 +1,33 @@
+"""The only way that the layers below the server reach a client."""
+
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from sidecar.protocol.base import RequestId
+from sidecar.protocol.chat import ChatEvent
+from sidecar.protocol.permissions import Choice, Question
+
+
+class Workspace(Struct, frozen=True):
+    roots: tuple[Path, ...] = ()
+    trusted: bool = False
+
+
+class Caller(Protocol):
+    """The client behind one request."""
+
+    @property
+    def request_id(self) -> RequestId: ...
+
+    @property
+    def workspace(self) -> Workspace: ...
+
+    @property
+    def can_ask(self) -> bool: ...
+
+    async def ask(self, question: Question) -> Choice | None:
+        """The user's choice, or None if the client gave none. Cancelling withdraws the question."""
+
+    def emit(self, event: ChatEvent) -> None: ...

@@ -1,0 +1,108 @@
+"""Turns, their messages, and the receipt of what was really done."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sidecar.protocol.base import Notice, Params, RequestId, Timestamp, Value
+from sidecar.protocol.reasons import Reason
+from sidecar.protocol.search import Outcome, Result, SessionId
+from sidecar.protocol.sessions import Settings
+from sidecar.protocol.tools import Tool
+
+TurnStatus = Literal["answered", "sources", "empty", "refused", "failed", "interrupted"]
+
+
+class TurnConfig(Value, frozen=True, kw_only=True):
+    """What a turn froze when its message was accepted."""
+
+    settings: Annotated[Settings, Meta(description="The session's effective settings.")]
+    tools: list[str]
+    deferred: list[str]
+
+
+class Call(Value, frozen=True, kw_only=True):
+    """One use of a tool. `reason` says why it failed."""
+
+    tool: str
+    query: str | None = None
+    url: str | None = None
+    reason: Reason | None = None
+    outcomes: list[Outcome] | None = None
+
+
+class Source(Result, frozen=True, kw_only=True):
+    """A result as the model was given it, with the number that cites it."""
+
+    n: int
+
+
+class Receipt(Value, frozen=True, kw_only=True):
+    """Written by code, never taken from a model's words."""
+
+    searched: Annotated[bool, Meta(description="True when a provider answered.")]
+    via: list[str]
+    calls: list[Call]
+    sources: list[Source]
+    cited: list[int]
+    unsupported: Annotated[list[str], Meta(description="Sentences of the answer that no source bears out.")]
+    warnings: list[Notice]
+
+
+class Message(Value, frozen=True, kw_only=True):
+    id: str
+    role: Literal["user", "assistant"]
+    created: Timestamp
+    text: str
+    status: TurnStatus | None = None
+    reason: Reason | None = None
+    fix: str | None = None
+    config: TurnConfig | None = None
+    receipt: Receipt | None = None
+
+
+class HistoryParams(Params, frozen=True, kw_only=True):
+    session_id: SessionId
+    cursor: str | None = None
+
+
+class History(Value, frozen=True, kw_only=True):
+    """The latest messages, oldest first. `next` leads to the page before them."""
+
+    messages: list[Message]
+    next: str | None = None
+
+
+class SendParams(Params, frozen=True, kw_only=True):
+    session_id: SessionId
+    text: str
+
+
+class TurnStart(Value, frozen=True, kw_only=True):
+    turn_id: str
+    config: TurnConfig
+    tools: list[Tool]
+    deferred: list[Tool]
+    must_search: Annotated[bool, Meta(description="Call `web_search` before the model answers.")]
+
+
+class EndTurnParams(Params, frozen=True, kw_only=True):
+    session_id: SessionId
+    turn_id: str
+    text: str
+
+
+class ChatEvent(Value, frozen=True, kw_only=True):
+    """`accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `sources` has all
+    the turn's `sources` so far; `delta` has `text`. The final message replaces the deltas."""
+
+    session_id: str
+    request_id: RequestId
+    type: Literal["accepted", "call", "sources", "delta"]
+    turn_id: str | None = None
+    config: TurnConfig | None = None
+    tool: str | None = None
+    query: str | None = None
+    url: str | None = None
+    sources: list[Source] | None = None
+    text: str | None = None

@@ -1,0 +1,130 @@
+"""The method table. The server, the client, the schema and the reference page all read it."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from sidecar.protocol import chat, lifecycle, models, page, permissions, providers, search, sessions, tools
+from sidecar.protocol.base import Empty, Value
+
+P = TypeVar("P", bound=Value)
+R = TypeVar("R", bound=Value | None)
+Sender = Literal["client", "daemon"]
+
+REQUESTS: dict[str, "Request[Any, Any]"] = {}
+NOTIFICATIONS: dict[str, "Notification[Any]"] = {}
+
+
+@dataclass(frozen=True)
+class Request(Generic[P, R]):
+    name: str
+    params: type[P]
+    result: type[R]
+    summary: str
+    sender: Sender = "client"
+
+    def __post_init__(self) -> None:
+        REQUESTS[self.name] = self
+
+
+@dataclass(frozen=True)
+class Notification(Generic[P]):
+    name: str
+    params: type[P]
+    summary: str
+    sender: Sender = "client"
+
+    def __post_init__(self) -> None:
+        NOTIFICATIONS[self.name] = self
+
+
+# fmt: off
+INITIALIZE = Request("initialize", lifecycle.InitializeParams, lifecycle.InitializeResult,
+    "The first request on a connection.")
+SHUTDOWN = Request("shutdown", Empty, type(None),
+    "Takes no more requests on this connection.")
+INITIALIZED = Notification("initialized", Empty,
+    "Sent by LSP clients after `initialize`. Optional.")
+EXIT = Notification("exit", Empty,
+    "Closes this connection.")
+CANCEL_REQUEST = Notification("$/cancelRequest", lifecycle.CancelParams,
+    "Cancels a request. The daemon sends it too, to withdraw a question.")
+SHOW_MESSAGE = Notification("window/showMessage", lifecycle.ShowMessageParams,
+    "A warning about the config files, after `initialize`.", "daemon")
+
+DAEMON_STATUS = Request("daemon/status", Empty, lifecycle.DaemonStatus,
+    "Describes the process that serves this connection.")
+DAEMON_STOP = Request("daemon/stop", Empty, Empty,
+    "Stops the process, for all its clients.")
+PAGE_OPEN = Request("page/open", page.OpenPageParams, page.PageAddress,
+    "Starts the WebSocket listener if need be, and gives an address that lets one browser in.")
+PAGE_PASS = Request("page/pass", Empty, page.PagePass,
+    "Gives a browser that came with a single-use code a way back in after a reload or a restart.")
+
+SEARCH_QUERY = Request("search/query", search.SearchParams, search.SearchResult,
+    "A person's own search: it asks nothing, but denials hold.")
+SEARCH_CONFIGURE = Request("search/configure", providers.ConfigureSearchParams, providers.ProviderList,
+    "Saves the default provider, the strategy or the order.")
+PROVIDER_LIST = Request("provider/list", Empty, providers.ProviderList,
+    "Lists the user's providers, and whether each can be used.")
+PROVIDER_SAVE = Request("provider/save", providers.SaveProviderParams, providers.ProviderList,
+    "Adds or changes a provider. Answered once it is on disk; a failure changes nothing.")
+PROVIDER_REMOVE = Request("provider/remove", providers.NameParams, providers.ProviderList,
+    "Removes a provider and erases its key.")
+PROVIDER_TEST = Request("provider/test", providers.ProbeParams, providers.ProbeResult,
+    "Spends one uncached search to test a provider.")
+KEY_SET = Request("key/set", providers.SetKeyParams, Empty,
+    "Stores a key, without testing it.")
+KEY_DELETE = Request("key/delete", providers.NameParams, Empty,
+    "Erases a stored key.")
+KEY_STATUS = Request("key/status", Empty, providers.KeyStoreStatus,
+    "Says where keys are stored, and whether that store answers.")
+KEY_CONFIGURE = Request("key/configure", providers.ConfigureKeysParams, providers.KeyStoreStatus,
+    "Chooses the keyring or the file store. Keys already stored are not moved.")
+CONFIG_GET = Request("config/get", Empty, providers.ConfigInfo,
+    "What a settings screen needs to offer its choices.")
+CONFIG_DID_CHANGE = Notification("config/didChange", Empty,
+    "A file, key, grant or model changed: read again.", "daemon")
+
+SESSION_GET = Request("session/get", sessions.GetSessionParams, sessions.Session,
+    "Reads a session. An id never written stores nothing.")
+SESSION_UPDATE = Request("session/update", sessions.UpdateSessionParams, sessions.Session,
+    "Sets or unsets settings. Answered once it is durable.")
+SESSION_DELETE = Request("session/delete", sessions.SessionParams, sessions.Session,
+    "Erases a session's settings, messages and grants, and ends its running turn.")
+SESSION_LIST = Request("session/list", sessions.ListSessionsParams, sessions.SessionList,
+    "One page of the stored sessions.")
+SESSION_HISTORY = Request("session/history", chat.HistoryParams, chat.History,
+    "One page of a session's messages.")
+SESSION_RELEASE = Notification("session/release", sessions.SessionParams,
+    "Stops `session/didChange` for a session.")
+SESSION_DID_CHANGE = Notification("session/didChange", sessions.Session,
+    "Sent to every connection that has read or written the session.", "daemon")
+
+TOOLS_LIST = Request("tools/list", sessions.SessionParams, tools.ToolList,
+    "The tools that a session's model may use now.")
+TOOLS_CALL = Request("tools/call", tools.CallToolParams, tools.ToolResult,
+    "A model's act. A refusal or a provider's failure is a result with `isError`, not an error.")
+PERMISSION_REQUEST = Request("permission/request", permissions.Question, permissions.Answer,
+    "Asks the user, through the client that made the call.", "daemon")
+PERMISSION_LIST = Request("permission/list", Empty, permissions.PermissionList,
+    "The stored grants, and the rules that apply to this connection.")
+PERMISSION_SET = Request("permission/set", permissions.SetPermissionParams, permissions.PermissionList,
+    "Grants, denies or forgets an origin.")
+WORKSPACE_TRUST = Request("workspace/trust", permissions.TrustParams, permissions.PermissionList,
+    "Adds a folder to those whose `allow` rules count, or takes it off.")
+
+TURN_BEGIN = Request("turn/begin", chat.SendParams, chat.TurnStart,
+    "Stores the user's message and freezes the turn, for a host with its own model.")
+TURN_END = Request("turn/end", chat.EndTurnParams, chat.Message,
+    "Checks and stores the answer of a host's model, with its receipt.")
+CHAT_SEND = Request("chat/send", chat.SendParams, chat.Message,
+    "Runs a whole turn with Sidecar's model.")
+CHAT_EVENT = Notification("chat/event", chat.ChatEvent,
+    "The progress of a `chat/send`.", "daemon")
+MODEL_STATUS = Request("model/status", Empty, models.ModelStatus,
+    "Which model is set, and whether it is loaded.")
+MODEL_SAVE = Request("model/save", models.SaveModelParams, models.ModelStatus,
+    "Chooses the model.")
+MODEL_TEST = Request("model/test", models.ModelProbeParams, models.ModelProbeResult,
+    "Has a model write a few tokens.")
+# fmt: on

@@ -1,0 +1,63 @@
+"""Consent: the question, the grants that answers leave, and the rules in the three files."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sidecar.protocol.base import Params, RequestId, Value
+from sidecar.protocol.search import SessionId
+
+Action = Literal["web.search", "net.fetch"]
+Decision = Literal["allow", "ask", "deny"]
+Choice = Literal["once", "session", "always", "deny", "never"]
+GrantState = Literal["granted", "denied"]
+RuleFile = Literal["user", "project", "org"]
+Origin = Annotated[str, Meta(description="`scheme://host[:port]`")]
+
+
+class Question(Value, frozen=True, kw_only=True):
+    request_id: Annotated[RequestId, Meta(description="The client's request that is waiting for the answer.")]
+    session_id: str
+    action: Action
+    query: str | None = None
+    url: str | None = None
+    origins: Annotated[list[str], Meta(description="Every origin that may receive it.")]
+    choices: list[Choice]
+
+
+class Answer(Value, frozen=True):
+    """`deny` refuses this call; `never` stores a denial."""
+
+    choice: Choice
+
+
+class Grant(Value, frozen=True, kw_only=True):
+    action: Action
+    origin: Origin
+    state: GrantState
+    session_id: str | None = None
+
+
+class RuleInfo(Value, frozen=True, kw_only=True):
+    action: Action
+    host: str | None = None
+    decision: Decision
+    file: RuleFile
+    ignored: Annotated[bool, Meta(description="An `allow` of a workspace that is not trusted.")] | None = None
+
+
+class PermissionList(Value, frozen=True, kw_only=True):
+    grants: list[Grant]
+    rules: list[RuleInfo]
+
+
+class SetPermissionParams(Params, frozen=True, kw_only=True):
+    action: Action
+    origin: Origin
+    state: Annotated[Literal["granted", "denied", "ask"], Meta(description="`ask` forgets what is stored.")]
+    session_id: SessionId | None = None
+
+
+class TrustParams(Params, frozen=True, kw_only=True):
+    path: str
+    trusted: bool = True

@@ -1,0 +1,117 @@
+"""The user's providers, keys and config file."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sidecar.protocol.base import Notice, Params, Slot, Value
+from sidecar.protocol.reasons import Reason
+from sidecar.protocol.search import Draft, Kind, Strategy
+from sidecar.protocol.sessions import Mode, SettingName
+
+DraftField = Literal["vendor", "baseUrl", "path", "caFile", "key", "basicAuth"]
+Stage = Literal["config", "key", "connect", "tls", "auth", "quota", "reply"]
+KeyStore = Literal["keyring", "file"]
+
+
+class ProviderInfo(Value, frozen=True, kw_only=True):
+    name: str
+    kind: Kind
+    vendor: str | None = None
+    base_url: str | None = None
+    path: str | None = None
+    ca_file: str | None = None
+    origin: str | None = None
+    available: bool
+    reason: Reason | None = None
+    message: str | None = None
+    fix: str | None = None
+
+
+class ProviderList(Value, frozen=True, kw_only=True):
+    providers: list[ProviderInfo]
+    default: str | None = None
+    strategy: Strategy
+    order: Annotated[list[str], Meta(description="Who takes part in a search, first to last.")]
+
+
+class SaveProviderParams(Params, frozen=True, kw_only=True):
+    """Fields left out are kept; a new provider needs `kind`. A changed origin needs its key again."""
+
+    name: str
+    kind: Kind | None = None
+    vendor: str | None = None
+    base_url: str | None = None
+    path: str | None = None
+    ca_file: str | None = None
+    key: str | None = None
+    basic_auth: Annotated[str, Meta(description="`user:password`")] | None = None
+    unset: tuple[DraftField, ...] = ()
+    make_default: bool = False
+
+
+class NameParams(Params, frozen=True):
+    name: str
+
+
+class ProbeParams(Params, frozen=True, kw_only=True):
+    """A saved provider, a draft, or both: the draft as it would be saved. Neither means the default."""
+
+    name: str | None = None
+    draft: Draft | None = None
+    slot: Slot | None = None
+
+
+class ProbeResult(Value, frozen=True, kw_only=True):
+    ok: bool
+    ms: int
+    stage: Annotated[Stage, Meta(description="The first stage that failed.")] | None = None
+    reason: Reason | None = None
+    message: str | None = None
+    fix: str | None = None
+    http_status: int | None = None
+
+
+class ConfigureSearchParams(Params, frozen=True, kw_only=True):
+    default: str | None = None
+    strategy: Strategy | None = None
+    order: Annotated[list[str], Meta(description="An empty list restores the automatic order.")] | None = None
+
+
+class SetKeyParams(Params, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(description="A provider, or the name of a credential.")]
+    key: str
+
+
+class ConfigureKeysParams(Params, frozen=True):
+    store: KeyStore
+
+
+class KeyStoreStatus(Value, frozen=True, kw_only=True):
+    store: KeyStore
+    ok: bool
+    message: str | None = None
+    fix: str | None = None
+
+
+class VendorInfo(Value, frozen=True, kw_only=True):
+    kind: Kind
+    vendor: str | None = None
+    label: str
+    needs: list[DraftField]
+    help_url: str | None = None
+
+
+class ModeInfo(Value, frozen=True, kw_only=True):
+    id: Mode
+    label: str
+
+
+class ConfigInfo(Value, frozen=True, kw_only=True):
+    path: str
+    vendors: list[VendorInfo]
+    profiles: list[str]
+    agents: list[str]
+    modes: list[ModeInfo]
+    pinned: Annotated[list[SettingName], Meta(description="Settings that the organisation has fixed.")]
+    warnings: list[Notice]

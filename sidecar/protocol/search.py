@@ -1,0 +1,97 @@
+"""Searches and their results."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sidecar.protocol.base import Params, Slot, Value
+from sidecar.protocol.reasons import Reason
+
+Kind = Literal["self_hosted", "api", "scrape", "folder"]
+Strategy = Literal["single", "fallback", "race", "rrf"]
+Recency = Literal["day", "week", "month", "year"]
+OutcomeStatus = Literal["ok", "empty", "failed", "cancelled", "skipped"]
+FilterName = Literal["recency", "language", "region", "safeSearch", "includeDomains", "excludeDomains"]
+
+SessionId = Annotated[
+    str, Meta(min_length=1, max_length=128, description="Chosen by the client, best at random.")
+]
+Language = Annotated[
+    str,
+    Meta(
+        pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,2}$",
+        description="A language tag, such as `de` or `zh-TW`.",
+    ),
+]
+Region = Annotated[str, Meta(pattern=r"^[A-Za-z]{2}$", description="A two-letter country code.")]
+Domain = Annotated[str, Meta(pattern=r"^[\w-]+(\.[\w-]+)*$", max_length=253)]
+Domains = Annotated[tuple[Domain, ...], Meta(max_length=100, description="Each covers its subdomains.")]
+
+DEFAULT_COUNT = 8
+
+
+class Filters(Params, frozen=True, kw_only=True):
+    """A filter that a provider lacks is named in its outcome's `ignoredFilters`."""
+
+    recency: Recency | None = None
+    language: Language | None = None
+    region: Region | None = None
+    safe_search: bool | None = None
+    include_domains: Domains = ()
+    exclude_domains: Domains = ()
+
+
+class Draft(Params, frozen=True, kw_only=True):
+    """A provider that is not saved."""
+
+    kind: Kind
+    vendor: str | None = None
+    base_url: str | None = None
+    path: str | None = None
+    ca_file: str | None = None
+    key: str | None = None
+    basic_auth: Annotated[str, Meta(description="`user:password`")] | None = None
+
+
+class SearchParams(Params, frozen=True, kw_only=True):
+    """`provider` or `draft` means that one alone. A session supplies what is left out."""
+
+    query: str
+    session_id: SessionId | None = None
+    provider: str | None = None
+    draft: Draft | None = None
+    strategy: Strategy | None = None
+    count: Annotated[int, Meta(ge=1, le=20)] = DEFAULT_COUNT
+    filters: Filters | None = None
+    slot: Slot | None = None
+
+
+class Result(Value, frozen=True, kw_only=True):
+    """A stranger's text, cleaned to one line a field. Show it as text, never as markup."""
+
+    title: str
+    url: str
+    snippet: str
+    published: str | None = None
+    providers: list[str]
+
+
+class Outcome(Value, frozen=True, kw_only=True):
+    """What became of one provider in one search."""
+
+    provider: str
+    origin: str | None = None
+    status: OutcomeStatus
+    sent: Annotated[bool, Meta(description="Whether the query left for this provider.")]
+    cached: bool
+    reason: Reason | None = None
+    message: str | None = None
+    fix: str | None = None
+    http_status: int | None = None
+    ms: int | None = None
+    ignored_filters: list[FilterName] | None = None
+
+
+class SearchResult(Value, frozen=True, kw_only=True):
+    results: list[Result]
+    outcomes: list[Outcome]

@@ -1,0 +1,79 @@
+"""Sessions: what the user chose for one chat."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sidecar.protocol.base import Params, Slot, Timestamp, Value
+from sidecar.protocol.search import Filters, SessionId, Strategy
+
+Mode = Literal["chat", "search", "brainstorm", "grammar", "tone"]
+SettingName = Literal[
+    "search", "tools", "profile", "agent", "mode", "sandbox", "provider", "strategy", "filters"
+]
+Name = Annotated[str, Meta(min_length=1, max_length=128)]
+
+MODE_LABELS: dict[Mode, str] = {
+    "chat": "Chat",
+    "search": "Search",
+    "brainstorm": "Brainstorm",
+    "grammar": "Grammar",
+    "tone": "Tone",
+}
+WRITING_MODES: frozenset[Mode] = frozenset({"brainstorm", "grammar", "tone"})
+
+
+class Settings(Params, frozen=True, kw_only=True):
+    """A chat's choices. With `search` left out, the agent and the profile decide."""
+
+    search: Literal["on", "off"] | None = None
+    tools: bool | None = None
+    profile: Name | None = None
+    agent: Name | None = None
+    mode: Mode | None = None
+    sandbox: bool | None = None
+    provider: Name | None = None
+    strategy: Strategy | None = None
+    filters: Filters | None = None
+
+
+class Session(Value, frozen=True, kw_only=True):
+    session_id: str
+    revision: Annotated[int, Meta(description="Raised by each write; 0 for an id never written.")]
+    provisional: Annotated[bool, Meta(description="True until the first message.")]
+    settings: Annotated[Settings, Meta(description="What was set.")]
+    effective: Annotated[Settings, Meta(description="With defaults and pins. Can change within a revision.")]
+
+
+class SessionParams(Params, frozen=True):
+    session_id: SessionId
+
+
+class GetSessionParams(Params, frozen=True, kw_only=True):
+    session_id: SessionId
+    slot: Slot | None = None
+
+
+class UpdateSessionParams(Params, frozen=True, kw_only=True):
+    session_id: SessionId
+    set: Settings | None = None
+    unset: tuple[SettingName, ...] = ()
+    if_revision: int | None = None
+
+
+class ListSessionsParams(Params, frozen=True, kw_only=True):
+    cursor: str | None = None
+
+
+class SessionSummary(Value, frozen=True, kw_only=True):
+    session_id: str
+    title: str | None = None
+    updated: Timestamp
+    provisional: bool
+
+
+class SessionList(Value, frozen=True, kw_only=True):
+    """The most recently written first."""
+
+    sessions: list[SessionSummary]
+    next: str | None = None

@@ -1,0 +1,49 @@
+"""The tools that a model is offered."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from sidecar.protocol.base import Notice, Params, Value
+from sidecar.protocol.reasons import Reason
+from sidecar.protocol.search import Outcome, Result, SessionId
+
+DEFAULT_MAX_CHARS = 6000
+
+WEB_SEARCH = "web_search"
+FETCH_URL = "fetch_url"
+TOOL_SEARCH = "tool_search"
+
+
+class Tool(Value, frozen=True, kw_only=True):
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+
+
+class ToolList(Value, frozen=True, kw_only=True):
+    """Send `tools` to the model. It learns of `deferred` ones by name, and loads them with `tool_search`."""
+
+    tools: list[Tool]
+    deferred: list[Tool]
+    warnings: list[Notice] | None = None
+
+
+class CallToolParams(Params, frozen=True, kw_only=True):
+    session_id: SessionId
+    turn_id: str | None = None
+    name: str
+    arguments: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
+    max_chars: Annotated[int, Meta(ge=1, description="The most characters that `text` may have.")] = (
+        DEFAULT_MAX_CHARS
+    )
+
+
+class ToolResult(Value, frozen=True, kw_only=True):
+    text: Annotated[str, Meta(description="What the model should read.")]
+    is_error: bool
+    reason: Reason | None = None
+    fix: str | None = None
+    truncated: bool | None = None
+    results: Annotated[list[Result], Meta(description="The results that `text` holds.")] | None = None
+    outcomes: list[Outcome] | None = None

@@ -1,0 +1,1 @@
+"""Running a search: who is asked, when, and how their answers are merged."""

@@ -1,0 +1,1 @@
+"""Listeners, connections and thin handlers. The only user of pygls."""

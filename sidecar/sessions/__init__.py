@@ -1,0 +1,1 @@
+"""Each chat's settings and messages."""

@@ -1,0 +1,1 @@
+"""Saving, removing and testing providers, keys and models."""

@@ -1,0 +1,41 @@
+"""Cleaning text from strangers, so that it can neither hide anything nor drive a terminal."""
+
+import re
+
+_TERMINAL_ESCAPES = re.compile(
+    r"""(?:\x1b\[|\x9b) [0-?]* [ -/]* [@-~]
+      | (?:\x1b[]PX^_]|[\x90\x98\x9d-\x9f]) [^\x07\x1b\x9c\n]* (?:\x07|\x1b\\|\x9c)
+      | \x1b [ -/]* [0-~]""",
+    re.VERBOSE,
+)
+# U+200C and U+200D are absent on purpose: Persian, Indic scripts and emoji need them.
+_INVISIBLE = re.compile(
+    r"""[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f]  # controls, but for white space
+      | [\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]  # direction marks and overrides
+      | [\xad\u200b\u2060-\u2064\u206a-\u206f\ufeff\ufff9-\ufffb]  # other formatting
+      | [\ud800-\udfff]  # lone surrogates, which UTF-8 cannot carry
+      | [\U000e0000-\U000e007f]  # tag characters""",
+    re.VERBOSE,
+)
+_OTHER_LINE_BREAKS = re.compile(r"\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+
+
+def _visible(text: str) -> str:
+    if text.isprintable():
+        return text
+    return _INVISIBLE.sub("", _TERMINAL_ESCAPES.sub("", text))
+
+
+def clean_line(text: str, limit: int | None = None) -> str:
+    """One line of visible text, of at most `limit` characters."""
+    line = " ".join(_visible(text).split())
+    return line if limit is None else shorten(line, limit)
+
+
+def clean_text(text: str) -> str:
+    """Visible text that keeps its lines and indentation."""
+    return _OTHER_LINE_BREAKS.sub("\n", _visible(text))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
