@@ -1,0 +1,1 @@
+"""The models that answer: llama.cpp in a worker process, or an OpenAI-compatible endpoint."""
