@@ -1,0 +1,53 @@
+"""Network failures in Sidecar's words. A library's own text is never passed on: it can hold a key."""
+
+import socket
+import ssl
+from collections.abc import Iterator
+
+from sidecar.protocol.errors import SidecarError
+
+
+class NotSentError(SidecarError):
+    """A failure before any of the request had left."""
+
+
+def connect_failure(error: BaseException, origin: str, *, proxied: bool) -> NotSentError:
+    for cause in _causes(error):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            why = getattr(cause, "verify_message", None) or "it could not be verified"
+            return NotSentError(
+                "tls",
+                f"The certificate of {origin} is not trusted: {why.rstrip('.')}.",
+                "If a private authority signed it, set `ca_file` to that authority's certificate.",
+            )
+        if isinstance(cause, ssl.SSLError):
+            return NotSentError(
+                "tls", f"The TLS handshake with {origin} failed.", "Check that this port speaks https."
+            )
+        if isinstance(cause, socket.gaierror) and not proxied:
+            return NotSentError(
+                "unreachable", f"The name in {origin} was not found.", "Check its spelling, and your network."
+            )
+    if proxied:
+        return NotSentError(
+            "unreachable",
+            f"Could not reach {origin} through the proxy.",
+            "Check HTTPS_PROXY and ALL_PROXY, or add the host to NO_PROXY.",
+        )
+    return NotSentError(
+        "unreachable", f"Could not connect to {origin}.", "Check the address, and that the server is running."
+    )
+
+
+def broken_exchange(origin: str) -> SidecarError:
+    return SidecarError(
+        "unreachable",
+        f"The connection to {origin} ended before a whole HTTP reply had come.",
+        "Try again. If it goes on, check the address and the server's log.",
+    )
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__

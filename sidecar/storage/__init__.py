@@ -1,0 +1,1 @@
+"""What is kept on disk: the database, and files that are replaced whole."""

@@ -1,0 +1,114 @@
+"""SQLite behind one first-in, first-out thread, which is what keeps reads and writes in order."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+
+from sidecar.protocol.errors import SidecarError
+from sidecar.storage.migrations import MIGRATIONS
+
+T = TypeVar("T")
+Work = Callable[[sqlite3.Connection], T]
+
+_BUSY_SECONDS = 10
+
+
+class Database:
+    """The file is created by the first write. Until then, reads see an empty database in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._thread = ThreadPoolExecutor(1, "sidecar-storage")
+        self._stored: sqlite3.Connection | None = None
+        self._empty: sqlite3.Connection | None = None
+
+    async def read(self, work: Work[T]) -> T:
+        return await asyncio.wrap_future(self._thread.submit(self._transact, work, writing=False))
+
+    async def write(self, work: Work[T]) -> T:
+        """All of `work` or none, durable on return. It ignores cancellation."""
+        with anyio.CancelScope(shield=True):
+            done = await asyncio.wrap_future(self._thread.submit(self._transact, work, writing=True))
+        return done
+
+    async def aclose(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._close))
+        self._thread.shutdown()
+
+    def _transact(self, work: Work[T], *, writing: bool) -> T:
+        try:
+            with self._connect(create=writing) as connection:
+                connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+                self._version(connection)  # A newer release may have migrated it since.
+                return work(connection)
+        except (sqlite3.Error, OSError) as error:
+            raise SidecarError(
+                "storage",
+                f"Could not {'write' if writing else 'read'} {self._path}: {error}.",
+                "Check that the disk has room and that the file is yours. If it is damaged, move it away.",
+            ) from None
+
+    def _connect(self, *, create: bool) -> sqlite3.Connection:
+        if self._stored is None and (create or self._path.exists()):
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)
+            self._stored = self._open(str(self._path))
+        if self._stored is not None:
+            return self._stored
+        self._empty = self._empty or self._open(":memory:")
+        return self._empty
+
+    def _open(self, name: str) -> sqlite3.Connection:
+        connection = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None)
+        try:
+            outdated = self._version(connection) < len(MIGRATIONS)
+            _use_write_ahead_log(connection)
+            connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA secure_delete = ON")
+            if outdated:
+                self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for migration in MIGRATIONS[self._version(connection) :]:
+                for statement in migration:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise SidecarError(
+                "storage",
+                f"{self._path} was written by a newer Sidecar (format {version}), and is left untouched.",
+                "Upgrade Sidecar, or set SIDECAR_HOME to another folder.",
+            )
+        return version
+
+    def _close(self) -> None:
+        for connection in filter(None, (self._stored, self._empty)):
+            connection.close()
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """When two processes make this switch at once, SQLite fails one without waiting."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

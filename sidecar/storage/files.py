@@ -1,0 +1,70 @@
+"""Files that several processes share: locked to change, and replaced whole."""
+
+import asyncio
+import errno
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+
+from sidecar.protocol.errors import SidecarError
+
+# Longer than the keyring's deadline, since a save holds the lock while it waits for the keyring.
+_LOCK_SECONDS = 45
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SidecarError(
+            "storage",
+            f"Could not write {path}: {error.strerror or 'it is in use'}.",
+            "Check that the disk has room and that you may write there. Nothing was changed.",
+        ) from None
+
+
+@asynccontextmanager
+async def locked(path: Path) -> AsyncIterator[None]:
+    """Hold the right to change `path`, against other tasks and other processes."""
+    from filelock import AsyncFileLock
+
+    lock = AsyncFileLock(path.with_name(f".{path.name}.lock"), mode=0o600, run_in_executor=False)
+    with storage_errors(path):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        await lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.01)
+    try:
+        yield
+    finally:
+        await lock.release()
+
+
+async def replace_file(path: Path, content: bytes) -> None:
+    """Readers and crashes see the old content or the new, never a mixture. Hold `locked(path)`."""
+    with storage_errors(path):
+        await asyncio.to_thread(_replace, path.resolve(), content)
+
+
+def _replace(path: Path, content: bytes) -> None:
+    mode = path.stat().st_mode & 0o777 if path.exists() else 0o600
+    if not mode & 0o200:  # Renaming over it would work, against its owner's wish.
+        raise PermissionError(errno.EACCES, "it is read-only")
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.chmod(mode)
+        draft.replace(path)
+    except OSError:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    with suppress(OSError):  # Not every file system can sync a folder.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -1,0 +1,42 @@
+"""The database's format. Step N takes version N to N + 1; a released step is never edited."""
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        # A deleted session keeps its row, with `updated` null, so that its revision never goes back.
+        """CREATE TABLE sessions (
+            id TEXT PRIMARY KEY,
+            revision INTEGER NOT NULL,
+            sequence INTEGER NOT NULL UNIQUE,
+            deletions INTEGER NOT NULL,
+            settings TEXT NOT NULL,
+            loaded_tools TEXT NOT NULL,
+            title TEXT,
+            updated TEXT,
+            turn_id TEXT,
+            turn_process TEXT
+        )""",
+        "CREATE INDEX live_sessions ON sessions (sequence) WHERE updated IS NOT NULL",
+        """CREATE TABLE messages (
+            position INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL UNIQUE,
+            session_id TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""",
+        "CREATE INDEX messages_by_session ON messages (session_id, position)",
+        # An empty `session_id` means every session.
+        """CREATE TABLE grants (
+            session_id TEXT NOT NULL,
+            action TEXT NOT NULL,
+            origin TEXT NOT NULL,
+            state TEXT NOT NULL,
+            PRIMARY KEY (session_id, action, origin)
+        ) WITHOUT ROWID""",
+        "CREATE TABLE grant_changes (count INTEGER NOT NULL)",
+        "INSERT INTO grant_changes VALUES (0)",
+        *(
+            f"""CREATE TRIGGER count_grant_{change} AFTER {change} ON grants
+                BEGIN UPDATE grant_changes SET count = count + 1; END"""
+            for change in ("insert", "update", "delete")
+        ),
+    ),
+)
