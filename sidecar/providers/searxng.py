@@ -1,0 +1,137 @@
+"""SearXNG, and its ancestor searx: the user's own instance, through its JSON API."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from sidecar.net.message import HttpReply, HttpRequest
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import Filters
+from sidecar.providers import failures
+from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
+from sidecar.providers.filters import as_words, ignored, present, with_sites
+from sidecar.providers.locales import country_of, language_of
+from sidecar.providers.replies import MAX_ROWS, hit, hits_of, parse_json
+
+LABEL = "SearXNG"
+
+# `!!x` redirects to another site, `!x` and `?x` pick an engine, `:x` a language and `<3` a timeout.
+_COMMANDS = re.compile(r"!!\S*|[!?:]\w\S*|<\w+")
+# An instance's limiter refuses a client that would not take HTML, or that sends no Accept-Language.
+_HEADERS = {"Accept": "application/json, text/html;q=0.1", "Accept-Language": "*"}
+
+
+class _Row(msgspec.Struct, rename="camel", gc=False):
+    url: str | None = None
+    title: str | None = None
+    content: str | None = None
+    published_date: str | None = None
+
+
+class _Page(msgspec.Struct, gc=False):
+    results: list[_Row]
+
+
+_decode_page = msgspec.json.Decoder(_Page).decode
+
+
+def build(query: Query, account: Account) -> Prepared:
+    filters = query.filters
+    language, has_region = _locale(filters)
+    params = present(
+        q=with_sites(as_words(query.text, _COMMANDS), filters.include_domains, filters.exclude_domains),
+        format="json",
+        time_range=filters.recency,
+        language=language,
+        safesearch={True: "2", False: "0", None: None}[filters.safe_search],
+    )
+    request = HttpRequest(url=f"{account.base_url}/search", params=params, headers=_HEADERS)
+    return Prepared(request, ignored(filters, region=has_region))
+
+
+def _locale(filters: Filters) -> tuple[str | None, bool]:
+    """The `language` value, and whether it carries the region: SearXNG has no field for that alone."""
+    if not (language := language_of(filters)):
+        return None, False
+    region = country_of(filters)
+    if country := language.country or region:
+        return f"{language.code}-{country.upper()}", country == region
+    return language.code, False
+
+
+def read(reply: HttpReply, account: Account) -> list[Hit]:
+    if reply.status == 200 and (rows := _usual_rows(reply.body)):
+        return [hit(row.title, row.url, row.content, row.published_date) for row in rows[:MAX_ROWS]]
+    match reply.status, parse_json(reply.body):
+        case 200, {"results": [], "unresponsive_engines": list(engines)} if engines:
+            raise _engines_down(engines, account)
+        case 200, {"results": list(odd_rows)}:
+            return hits_of(odd_rows, _read_row)
+        case (200, None) | (403, _):
+            raise SidecarError(
+                "json_disabled",
+                "SearXNG did not answer with JSON, which is off in its default settings.",
+                "Add `json` to `search.formats` in the instance's settings.yml, and restart it.",
+            )
+        case 401, _:
+            raise SidecarError(
+                "bad_key",
+                "SearXNG wants a user name and password, or refused the ones that were sent.",
+                f'Set basic_auth = "{account.name}" under [providers.{account.name}], '
+                f"then run `sidecar login {account.name}` and enter user:password.",
+            )
+        case 429, _:
+            raise SidecarError(
+                "rate_limited",
+                "SearXNG's limiter refused the search. It allows few JSON requests an hour.",
+                "Add your address to `pass_ip` in the instance's limiter.toml, or turn `server.limiter` off.",
+            )
+        case status, _ if 300 <= status < 400:
+            fix = (
+                f"Set base_url under [providers.{account.name}] to the instance's final address. "
+                "Its limiter also redirects clients that it distrusts: add your address to `pass_ip`."
+            )
+            raise failures.redirected(LABEL, reply, account, fix)
+        case _, {"error": said}:
+            raise failures.of_reply(LABEL, reply, account, said)
+    raise failures.of_reply(LABEL, reply, account)
+
+
+def _usual_rows(body: bytes) -> list[_Row]:
+    """The fast way through a well-formed reply, which builds none of the fields that go unused."""
+    try:
+        return _decode_page(body).results
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return []
+
+
+def _read_row(row: Mapping[str, Any]) -> Hit:
+    return hit(row.get("title"), row.get("url"), row.get("content"), row.get("publishedDate"))
+
+
+def _engines_down(engines: list[object], account: Account) -> SidecarError:
+    def describe(engine: object) -> str:
+        match engine:
+            case [str(name), str(why), *_]:
+                return f"{name} ({why})"
+        return engine if isinstance(engine, str) else "an engine"
+
+    names = failures.quote(", ".join(map(describe, engines[:MAX_ROWS])), account)
+    return SidecarError(
+        "engines_down",
+        f"SearXNG found nothing while some of its engines failed: {names}",
+        "Try again in a few minutes, or enable more engines in the instance's settings.yml.",
+    )
+
+
+VENDOR = Vendor(
+    kind="self_hosted",
+    name=None,
+    label=LABEL,
+    base_url=None,
+    help_url="https://docs.searxng.org/admin/installation.html",
+    build=build,
+    read=read,
+)
