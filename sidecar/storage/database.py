@@ -34,8 +34,8 @@ class Database:
     async def write(self, work: Work[T]) -> T:
         """All of `work` or none, durable on return. It ignores cancellation."""
         with anyio.CancelScope(shield=True):
-            done = await asyncio.wrap_future(self._thread.submit(self._transact, work, writing=True))
-        return done
+            return await asyncio.wrap_future(self._thread.submit(self._transact, work, writing=True))
+        raise AssertionError("nothing cancels this scope")
 
     async def aclose(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._close))

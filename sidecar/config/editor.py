@@ -1,0 +1,107 @@
+"""Saving the user's file: lock, read again, change, validate, and replace it whole."""
+
+import codecs
+from collections.abc import AsyncIterator, Mapping, MutableMapping
+from contextlib import asynccontextmanager
+from typing import Any
+
+from sidecar.config.files import ConfigFiles, read_file
+from sidecar.config.problem import Problem
+from sidecar.config.snapshot import Config
+from sidecar.config.validate import check_user_file, parse_toml, parse_user_file
+from sidecar.protocol.errors import SidecarError
+from sidecar.storage.files import locked, replace_file
+
+
+class Edit:
+    """Changes to the user's file that keep its comments and layout. Nothing is written until `commit`."""
+
+    def __init__(self, files: ConfigFiles) -> None:
+        import tomlkit
+
+        self._path = files.user_path
+        self._original = read_file(self._path) or b""
+        self.before = Config(
+            user=parse_user_file(self._path, self._original), organisations=files.organisations()
+        )
+        self._document = tomlkit.parse(self._original.decode("utf-8-sig").replace("\r\n", "\n"))
+
+    def update(self, *table_path: str, values: Mapping[str, object]) -> None:
+        """Set keys in a table, which is made if need be. None removes a key."""
+        if not any(value is not None for value in values.values()) and self._find(table_path) is None:
+            return
+        table: MutableMapping[str, Any] = self._document
+        for name in table_path:
+            table = table.setdefault(name, {})
+        for key, value in values.items():
+            if value is None:
+                table.pop(key, None)
+            elif table.get(key) != value:
+                table[key] = value
+
+    def remove_table(self, *table_path: str) -> None:
+        """tomlkit counts the comments above the next table as part of this one, so they are moved out."""
+        import tomlkit
+        from tomlkit.items import Table
+
+        parent, name = self._find(table_path[:-1]), table_path[-1]
+        if parent is None or name not in parent:
+            return
+        following = _trailing_comments(parent[name].as_string()) if isinstance(parent[name], Table) else ""
+        before = self._document.as_string()
+        del parent[name]
+        after = self._document.as_string()
+        if following:
+            cut = _start_of_difference(before, after)
+            self._document = tomlkit.parse(after[:cut] + following + after[cut:])
+
+    def check(self) -> Config:
+        """The config as it would be. Since it was valid before, any fault is the request's."""
+        try:
+            user = check_user_file(self._path, parse_toml(self._path, self._content()))
+        except Problem as problem:
+            raise problem.in_request() from None
+        return Config(user=user, organisations=self.before.organisations)
+
+    async def commit(self) -> None:
+        self.check()
+        if (read_file(self._path) or b"") != self._original:
+            raise SidecarError("conflict", f"{self._path} was edited during this save.", "Save again.")
+        if (content := self._content()) != self._original:
+            await replace_file(self._path, content)
+
+    def _find(self, table_path: tuple[str, ...]) -> Any:
+        table: Any = self._document
+        for name in table_path:
+            table = table and table.get(name)
+        return table
+
+    def _content(self) -> bytes:
+        content = self._document.as_string().encode()
+        if b"\r\n" in self._original:
+            content = content.replace(b"\n", b"\r\n")
+        return codecs.BOM_UTF8 + content if self._original.startswith(codecs.BOM_UTF8) else content
+
+
+@asynccontextmanager
+async def editing(files: ConfigFiles) -> AsyncIterator[Edit]:
+    async with locked(files.user_path):
+        yield Edit(files)
+
+
+def _trailing_comments(table: str) -> str:
+    lines = table.splitlines(keepends=True)
+    start = len(lines)
+    while start and lines[start - 1].strip()[:1] in ("", "#"):
+        start -= 1
+    return "".join(lines[start:]).lstrip("\n")
+
+
+def _start_of_difference(before: str, after: str) -> int:
+    """The offset of the first line that differs."""
+    offset = 0
+    for old, new in zip(before.splitlines(keepends=True), after.splitlines(keepends=True), strict=False):
+        if old != new:
+            break
+        offset += len(old)
+    return offset

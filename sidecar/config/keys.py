@@ -1,0 +1,78 @@
+"""Keys, from the environment or else the store. None is cached, so a new one counts at once."""
+
+import os
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from sidecar.config.key_stores import KeyFile, Keyring, NoKeyring
+from sidecar.config.provider import Provider
+from sidecar.config.snapshot import Config
+from sidecar.config.values import check_basic_auth, check_key
+from sidecar.paths import KEY_VARIABLE_PREFIX, Paths
+from sidecar.protocol.errors import SidecarError
+
+
+def key_variable(name: str) -> str:
+    return KEY_VARIABLE_PREFIX + re.sub(r"\W", "_", name).upper()
+
+
+class Keys:
+    def __init__(self, paths: Paths) -> None:
+        self._keyring = Keyring()
+        self._file = KeyFile(paths.key_file)
+        # The keyring cannot be watched, so other processes watch this file instead.
+        self.stamp = paths.data / "keys.stamp"
+
+    async def get(self, config: Config, name: str) -> str | None:
+        return os.environ.get(key_variable(name), "").strip() or await self.stored(config, name)
+
+    async def stored(self, config: Config, name: str) -> str | None:
+        try:
+            return await self._store(config).get(name)
+        except NoKeyring:
+            return None
+
+    async def secret_of(self, config: Config, provider: Provider) -> str | None:
+        """None for a provider that needs no secret. Raises `no_key` for one that lacks it."""
+        if provider.secret_name is None:
+            return None
+        noun, check = ("key", check_key) if provider.kind == "api" else ("login", check_basic_auth)
+        fix = f"Run `sidecar login {provider.name}`, or set {key_variable(provider.secret_name)}."
+        if (secret := await self.get(config, provider.secret_name)) is None:
+            raise SidecarError("no_key", f'There is no {noun} for "{provider.name}".', fix)
+        try:
+            return check(secret, f'The {noun} for "{provider.name}"')
+        except SidecarError as error:
+            raise SidecarError("no_key", error.message, fix) from None
+
+    async def put(self, config: Config, name: str, secret: str | None) -> None:
+        """Store a secret, or with None erase it."""
+        try:
+            await self._store(config).put(name, secret)
+        except NoKeyring:
+            if secret is not None:
+                raise
+        with suppress(OSError):
+            self.stamp.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.stamp.touch(mode=0o600)
+
+    @asynccontextmanager
+    async def replacing(self, config: Config, name: str, secret: str | None) -> AsyncIterator[None]:
+        """As `put`, but undone if the block fails."""
+        previous = await self.stored(config, name)
+        await self.put(config, name, secret)
+        try:
+            yield
+        except SidecarError:
+            await self.put(config, name, previous)
+            raise
+
+    async def check_store(self, config: Config) -> None:
+        await self._store(config).get("any")
+
+    def close(self) -> None:
+        self._keyring.close()
+
+    def _store(self, config: Config) -> Keyring | KeyFile:
+        return self._file if config.user.file.keys.store == "file" else self._keyring

@@ -1,0 +1,25 @@
+"""A refusal from the validator, before it is known whether a file or a request is at fault."""
+
+from pathlib import Path
+
+from sidecar.protocol.errors import SidecarError
+
+
+class Problem(Exception):
+    """`complaint` completes a sentence that starts with the key. It never repeats a possible secret."""
+
+    def __init__(self, key: str, complaint: str, fix: str) -> None:
+        self.key = key
+        self.complaint = complaint
+        self.fix = fix
+
+    def under(self, table: str) -> "Problem":
+        return Problem(f"{table}.{self.key}", self.complaint, self.fix)
+
+    def in_file(self, path: Path) -> SidecarError:
+        return SidecarError("invalid_config", f"{path}: `{self.key}` {self.complaint}.", self.fix)
+
+    def in_request(self) -> SidecarError:
+        field = self.key.rpartition(".")[2]
+        wire_name = {"provider": "vendor", "base_url": "baseUrl", "ca_file": "caFile"}.get(field, field)
+        return SidecarError("invalid_params", f"`{wire_name}` {self.complaint}.", self.fix)

@@ -1,0 +1,109 @@
+"""What the three files said at one moment."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from sidecar.config.provider import Provider
+from sidecar.config.schema import ModelTable, Rule, UserFile
+from sidecar.net.addresses import origin_of
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import Kind
+from sidecar.protocol.sessions import Settings
+
+
+class UserConfig(Struct, frozen=True, kw_only=True):
+    """`file` is what was written; the other fields are its parts in their checked form."""
+
+    path: Path
+    file: UserFile
+    providers: dict[str, Provider]
+    model: ModelTable | None
+    rules: tuple[Rule, ...]
+    trusted: tuple[Path, ...]
+
+    @property
+    def order(self) -> list[str]:
+        """Who takes part. A scraper does so only where the user named it, or has nothing else."""
+        search = self.file.search
+        if search.order or len(self.providers) == 1:
+            return list(search.order or self.providers)
+        others = [name for name, provider in self.providers.items() if provider.kind != "scrape"]
+        return list(dict.fromkeys([search.default, *others] if search.default else others))
+
+    @property
+    def default(self) -> str | None:
+        return self.file.search.default or next(iter(self.order), None)
+
+    def provider(self, name: str) -> Provider:
+        if name not in self.providers:
+            known = f"Use one of: {', '.join(self.providers)}." if self.providers else "Run `sidecar setup`."
+            raise SidecarError("not_found", f'There is no provider named "{name}" in {self.path}.', known)
+        return self.providers[name]
+
+
+class Project(Struct, frozen=True, kw_only=True):
+    path: Path
+    rules: tuple[Rule, ...]
+    unread: tuple[str, ...]
+
+
+class Organisation(Struct, frozen=True, kw_only=True):
+    path: Path
+    kinds: tuple[Kind, ...] | None
+    base_url: str | None
+    require_https: bool
+    model_origins: tuple[str, ...] | None
+    sandbox: bool
+    rules: tuple[Rule, ...]
+
+    def objection_to(self, provider: Provider) -> str | None:
+        if self.kinds is not None and provider.kind not in self.kinds:
+            return f"allows only these kinds of provider: {', '.join(self.kinds) or 'none'}"
+        if provider.base_url is None:
+            return None
+        if self.base_url not in (None, provider.base_url):
+            return f"allows only the address {self.base_url}"
+        if self.require_https and not provider.base_url.startswith("https:"):
+            return "requires https"
+        return None
+
+    def forbids(self, what: str, objection: str) -> SidecarError:
+        return SidecarError(
+            "forbidden_by_org",
+            f"{what} is excluded: your organisation {objection}.",
+            f"Choose what it allows, or ask whoever manages {self.path}.",
+        )
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    """The user's file under the organisation's. Where there are two of those, both bind."""
+
+    user: UserConfig
+    organisations: tuple[Organisation, ...]
+
+    @property
+    def pins(self) -> Settings:
+        return Settings(sandbox=any(org.sandbox for org in self.organisations) or None)
+
+    def provider_refusal(self, provider: Provider) -> SidecarError | None:
+        for org in self.organisations:
+            if objection := org.objection_to(provider):
+                return org.forbids(f'The provider "{provider.name}"', objection)
+        return None
+
+    def model_refusal(self, model: ModelTable) -> SidecarError | None:
+        if model.base_url is None:
+            return None
+        origin = origin_of(model.base_url)
+        for org in self.organisations:
+            if org.model_origins is not None and origin not in org.model_origins:
+                allowed = ", ".join([*org.model_origins, "a local file"])
+                return org.forbids(f"The model at {origin}", f"allows only {allowed}")
+        return None
+
+    def settings_refusal(self, settings: Settings) -> SidecarError | None:
+        for org in self.organisations:
+            if org.sandbox and settings.sandbox is False:
+                return org.forbids("Turning the sandbox off", "has pinned it on")
+        return None

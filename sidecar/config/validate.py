@@ -1,0 +1,154 @@
+"""The one validator. Every save passes through it too, so nothing is written that could not be read."""
+
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from sidecar.config.problem import Problem
+from sidecar.config.provider import Provider, check_provider, check_search_url
+from sidecar.config.schema import ModelTable, OrgFile, ProjectFile, Rule, UserFile
+from sidecar.config.shape import convert, suggest
+from sidecar.config.snapshot import Organisation, Project, UserConfig
+from sidecar.config.values import check_base_url, check_host_pattern, check_name, check_origin, check_path
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH
+
+_TOOLS = (WEB_SEARCH, FETCH_URL)
+
+
+@lru_cache(maxsize=4)
+def parse_user_file(path: Path, content: bytes) -> UserConfig:
+    with _blaming(path):
+        return check_user_file(path, parse_toml(path, content))
+
+
+@lru_cache(maxsize=4)
+def parse_org_file(path: Path, content: bytes) -> Organisation:
+    with _blaming(path):
+        file = convert(parse_toml(path, content), OrgFile)
+        base_url, origins = file.search.base_url, file.model.origins
+        return Organisation(
+            path=path,
+            kinds=file.search.kinds,
+            base_url=None if base_url is None else check_search_url("search.base_url", base_url),
+            require_https=file.search.require_https,
+            model_origins=origins and tuple(check_origin("model.origins", origin) for origin in origins),
+            sandbox=file.policy.sandbox,
+            rules=_check_rules(file.policy.rules),
+        )
+
+
+@lru_cache(maxsize=32)
+def parse_project_file(path: Path, content: bytes) -> Project:
+    with _blaming(path):
+        table = parse_toml(path, content)
+        file = convert({"policy": table.pop("policy", {})}, ProjectFile)
+        return Project(path=path, rules=_check_rules(file.policy.rules), unread=tuple(table))
+
+
+def parse_toml(path: Path, content: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise SidecarError("invalid_config", f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise SidecarError(
+            "invalid_config",
+            f"{path} is not valid TOML: {error}.",
+            'Correct that line. Text goes in straight quotes, like name = "value"; '
+            "a path with backslashes goes in single ones.",
+        ) from None
+
+
+def check_user_file(path: Path, table: dict[str, Any]) -> UserConfig:
+    file = convert(table, UserFile)
+    providers: dict[str, Provider] = {}
+    for name, entry in file.providers.items():
+        check_name(f"providers.{name}", name)
+        try:
+            providers[name] = check_provider(name, entry, path.parent)
+        except Problem as problem:
+            raise problem.under(f"providers.{name}") from None
+    _check_references(file)
+    try:
+        model = None if file.model in (None, ModelTable()) else check_model(file.model, path.parent)
+    except Problem as problem:
+        raise problem.under("model") from None
+    return UserConfig(
+        path=path,
+        file=file,
+        providers=providers,
+        model=model,
+        rules=_check_rules(file.policy.rules),
+        trusted=tuple(check_path("policy.trusted", folder, path.parent) for folder in file.policy.trusted),
+    )
+
+
+def check_model(table: ModelTable | None, relative_to: Path | None) -> ModelTable:
+    """The table with its paths made absolute and its address made regular."""
+    if table is None or (table.path is None and table.base_url is None):
+        raise Problem(
+            "path", "is missing", "Give the path of a GGUF file, or an endpoint's address and name."
+        )
+    if table.path is not None:
+        for key in ("base_url", "name", "credential", "ca_file"):
+            if getattr(table, key) is not None:
+                raise Problem(key, "means nothing to a model file", "Give either a path or an endpoint.")
+        return replace(table, path=str(check_path("path", table.path, relative_to)))
+    base_url = check_base_url("base_url", table.base_url or "").removesuffix("/chat/completions")
+    if table.threads is not None:
+        raise Problem("threads", "means nothing to an endpoint", "Remove it.")
+    if table.credential is not None:
+        check_name("credential", table.credential)
+    ca_file = None if table.ca_file is None else str(check_path("ca_file", table.ca_file, relative_to))
+    return replace(table, base_url=base_url, ca_file=ca_file)
+
+
+def _check_references(file: UserFile) -> None:
+    _check_known("search.default", [file.search.default], file.providers, "provider")
+    _check_known("search.order", file.search.order, file.providers, "provider")
+    if len(set(file.search.order)) < len(file.search.order):
+        raise Problem("search.order", "names a provider twice", "Name each once.")
+    _check_known("defaults.provider", [file.defaults.provider], file.providers, "provider")
+    _check_known("defaults.profile", [file.defaults.profile], file.profiles, "profile")
+    _check_known("defaults.agent", [file.defaults.agent], file.agents, "agent")
+    _check_known("tools.deferred", file.tools.deferred, _TOOLS, "tool")
+    for name, tools in file.profiles.items():
+        _check_known(f"profiles.{name}", tools, _TOOLS, "tool")
+    for name, agent in file.agents.items():
+        _check_known(f"agents.{name}.tools", agent.tools, _TOOLS, "tool")
+        _check_known(f"agents.{name}.exclude", agent.exclude, _TOOLS, "tool")
+        if agent.tools and agent.mode == "automatic":
+            raise Problem(
+                f"agents.{name}.tools",
+                'means nothing in mode "automatic"',
+                'Set mode = "selected", or remove it.',
+            )
+
+
+def _check_known(key: str, names: Collection[str | None], known: Collection[str], noun: str) -> None:
+    for name in names:
+        if name is not None and name not in known:
+            raise Problem(key, f'names "{name}", and there is no such {noun}', suggest(name, known))
+
+
+def _check_rules(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    return tuple(
+        rule
+        if rule.host is None
+        else replace(rule, host=check_host_pattern(f"policy.rules[{index}].host", rule.host))
+        for index, rule in enumerate(rules)
+    )
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        raise problem.in_file(path) from None

@@ -1,0 +1,140 @@
+"""Asking the user, and making sure that the answer still holds when it comes."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
+
+import anyio
+from msgspec import Struct
+
+from sidecar.permissions.grants import put_answer
+from sidecar.permissions.policy import Policy
+from sidecar.protocol.caller import Caller
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.permissions import Choice, Grant, Question
+from sidecar.storage.database import Database
+
+T = TypeVar("T")
+
+_ANSWER_SECONDS = 300
+_EVERY_CHOICE: list[Choice] = ["once", "session", "always", "deny", "never"]
+_EACH_TIME: list[Choice] = ["once", "deny"]
+
+
+class Proposal(Struct, Generic[T], frozen=True, kw_only=True):
+    """What a call would do as things stand. None of its origins is refused."""
+
+    plan: T
+    policy: Policy
+    origins: list[str]
+    session_id: str
+    query: str | None = None
+    url: str | None = None
+
+    @property
+    def unsettled(self) -> list[str]:
+        return [origin for origin in self.origins if self.policy.standing(origin) != "allowed"]
+
+    @property
+    def choices(self) -> list[Choice]:
+        each_time = any(self.policy.standing(origin) == "ask_each_time" for origin in self.origins)
+        return _EACH_TIME if each_time else _EVERY_CHOICE
+
+
+# Looks at the session, the files and the grants afresh, and raises if the call is refused.
+Propose = Callable[[], Awaitable[Proposal[T]]]
+
+
+class Consent:
+    def __init__(self, database: Database, on_stored: Callable[[], None]) -> None:
+        self._database = database
+        self._on_stored = on_stored
+        self._changed = asyncio.Event()
+
+    def review(self) -> None:
+        """Something has changed: have each open question check that it still matters."""
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def obtain(self, caller: Caller, propose: Propose[T]) -> T:
+        """A plan that reaches only origins which are allowed, or which the user has just agreed to."""
+        changed = self._changed
+        proposal = await propose()
+        agreed: set[str] = set()
+        while set(proposal.unsettled) - agreed:
+            if not caller.can_ask:
+                raise _refusal(proposal, "The user has not agreed to {}, and this client cannot ask.")
+            choice = await self._ask_while_it_matters(caller, proposal, propose, changed)
+            if choice is not None:
+                await self._remember(choice, proposal)
+                agreed.update(proposal.origins)
+            changed = self._changed
+            proposal = await propose()
+        return proposal.plan
+
+    async def _ask_while_it_matters(
+        self, caller: Caller, asked: Proposal[T], propose: Propose[T], changed: asyncio.Event
+    ) -> Choice | None:
+        """The user's choice, or None if the question was withdrawn."""
+        question = Question(
+            request_id=caller.request_id,
+            session_id=asked.session_id,
+            action=asked.policy.action,
+            query=asked.query,
+            url=asked.url,
+            origins=asked.origins,
+            choices=asked.choices,
+        )
+        answer: Choice | None = None
+        withdrawn = False
+
+        async def withdraw_when_outdated() -> None:
+            nonlocal withdrawn
+            await self._until_outdated(asked, propose, changed)
+            withdrawn = True
+            group.cancel_scope.cancel()
+
+        with anyio.move_on_after(_ANSWER_SECONDS):
+            async with anyio.create_task_group() as group:
+                group.start_soon(withdraw_when_outdated)
+                answer = await caller.ask(question)
+                group.cancel_scope.cancel()
+        if answer is None and withdrawn:
+            return None
+        if answer is None or answer not in question.choices:
+            raise _refusal(asked, "The user was asked about {}, and gave none of the answers offered.")
+        return answer
+
+    async def _until_outdated(self, asked: Proposal[T], propose: Propose[T], changed: asyncio.Event) -> None:
+        while True:
+            await changed.wait()
+            changed = self._changed
+            try:
+                now = await propose()
+            except SidecarError:
+                return
+            # With fewer origins than were asked about, an answer still covers them all.
+            if not now.unsettled or not set(now.origins) <= set(asked.origins):
+                return
+
+    async def _remember(self, choice: Choice, asked: Proposal[T]) -> None:
+        if choice in ("session", "always", "never"):
+            grants = [
+                Grant(
+                    action=asked.policy.action,
+                    origin=origin,
+                    state="denied" if choice == "never" else "granted",
+                    session_id=asked.session_id if choice == "session" else None,
+                )
+                for origin in asked.origins
+            ]
+            await self._database.write(lambda db: put_answer(db, grants))
+            self._on_stored()
+        if choice in ("deny", "never"):
+            raise _refusal(asked, "The user refused {}.")
+
+
+def _refusal(proposal: Proposal[T], sentence: str) -> SidecarError:
+    act = "a search at" if proposal.policy.action == "web.search" else "reading a page at"
+    message = sentence.format(f"{act} {', '.join(proposal.origins)}")
+    return SidecarError("not_permitted", message, proposal.policy.how_to_allow(proposal.unsettled))

@@ -1,0 +1,37 @@
+"""From what a session set to what it gets."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import asdict, replace
+
+from sidecar.config.snapshot import Config
+from sidecar.protocol.sessions import Session, SettingName, Settings
+from sidecar.sessions.records import SessionRecord
+
+
+def overlay(*layers: Settings) -> Settings:
+    """Later layers win, where they say anything."""
+    return Settings(
+        **{name: value for layer in layers for name, value in asdict(layer).items() if value is not None}
+    )
+
+
+def without(settings: Settings, names: Iterable[SettingName]) -> Settings:
+    return replace(settings, **dict.fromkeys(names))
+
+
+def effective_settings(settings: Settings, config: Config) -> Settings:
+    """`provider` stays out unless it was chosen, since it means that provider alone."""
+    file = config.user.file
+    built_in = Settings(tools=True, mode="chat", sandbox=True, strategy=file.search.strategy)
+    return overlay(built_in, file.defaults, settings, config.pins)
+
+
+def describe(record: SessionRecord, config: Config) -> Session:
+    return Session(
+        session_id=record.id,
+        revision=record.revision,
+        provisional=record.provisional,
+        settings=record.settings,
+        effective=effective_settings(record.settings, config),
+    )

@@ -1,0 +1,115 @@
+"""Reading and writing sessions.
+
+Each method queues its work before it first waits, so calls take effect in the order they were made.
+"""
+
+import sqlite3
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from sidecar.config.snapshot import Config
+from sidecar.protocol.chat import History
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.sessions import SessionList, Settings, UpdateSessionParams
+from sidecar.sessions import messages, records
+from sidecar.sessions.presence import Presence
+from sidecar.sessions.records import SessionRecord, read_session, write_session
+from sidecar.sessions.settings import describe, overlay, without
+from sidecar.storage.database import Database, Work
+
+
+class SessionStore:
+    def __init__(self, database: Database, presence: Presence) -> None:
+        self.database = database
+        self.presence = presence
+        # Told of every write, some more than once, and of other processes' within a second.
+        self.listeners: list[Callable[[SessionRecord], None]] = []
+        # The ids of the turns that this process runs.
+        self.own_turns: set[str] = set()
+        self._announced: int | None = None
+
+    async def get(self, session_id: str) -> SessionRecord:
+        return await self.database.read(lambda db: read_session(db, session_id))
+
+    async def list(self, cursor: str | None) -> SessionList:
+        return await self.database.read(lambda db: records.list_sessions(db, cursor))
+
+    async def history(self, session_id: str, cursor: str | None = None) -> History:
+        """A running turn's answer is left out: what is stored for it is what a crash would leave."""
+
+        def read(db: sqlite3.Connection) -> History:
+            running = self.running_turn(read_session(db, session_id))
+            return messages.read_history(db, session_id, cursor, hidden_id=running)
+
+        return await self.database.read(read)
+
+    async def update(self, params: UpdateSessionParams, config: Config) -> SessionRecord:
+        changes = params.set or Settings()
+        if refusal := config.settings_refusal(changes):
+            raise refusal
+        if without(changes, params.unset) != changes:
+            raise SidecarError("invalid_params", "A setting is both in `set` and in `unset`.", "Choose one.")
+
+        def update(db: sqlite3.Connection) -> SessionRecord:
+            record = read_session(db, params.session_id)
+            if params.if_revision not in (None, record.revision):
+                raise SidecarError(
+                    "conflict",
+                    f"The session is at revision {record.revision}, not {params.if_revision}.",
+                    "Start again from the session in this error's data.",
+                    session=describe(record, config),
+                )
+            settings = overlay(without(record.settings, params.unset), changes)
+            return write_session(db, replace(record, settings=settings))
+
+        return await self.write(update)
+
+    async def load_tools(self, session: SessionRecord, names: frozenset[str]) -> None:
+        def load(db: sqlite3.Connection) -> SessionRecord:
+            record = read_session(db, session.id)
+            if record.deletions != session.deletions or names <= record.loaded_tools:
+                return record
+            return write_session(db, replace(record, loaded_tools=record.loaded_tools | names))
+
+        await self.write(load)
+
+    async def delete(
+        self, session_id: str, erase_also: Callable[[sqlite3.Connection, str], None]
+    ) -> SessionRecord:
+        def delete(db: sqlite3.Connection) -> SessionRecord:
+            record = read_session(db, session_id)
+            messages.erase_messages(db, session_id)
+            erase_also(db, session_id)
+            return write_session(
+                db, SessionRecord(session_id, record.revision, record.deletions + 1), listed=False
+            )
+
+        return await self.write(delete)
+
+    async def write(self, work: Work[SessionRecord]) -> SessionRecord:
+        record = await self.database.write(work)
+        self._announce(record)
+        return record
+
+    def running_turn(self, record: SessionRecord) -> str | None:
+        """The id of the session's turn, unless its process has died or has given it up."""
+        if record.turn_process is None:
+            return None
+        if self.presence.is_ours(record.turn_process):
+            return record.turn_id if record.turn_id in self.own_turns else None
+        return record.turn_id if self.presence.is_alive(record.turn_process) else None
+
+    async def announce_outside_writes(self) -> None:
+        since = self._announced
+
+        def read(db: sqlite3.Connection) -> tuple[int, tuple[SessionRecord, ...]]:
+            return records.last_sequence(db), () if since is None else tuple(records.written_after(db, since))
+
+        self._announced, written = await self.database.read(read)
+        for record in written:
+            self._announce(record)
+
+    def _announce(self, record: SessionRecord) -> None:
+        for listener in self.listeners:
+            listener(record)
