@@ -1,5 +1,6 @@
 """Finding and reading a folder's documents, without leaving the folder or waiting on a special file."""
 
+import json
 import os
 import stat
 import threading
@@ -17,7 +18,6 @@ MAX_FILE_BYTES = 4 * 2**20
 
 _CLOCK_TICK = 0.02  # File times are coarse: two writes this close together may get the same one.
 _GUARD_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 
 
 class File(NamedTuple):
@@ -70,9 +70,7 @@ def _entries(folder: Path, prefix: str) -> list[os.DirEntry[str]]:
 
 
 def read(folder: Path, file: File) -> str:
-    """The file's text, or none if it is binary. Raises OSError."""
-    from charset_normalizer import from_bytes
-
+    """The text of a file in UTF-8, UTF-16 or UTF-32. Raises OSError."""
     if 0 <= (age := time.time() - file.changed) < _CLOCK_TICK:
         time.sleep(_CLOCK_TICK - age)  # Any later write now changes the stamp.
     # The flags matter if a link or a pipe has taken the file's place since the walk.
@@ -80,4 +78,4 @@ def read(folder: Path, file: File) -> str:
         folder / file.path, "rb", opener=lambda path, flags: os.open(path, flags | _GUARD_FLAGS)
     ) as raw:
         data = raw.read(MAX_FILE_BYTES) or b""
-    return clean_text(str(from_bytes(data, cp_isolation=_ENCODINGS).best() or ""))
+    return clean_text(data.decode(json.detect_encoding(data), "replace"))

@@ -1,0 +1,173 @@
+"""What a search of a folder finds, and how it shows it."""
+
+import unicodedata
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+MANUAL = """\
+# Kettle
+
+## Filling
+
+Fill it with water to the mark. What you do not need, do not boil. How is that? It is the way of it.
+
+## Descaling
+
+Boil vinegar and water, then rinse twice.
+
+## Warranty
+
+Two years. Damage from descaling with bleach is not covered, nor is damage from water in the base.
+"""
+
+
+def summary(hits):
+    return [(hit.title, hit.url.rpartition("/")[2], hit.snippet) for hit in hits]
+
+
+@pytest.mark.parametrize(
+    ("question", "sections"),
+    [
+        ("How do I descale it?", ["descaling", "warranty"]),
+        ("what's the warranty on water damage", ["warranty"]),
+        ('"vinegar and water"', ["descaling"]),
+        ("What is the capital of France?", []),
+        ("how is that", ["filling"]),
+    ],
+)
+def test_a_plain_question_finds_the_sections_that_answer_it(library, question, sections):
+    library.write("kettle.md", MANUAL)
+    assert library.find(question) == [f"kettle.md#{section}" for section in sections]
+
+
+def test_words_that_stand_together_rank_above_the_same_words_apart(library):
+    library.write("a.md", "The rate is high and the limit is low.")
+    library.write("b.md", "The rate limit is high and the sun is low.")
+    assert library.find("rate limit") == ["b.md", "a.md"]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "decoy"),
+    [
+        ("std::vector", "Use `std::vector<int>` here.", "A vector is not std."),
+        ("int", "Use std::vector<int> here.", "Print it."),
+        ("std::vector::push_back", "A std::vector has push_back.", "Push a vector."),
+        ("C++", "Written in C++17.", "Written in C and C#."),
+        ("c#", "Written in C#.", "Written in C and C++."),
+        ("cache_seconds", "Set cache_seconds.", "The cache lasts seconds."),
+        ("=>", "Write `x => y`.", "Write x = y."),
+        ("天気", "今日の東京の天気は晴れです。", "天井の電気"),
+        ("东京的天气怎么样", "今天东京的天气很好。", "北方很冷。"),
+        ("猫", "我喜欢猫", "我喜欢狗"),
+        ("python", "我用Python写代码", "我用Rust写代码"),
+        ("검색", "문서를 검색합니다", "문서를 읽습니다"),
+        ("ภาษา", "ฉันเรียนภาษาไทย", "ฉันกินข้าว"),
+        ("किताब", "यह किताब है", "यह कुतुब है"),
+        ("CAFE strasse", "Das Café in der Straße.", "Das Haus."),
+        ("ПОИСК", "Быстрый поиск.", "Быстрый ответ."),
+    ],
+)
+def test_code_and_every_script_are_found(library, query, text, decoy):
+    library.write("wanted.md", text)
+    library.write("decoy.md", decoy)
+    assert library.find(query) == ["wanted.md"]
+
+
+@settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.sampled_from([*"\"*():^+-'\0 猫\u0301", "AND", "NOT", "NEAR", "body"]) | st.text()))
+def test_nothing_in_a_query_is_syntax(library, pieces):
+    library.write("a.md", "needle")
+    assert library.find("needle " + "".join(pieces)) == ["a.md"]
+
+
+def test_markdown_gives_sections_with_their_anchors(library):
+    library.write(
+        "a b.md",
+        "---\ntitle: 'Guide'\n---\nA **bold** [needle](https://x.test).\n\n## Set `up`!\n\n"
+        "```sh\n# needle\n```\n\n## Set up\n\n| k | v |\n|-|-|\n| needle | 2 |\n\n"
+        "Own {#mine}\n---\n\n<p>An HTML needle<!-- hidden --></p>\n",
+    )
+    assert sorted(summary(library.search("needle"))) == [
+        ("Guide", "a%20b.md", "A bold needle."),
+        ("Guide › Own", "a%20b.md#mine", "An HTML needle"),
+        ("Guide › Set up", "a%20b.md#set-up-1", "k | v; needle | 2;"),
+        ("Guide › Set up!", "a%20b.md#set-up", "# needle"),
+    ]
+
+
+def test_html_gives_its_content_without_its_furniture(library):
+    library.write(
+        "a.HTML",
+        "<title>Guide</title><nav>needle<svg></svg></nav><script>needle</script>"
+        '<section id="outer"><h1>One<a class="headerlink">¶</a></h1><p>A <b>nee</b>dle &amp;</p><p>more</p>'
+        '<h2 id="own">Two</h2>needle<h2><a name="old"></a>Three</h2>needle<h2>No id</h2>needle</section>',
+    )
+    assert sorted(summary(library.search("needle"))) == [
+        ("Guide › No id", "a.HTML#no-id", "needle"),
+        ("Guide › One", "a.HTML#outer", "A needle & more"),
+        ("Guide › Three", "a.HTML#old", "needle"),
+        ("Guide › Two", "a.HTML#own", "needle"),
+    ]
+
+
+def test_rest_gives_sections_without_its_markup(library):
+    library.write(
+        "a.rst",
+        "=====\nGuide\n=====\n\n.. _label:\n\nSet up, fast\n============\n"
+        "Call :func:`needle` with ``x``.\n\n----\n\n.. note:: See `the site <https://x.test>`_.\n",
+    )
+    assert summary(library.search("needle")) == [
+        ("Guide › Set up, fast", "a.rst#set-up-fast", "Call needle with x. See the site.")
+    ]
+
+
+def test_plain_text_is_anchored_by_line(library):
+    library.write("a.txt", "hay " * 300 + "\n\n\nA needle\nhere.\n")
+    assert summary(library.search("needle")) == [("a.txt", "a.txt#L4", "A needle here.")]
+
+
+@pytest.mark.parametrize(
+    ("hay", "query", "match"),
+    [
+        ("Plain hay lies here. ", "rinsing", "Rinse twice."),
+        ("ほし草", "天気", "天気"),
+        ("hay ", "=>", "x => y"),
+    ],
+)
+def test_a_long_section_is_one_result_whose_snippet_shows_the_match(library, hay, query, match):
+    library.write("a.md", f"# Long\n\n{hay * 700} {match} {hay * 700} {match} {hay * 700}")
+    (hit,) = library.search(query)
+    assert match in hit.snippet
+    assert len(hit.snippet) <= 400
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+    ],
+    ids=["byte-order mark", "UTF-16", "CRLF", "CR"],
+)
+def test_a_file_reads_the_same_however_it_was_saved(library, save):
+    library.write("a.md", save("# Menu\n\nThe café’s open.\n"))
+    assert summary(library.search("café")) == [("Menu", "a.md#menu", "The café’s open.")]
+
+
+def test_bytes_of_a_legacy_encoding_are_marked_and_the_rest_is_found(library):
+    library.write("a.md", "The café is open.".encode("cp1252"))
+    assert library.search("open")[0].snippet == "The caf\ufffd is open."
+
+
+def test_an_accent_matches_whether_or_not_it_is_composed(library):
+    library.write("a.md", unicodedata.normalize("NFD", "ガイド"))
+    assert library.find("ガイ") == ["a.md"]
+
+
+def test_no_more_than_the_count_is_given(library):
+    library.write("a.md", "".join(f"# Part {n}\n\nneedle\n\n" for n in range(30)))
+    assert len(library.search("needle", count=20)) == 20
