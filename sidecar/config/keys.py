@@ -1,7 +1,6 @@
 """Keys, from the environment or else the store. None is cached, so a new one counts at once."""
 
 import os
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -9,12 +8,12 @@ from sidecar.config.key_stores import KeyFile, Keyring, NoKeyring
 from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_basic_auth, check_key
-from sidecar.paths import KEY_VARIABLE_PREFIX, Paths
+from sidecar.paths import Paths, key_variable
 from sidecar.protocol.errors import SidecarError
 
 
-def key_variable(name: str) -> str:
-    return KEY_VARIABLE_PREFIX + re.sub(r"\W", "_", name).upper()
+def key_in_environment(name: str) -> str | None:
+    return os.environ.get(key_variable(name), "").strip() or None
 
 
 class Keys:
@@ -25,7 +24,7 @@ class Keys:
         self.stamp = paths.data / "keys.stamp"
 
     async def get(self, config: Config, name: str) -> str | None:
-        return os.environ.get(key_variable(name), "").strip() or await self.stored(config, name)
+        return key_in_environment(name) or await self.stored(config, name)
 
     async def stored(self, config: Config, name: str) -> str | None:
         try:
@@ -33,18 +32,8 @@ class Keys:
         except NoKeyring:
             return None
 
-    async def secret_of(self, config: Config, provider: Provider) -> str | None:
-        """None for a provider that needs no secret. Raises `no_key` for one that lacks it."""
-        if provider.secret_name is None:
-            return None
-        noun, check = ("key", check_key) if provider.kind == "api" else ("login", check_basic_auth)
-        fix = f"Run `sidecar login {provider.name}`, or set {key_variable(provider.secret_name)}."
-        if (secret := await self.get(config, provider.secret_name)) is None:
-            raise SidecarError("no_key", f'There is no {noun} for "{provider.name}".', fix)
-        try:
-            return check(secret, f'The {noun} for "{provider.name}"')
-        except SidecarError as error:
-            raise SidecarError("no_key", error.message, fix) from None
+    def reader(self, config: Config) -> "SecretReader":
+        return SecretReader(self, config)
 
     async def put(self, config: Config, name: str, secret: str | None) -> None:
         """Store a secret, or with None erase it."""
@@ -76,3 +65,35 @@ class Keys:
 
     def _store(self, config: Config) -> Keyring | KeyFile:
         return self._file if config.user.file.keys.store == "file" else self._keyring
+
+
+class SecretReader:
+    """Reads providers' secrets for one request, which waits for a stuck keyring only once."""
+
+    def __init__(self, keys: Keys, config: Config) -> None:
+        self._keys = keys
+        self._config = config
+        self._store_failure: SidecarError | None = None
+
+    async def of(self, provider: Provider) -> str | None:
+        """None for a provider that needs no secret. Raises `no_key` for one that lacks it."""
+        if provider.secret_name is None:
+            return None
+        noun, check = ("key", check_key) if provider.kind == "api" else ("login", check_basic_auth)
+        fix = f"Run `sidecar login {provider.name}`, or set {key_variable(provider.secret_name)}."
+        secret = key_in_environment(provider.secret_name) or await self._stored(provider.secret_name)
+        if secret is None:
+            raise SidecarError("no_key", f'There is no {noun} for "{provider.name}".', fix)
+        try:
+            return check(secret, f'The {noun} for "{provider.name}"')
+        except SidecarError as error:
+            raise SidecarError("no_key", error.message, fix) from None
+
+    async def _stored(self, name: str) -> str | None:
+        if self._store_failure:
+            raise self._store_failure
+        try:
+            return await self._keys.stored(self._config, name)
+        except SidecarError as error:
+            self._store_failure = error
+            raise

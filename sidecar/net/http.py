@@ -31,6 +31,13 @@ class Stream(NamedTuple):
     chunks: AsyncIterator[bytes]
 
 
+class Dial(NamedTuple):
+    """An IP address to connect to in place of the host's name, and how long to try it."""
+
+    address: str
+    seconds: float | None
+
+
 class Http:
     """Keeps connections alive between requests. Use each instance from one event loop."""
 
@@ -50,15 +57,15 @@ class Http:
         *,
         ca_file: Path | None = None,
         accept_encoding: str = "identity",
-        dial: str | None = None,
+        dial: Dial | None = None,
     ) -> AsyncIterator[Stream]:
-        """The body comes as it was sent. `dial` is an IP address to use in place of the host's."""
+        """The body comes as it was sent."""
         origin = origin_of(request.url)
         proxy = proxy_for(origin)
         transport = self._transport(proxy, tls_context(ca_file))
         try:
             response = await transport.handle_async_request(_build(request, accept_encoding, dial))
-        except (httpx.ConnectError, httpx.ProxyError) as error:
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise connect_failure(error, origin, proxied=proxy is not None) from None
         except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError):
             raise NotSentError(
@@ -90,7 +97,7 @@ class Http:
         return self._transports[proxy, tls]
 
 
-def _build(request: HttpRequest, accept_encoding: str, dial: str | None) -> httpx.Request:
+def _build(request: HttpRequest, accept_encoding: str, dial: Dial | None) -> httpx.Request:
     headers = {"user-agent": USER_AGENT, "accept": "*/*", "accept-encoding": accept_encoding}
     body = None
     if request.json is not None:
@@ -102,7 +109,8 @@ def _build(request: HttpRequest, accept_encoding: str, dial: str | None) -> http
     built = httpx.Request("GET" if body is None else "POST", url, headers=headers, content=body)
     if dial:
         built.extensions["sni_hostname"] = built.url.raw_host.decode()
-        built.url = built.url.copy_with(host=dial)
+        built.extensions["timeout"] = {"connect": dial.seconds}
+        built.url = built.url.copy_with(host=dial.address)
     return built
 
 

@@ -1,13 +1,14 @@
 """Asking the user, and making sure that the answer still holds when it comes."""
 
 import asyncio
+import sqlite3
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
 import anyio
 from msgspec import Struct
 
-from sidecar.permissions.grants import put_answer
+from sidecar.permissions.grants import put_answer, times_deleted
 from sidecar.permissions.policy import Policy
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.errors import SidecarError
@@ -28,6 +29,7 @@ class Proposal(Struct, Generic[T], frozen=True, kw_only=True):
     policy: Policy
     origins: list[str]
     session_id: str
+    session_deletions: int
     query: str | None = None
     url: str | None = None
 
@@ -128,7 +130,12 @@ class Consent:
                 )
                 for origin in asked.origins
             ]
-            await self._database.write(lambda db: put_answer(db, grants))
+
+            def store(db: sqlite3.Connection) -> None:
+                if choice != "session" or times_deleted(db, asked.session_id) == asked.session_deletions:
+                    put_answer(db, grants)
+
+            await self._database.write(store)
             self._on_stored()
         if choice in ("deny", "never"):
             raise _refusal(asked, "The user refused {}.")

@@ -35,6 +35,10 @@ def put_answer(db: sqlite3.Connection, grants: list[Grant]) -> None:
     )
 
 
+def times_deleted(db: sqlite3.Connection, session_id: str) -> int:
+    return db.execute("SELECT max(deletions) FROM sessions WHERE id = ?", (session_id,)).fetchone()[0] or 0
+
+
 def forget_grant(db: sqlite3.Connection, action: Action, origin: str, session_id: str | None) -> None:
     db.execute(
         "DELETE FROM grants WHERE session_id = ? AND action = ? AND origin = ?",

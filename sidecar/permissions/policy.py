@@ -63,7 +63,7 @@ class Policy(Struct, frozen=True):
                 "not_permitted", f"{act} is denied by a rule.", f"Change that rule in {path}."
             )
         if any(grant.origin == origin and grant.state == "denied" for grant in self.grants):
-            fix = f"To be asked again, run `{shlex.join(['sidecar', 'permissions', 'reset', self.action, origin or ''])}`."
+            fix = f"To be asked again, run {self._command('reset', origin or '')}."
             return SidecarError("not_permitted", f"{act} was denied by the user.", fix)
         return None
 
@@ -79,7 +79,10 @@ class Policy(Struct, frozen=True):
         for origin in origins:
             if asking := self._saying("ask", origin):
                 return f"A rule in {asking[0].path} asks each time: use a client that can ask, or change it."
-        return f"Run `{shlex.join(['sidecar', 'permissions', 'allow', self.action, *origins])}`."
+        return f"Run {self._command('allow', *origins)}."
+
+    def _command(self, verb: str, *origins: str) -> str:
+        return f"`sidecar permissions {verb} {self.action} {shlex.join(origins)}`"
 
     def _saying(self, decision: Decision, origin: str | None) -> list[RuleSet]:
         host = host_of(origin) if origin else None

@@ -37,18 +37,19 @@ def describe_rules(config: Config, workspace: Workspace) -> list[RuleInfo]:
 
 def project_warnings(config: Config, workspace: Workspace) -> Iterator[Notice]:
     for project in load_projects(workspace.roots):
-        if project.unread:
+        root = str(project.path.parent)
+        if unread := clean_line(", ".join(project.unread), 200):
             yield Notice(
                 code="project_table_ignored",
-                message=f"{project.path} may hold rules only. Not read: {clean_line(', '.join(project.unread), 200)}.",
+                message=f"{project.path} may hold rules only. Not read: {unread}.",
                 fix=f"Settings of your own belong in {config.user.path}.",
             )
         rules = _project_rules(project, config, workspace)
         if any(map(rules.ignores, project.rules)):
             yield Notice(
                 code="untrusted_workspace",
-                message=f"The `allow` rules in {project.path} are ignored, since that workspace is not trusted.",
-                fix=f"If you trust it, run `sidecar trust {shlex.quote(str(project.path.parent))}`.",
+                message=f"The `allow` rules in {project.path} are ignored: that workspace is not trusted.",
+                fix=f"If you trust it, run `sidecar trust {shlex.quote(root)}`.",
             )
 
 

@@ -89,7 +89,7 @@ class SessionStore:
 
     async def write(self, work: Work[SessionRecord]) -> SessionRecord:
         record = await self.database.write(work)
-        self._announce(record)
+        self.announce(record)
         return record
 
     def running_turn(self, record: SessionRecord) -> str | None:
@@ -108,8 +108,8 @@ class SessionStore:
 
         self._announced, written = await self.database.read(read)
         for record in written:
-            self._announce(record)
+            self.announce(record)
 
-    def _announce(self, record: SessionRecord) -> None:
+    def announce(self, record: SessionRecord) -> None:
         for listener in self.listeners:
             listener(record)

@@ -1,0 +1,27 @@
+"""The address of a page, in the one spelling that is asked about, checked and sent."""
+
+from urllib.parse import quote, urlsplit, urlunsplit
+
+from sidecar.net.addresses import origin_of
+from sidecar.protocol.errors import SidecarError
+
+_MAX_URL_CHARS = 2048
+_KEPT_AS_IS = "/%:@!$&'()*+,;=?[]"
+
+
+def page_url(url: str) -> str:
+    url = url.strip()
+    try:
+        origin, parts = origin_of(url), urlsplit(url)
+    except ValueError:
+        raise SidecarError(
+            "invalid_params",
+            "That is not an http or https address.",
+            "Give one like https://example.org/page.",
+        ) from None
+    if "@" in parts.netloc:
+        raise SidecarError("invalid_params", "The address holds a user name or password.", "Leave them out.")
+    if len(url) > _MAX_URL_CHARS:
+        raise SidecarError("invalid_params", f"The address is longer than {_MAX_URL_CHARS:,} characters.")
+    path, query = (quote(part, safe=_KEPT_AS_IS) for part in (parts.path or "/", parts.query))
+    return origin + path + urlunsplit(("", "", "", query, ""))

@@ -1,0 +1,127 @@
+"""Running a plan. All of this lives on the network loop: a plan comes in, and a report goes out."""
+
+import time
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+import anyio
+
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import Outcome, Result, SearchResult
+from sidecar.providers.base import Query
+from sidecar.search.attempt import Attempt
+from sidecar.search.cache import Cache, Found
+from sidecar.search.fusion import fuse
+from sidecar.search.pacing import Pacer
+from sidecar.search.plan import Plan, Target, search_failure
+from sidecar.search.runner import run_staggered
+from sidecar.search.sources import FolderSource, WebSource
+
+_MAX_ACCOUNTS = 256
+
+
+class SearchEngine:
+    def __init__(self, index_dir: Path) -> None:
+        self._web = WebSource()
+        self._folders = FolderSource(index_dir)
+        self._cache = Cache()
+        # Limits belong to an account, whatever its entry is called. A new key starts afresh.
+        self._pacer_of: Callable[[str | None, str | None], Pacer] = lru_cache(_MAX_ACCOUNTS)(
+            lambda base_url, secret: Pacer()
+        )
+
+    async def search(self, plan: Plan) -> SearchResult:
+        lineup = [Attempt(entry) if isinstance(entry, Target) else entry for entry in plan.lineup]
+        attempts = [entry for entry in lineup if isinstance(entry, Attempt)]
+        answered = await self._run(plan, attempts)
+        outcomes = [entry if isinstance(entry, Outcome) else entry.outcome() for entry in lineup]
+        if not answered:
+            raise search_failure(outcomes)
+        return SearchResult(results=_results(plan, attempts, answered), outcomes=outcomes)
+
+    async def aclose(self) -> None:
+        await self._web.aclose()
+        self._folders.close()
+
+    async def _run(self, plan: Plan, attempts: list[Attempt]) -> list[Found]:
+        """The successes, in order of arrival."""
+        answered: list[Found] = []
+        deadline = anyio.current_time() + plan.deadline
+
+        async def run(attempt: Attempt) -> bool:
+            await self._try(attempt, plan, deadline)
+            if attempt.found is None:
+                return False
+            answered.append(attempt.found)
+            return plan.strategy != "rrf" and bool(attempt.found.results)
+
+        ready, resting = self._split_off_resting(attempts)
+        stagger = plan.hedge_after if plan.strategy == "fallback" else 0
+        with anyio.CancelScope(deadline=deadline) as clock:
+            await run_staggered(ready, run, stagger)
+            if resting and not answered:
+                await run_staggered(resting, run, stagger)
+        if clock.cancelled_caught:
+            for attempt in attempts:
+                if attempt.status == "cancelled":
+                    attempt.error = _timeout(attempt, plan)
+        return answered
+
+    def _split_off_resting(self, attempts: list[Attempt]) -> tuple[list[Attempt], list[Attempt]]:
+        """A provider that is out of credit or blocked is asked only when no other can serve."""
+        ready: list[Attempt] = []
+        resting: list[Attempt] = []
+        for attempt in attempts:
+            if cause := self._pacer(attempt.target).resting_from():
+                attempt.error = SidecarError(cause.reason, f"Resting, after: {cause.message}", cause.fix)
+            (resting if cause else ready).append(attempt)
+        return ready, resting
+
+    async def _try(self, attempt: Attempt, plan: Plan, deadline: float) -> None:
+        attempt.started, attempt.error = time.monotonic(), None
+        folder = attempt.target.provider.path
+        try:
+            if folder is not None:
+                attempt.found = await self._folders.ask(attempt, folder, plan.query)
+            else:
+                attempt.found = await self._ask_web(attempt, plan.query, plan.cache_seconds, deadline)
+        except SidecarError as error:
+            attempt.error = error
+        attempt.ended = time.monotonic()
+
+    async def _ask_web(self, attempt: Attempt, query: Query, cache_seconds: float, deadline: float) -> Found:
+        target = attempt.target
+        if cache_seconds and (found := self._cache.get(target, query, cache_seconds)):
+            attempt.cached = True
+            return found
+        pacer = self._pacer(target)
+        try:
+            found = await self._web.ask(attempt, query, pacer, deadline)
+        except SidecarError as error:
+            if error.reason in ("out_of_credit", "blocked"):
+                # A copy, since the traceback would keep the whole search alive.
+                pacer.rest(SidecarError(error.reason, error.message, error.fix))
+            raise
+        pacer.rest(None)
+        if cache_seconds:
+            self._cache.put(target, query, found)
+        return found
+
+    def _pacer(self, target: Target) -> Pacer:
+        return self._pacer_of(target.provider.base_url, target.secret)
+
+
+def _results(plan: Plan, attempts: list[Attempt], answered: list[Found]) -> list[Result]:
+    if plan.strategy == "rrf":
+        return fuse([attempt.found.results for attempt in attempts if attempt.found])[: plan.query.count]
+    return next((found.results for found in answered if found.results), [])
+
+
+def _timeout(attempt: Attempt, plan: Plan) -> SidecarError:
+    provider = attempt.target.provider
+    if provider.kind == "folder":
+        fix = "A large folder takes a while to index, and the work so far is kept: search again."
+    else:
+        fix = "Try again, or raise `deadline` under [search] in your config file."
+    return SidecarError("timeout", f'"{provider.name}" had not answered after {plan.deadline:g} s.', fix)

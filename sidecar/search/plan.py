@@ -1,0 +1,77 @@
+"""What crosses to the network loop: a frozen plan, with keys and consent settled."""
+
+from msgspec import Struct
+
+from sidecar.config.provider import Provider
+from sidecar.protocol.base import MAX_QUERY_CHARS
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import Outcome, OutcomeStatus, Strategy
+from sidecar.providers.base import Query
+from sidecar.text import clean_line
+
+
+class Target(Struct, frozen=True):
+    """A provider with its key, or for SearXNG its `user:password`."""
+
+    provider: Provider
+    secret: str | None = None
+
+    def __repr__(self) -> str:
+        return f"Target({self.provider.name})"
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """`lineup` is in order. An outcome in it stands for a provider that cannot take part."""
+
+    query: Query
+    lineup: tuple[Target | Outcome, ...]
+    strategy: Strategy
+    deadline: float
+    hedge_after: float
+    cache_seconds: float
+
+    @property
+    def targets(self) -> list[Target]:
+        return [entry for entry in self.lineup if isinstance(entry, Target)]
+
+    @property
+    def origins(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (target.provider.origin for target in self.targets))))
+
+
+def check_query(text: str) -> str:
+    """The query as it will be shown in a question, and sent."""
+    if len(text) > MAX_QUERY_CHARS:
+        raise SidecarError(
+            "query_too_long",
+            f"The query has {len(text):,} characters, and the limit is {MAX_QUERY_CHARS:,}.",
+            "Search for its key words.",
+        )
+    if not (query := clean_line(text)):
+        raise SidecarError("invalid_params", "The query is blank.", "Give some words to search for.")
+    return query
+
+
+def unasked(provider: Provider, status: OutcomeStatus, error: SidecarError) -> Outcome:
+    return Outcome(
+        provider=provider.name,
+        origin=provider.origin,
+        status=status,
+        sent=False,
+        cached=False,
+        reason=error.reason,
+        message=error.message,
+        fix=error.fix,
+    )
+
+
+def search_failure(outcomes: list[Outcome]) -> SidecarError:
+    """The error of a search with no success. Its reason is the one its providers share."""
+    causes = [outcome for outcome in outcomes if outcome.reason]
+    reasons = {outcome.reason for outcome in causes if outcome.reason}
+    reason = reasons.pop() if len(reasons) == 1 else "all_failed"
+    if len(causes) == 1:
+        return SidecarError(reason, causes[0].message or "", causes[0].fix, outcomes=outcomes)
+    message = " ".join(["No provider answered.", *(f"{cause.provider}: {cause.message}" for cause in causes)])
+    fixes = dict.fromkeys(cause.fix for cause in causes if cause.fix)
+    return SidecarError(reason, message, " ".join(fixes) or None, outcomes=outcomes)

@@ -1,0 +1,53 @@
+"""The main loop's side of search."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sidecar.config.keys import Keys
+from sidecar.config.snapshot import Config
+from sidecar.offload import WorkerLoop
+from sidecar.permissions.policy import Policy
+from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult
+from sidecar.protocol.sessions import Settings
+from sidecar.providers.base import Query
+from sidecar.search.lineup import plan_search
+from sidecar.search.plan import Plan, Target
+
+if TYPE_CHECKING:
+    from sidecar.search.engine import SearchEngine
+
+
+class Searcher:
+    def __init__(self, keys: Keys, network: WorkerLoop, index_dir: Path) -> None:
+        self._keys = keys
+        self._network = network
+        self._index_dir = index_dir
+        self._engine: SearchEngine | None = None
+
+    async def plan(
+        self,
+        text: str,
+        settings: Settings,
+        config: Config,
+        policy: Policy,
+        *,
+        count: int = DEFAULT_COUNT,
+        draft: Target | None = None,
+    ) -> Plan:
+        query = Query(text=text, count=count, filters=settings.filters or Filters())
+        strategy = settings.strategy or config.user.file.search.strategy
+        return await plan_search(query, draft or settings.provider, strategy, config, policy, self._keys)
+
+    async def run(self, plan: Plan) -> SearchResult:
+        return await self._network.run(self._search(plan))
+
+    async def aclose(self) -> None:
+        if self._engine is not None:
+            await self._network.run(self._engine.aclose())
+
+    async def _search(self, plan: Plan) -> SearchResult:
+        if self._engine is None:  # Loaded over there, so that importing an HTTP library holds nobody up.
+            from sidecar.search.engine import SearchEngine
+
+            self._engine = SearchEngine(self._index_dir)
+        return await self._engine.search(plan)

@@ -1,0 +1,98 @@
+"""Asking one provider: a web engine over HTTP, or a folder in a thread."""
+
+import base64
+import threading
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from sidecar.net.errors import NotSentError
+from sidecar.net.http import Http
+from sidecar.net.message import HttpRequest
+from sidecar.offload import Threads
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import FilterName
+from sidecar.providers.base import Account, Hit, Query
+from sidecar.search.attempt import Attempt
+from sidecar.search.cache import Found
+from sidecar.search.cleaning import clean_hits
+from sidecar.search.pacing import Pacer
+
+_MAX_REPLY_BYTES = 2 * 2**20
+_FOLDER_THREADS = 4
+
+
+class WebSource:
+    def __init__(self) -> None:
+        self._http = Http()
+
+    async def ask(self, attempt: Attempt, query: Query, pacer: Pacer, deadline: float) -> Found:
+        provider, secret = attempt.target.provider, attempt.target.secret
+        key = secret if secret and provider.kind == "api" else ""
+        account = Account(name=provider.name, base_url=provider.base_url or "", key=key)
+        prepared = provider.vendor.build(query, account)
+        request = _with_basic_auth(prepared.request, secret) if secret and not key else prepared.request
+        try:
+            hits = await self._exchange(attempt, request, account, pacer, deadline)
+        except SidecarError as error:
+            if error.reason != "rate_limited" or pacer.next_turn() >= deadline:
+                raise
+            hits = await self._exchange(attempt, request, account, pacer, deadline)
+        return Found(clean_hits(hits, provider, query), prepared.ignored_filters)
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def _exchange(
+        self, attempt: Attempt, request: HttpRequest, account: Account, pacer: Pacer, deadline: float
+    ) -> list[Hit]:
+        provider = attempt.target.provider
+        await pacer.take_turn(deadline, provider.vendor.label)
+        sent_before, attempt.sent = attempt.sent, True
+        try:
+            reply = await self._http.send(request, max_bytes=_MAX_REPLY_BYTES, ca_file=provider.ca_file)
+        except NotSentError:
+            attempt.sent = sent_before
+            raise
+        attempt.http_status = reply.status
+        pacer.learn(provider.vendor.rate_limit(reply))
+        try:
+            return provider.vendor.read(reply, account)
+        except SidecarError as error:
+            if error.reason == "rate_limited":
+                pacer.back_off(reply.headers.get("retry-after"))
+            raise
+
+
+class FolderSource:
+    def __init__(self, index_dir: Path) -> None:
+        self._index_dir = index_dir
+        self._threads = Threads("folder", _FOLDER_THREADS)
+
+    async def ask(self, attempt: Attempt, folder: Path, query: Query) -> Found:
+        """Nobody waits for a cancelled search: its thread stops by itself, at its next look at the flag."""
+        cancelled = threading.Event()
+
+        def search() -> list[Hit]:
+            from sidecar.search.folder import search_folder
+
+            attempt.sent = True
+            return search_folder(folder, self._index_dir, query, cancelled)
+
+        try:
+            hits = await self._threads.run(search)
+        finally:
+            cancelled.set()
+        asked_for = msgspec.to_builtins(query.filters)
+        ignored = tuple(name for name in get_args(FilterName) if name in asked_for)
+        return Found(clean_hits(hits, attempt.target.provider, query), ignored)
+
+    def close(self) -> None:
+        self._threads.close()
+
+
+def _with_basic_auth(request: HttpRequest, login: str) -> HttpRequest:
+    credentials = base64.b64encode(login.encode()).decode()
+    return replace(request, headers={**(request.headers or {}), "Authorization": f"Basic {credentials}"})
