@@ -1,0 +1,72 @@
+"""Builds everything that connections share, and closes it again."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from sidecar.chat.turns import Turns
+from sidecar.config.files import ConfigFiles
+from sidecar.config.keys import Keys
+from sidecar.fetch.service import Fetcher
+from sidecar.models.host import ModelHost
+from sidecar.offload import WorkerLoop
+from sidecar.paths import Paths
+from sidecar.permissions.consent import Consent
+from sidecar.search.direct import DirectSearch
+from sidecar.search.service import Searcher
+from sidecar.sessions.presence import Presence
+from sidecar.sessions.store import SessionStore
+from sidecar.settings.permissions import PermissionSettings
+from sidecar.settings.providers import ProviderSettings
+from sidecar.settings.secrets import KeySettings
+from sidecar.settings.watch import Watcher
+from sidecar.storage.database import Database
+from sidecar.tools.executor import Executor
+
+
+class App:
+    """Building it touches neither the disk nor the network."""
+
+    def __init__(self, paths: Paths, network: WorkerLoop, closing: AsyncExitStack) -> None:
+        self.paths = paths
+        self.network = network
+        self.files = ConfigFiles(paths.config)
+        self.keys = Keys(paths)
+        closing.callback(self.keys.close)
+        presence = Presence(paths.data / "processes")
+        closing.callback(presence.close)
+        self.database = Database(paths.database)
+        closing.push_async_callback(self.database.aclose)
+
+        self.sessions = SessionStore(self.database, presence)
+        self.watcher = Watcher([paths.config, *self.files.org_paths, self.keys.stamp], self.sessions)
+        consent = Consent(self.database, on_stored=self.watcher.poke)
+        self.watcher.listeners.append(consent.review)
+        self.sessions.listeners.append(lambda record: consent.review())
+
+        searcher = Searcher(self.keys, network, paths.cache / "folders")
+        closing.push_async_callback(searcher.aclose)
+        fetcher = Fetcher(network)
+        closing.callback(fetcher.close)
+        self.models = ModelHost(on_change=self.watcher.announce)
+        closing.push_async_callback(self.models.aclose)
+
+        self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
+        self.executor = Executor(self.files, self.sessions, consent, searcher, fetcher)
+        self.turns = Turns(self.files, self.sessions)
+        self.provider_settings = ProviderSettings(self.files, self.keys)
+        self.key_settings = KeySettings(self.files, self.keys)
+        self.permission_settings = PermissionSettings(self.files, self.database)
+
+
+@asynccontextmanager
+async def open_app(paths: Paths) -> AsyncIterator[App]:
+    async with WorkerLoop.start() as network, AsyncExitStack() as closing:
+        app = App(paths, network, closing)
+        await app.watcher.look()
+        watching = asyncio.create_task(app.watcher.run())
+        try:
+            yield app
+        finally:
+            watching.cancel()
+            await asyncio.wait([watching])

@@ -1,0 +1,181 @@
+"""One client: its read loop, its lifecycle, and exactly one reply to each of its requests."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Literal, Protocol
+
+import anyio
+
+from sidecar.protocol import methods
+from sidecar.protocol.base import Empty, RequestId, Value
+from sidecar.protocol.caller import Workspace
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.lifecycle import CancelParams, InitializationOptions, InitializeParams
+from sidecar.protocol.sessions import SessionParams
+from sidecar.server.context import Context, Handler
+from sidecar.server.endpoint import Endpoint
+from sidecar.server.envelope import Call, Malformed, Reply, read_message, read_params
+from sidecar.server.handlers import HANDLERS
+from sidecar.server.handshake import WELCOME, as_message, workspace_of
+from sidecar.server.requests import Pending, RequestTable
+from sidecar.sessions.turn import Turn
+from sidecar.settings.overview import config_info
+from sidecar.text import clean_line
+
+if TYPE_CHECKING:
+    from sidecar.server.daemon import Daemon
+
+log = logging.getLogger(__name__)
+
+Authorize = Callable[[str | None], Awaitable[None]]
+
+
+class Channel(Protocol):
+    async def receive(self) -> bytes | None:
+        """The next message, or None at the end. Raises SidecarError if the stream has lost its place."""
+
+    def send(self, body: bytes) -> None:
+        """Never blocks. A client that leaves too much unread is cut off."""
+
+
+class Connection:
+    def __init__(self, daemon: "Daemon", channel: Channel, authorize: Authorize | None = None) -> None:
+        self.daemon = daemon
+        self.endpoint = Endpoint(channel.send)
+        self.state: Literal["new", "ready", "shut_down"] = "new"
+        self.workspace = Workspace()
+        self.can_ask = False
+        # The sessions that this client hears of, each with the last revision that it was told.
+        self.watched: dict[str, int] = {}
+        # The turns that its own model is running, which end with it.
+        self.turns: set[Turn] = set()
+        self._channel = channel
+        self._authorize = authorize
+        self._requests = RequestTable()
+        self._reading = anyio.CancelScope()
+        self._cleanup = ExitStack()
+
+    async def serve(self, on_hangup: Callable[[], None] = lambda: None) -> None:
+        """Returns once the client has gone and all its work has ended."""
+        try:
+            with self._cleanup, self._reading:
+                self._cleanup.enter_context(self.daemon.attached(self))
+                await self._read()
+        finally:
+            on_hangup()
+            with anyio.CancelScope(shield=True):
+                await self._requests.drain()
+                for turn in self.turns:
+                    await self.daemon.app.turns.interrupt(turn)
+
+    def close(self) -> None:
+        self._reading.cancel()
+
+    def watch(self, session_id: str) -> None:
+        self.watched.setdefault(session_id, 0)
+
+    async def _read(self) -> None:
+        try:
+            while (body := await self._channel.receive()) is not None:
+                match read_message(body):
+                    case Call(None, method, params):
+                        self._on_notification(method, params)
+                    case Call(int(request_id) | str(request_id), method, params):
+                        await self._on_request(request_id, method, params)
+                    case Reply(reply_id, result):
+                        self.endpoint.deliver(reply_id, result)
+                    case Malformed(request_id, error):
+                        self.endpoint.refuse(request_id, error)
+                # The handler takes its first step, and other clients get their turn.
+                await asyncio.sleep(0)
+        except SidecarError as error:
+            self.endpoint.refuse(None, error)
+
+    def _on_notification(self, method: str, params: object) -> None:
+        with suppress(SidecarError):  # There is nobody to tell.
+            match method:
+                case methods.EXIT.name:
+                    self.close()
+                case methods.CANCEL_REQUEST.name:
+                    self._requests.cancel(read_params(params, CancelParams).id)
+                case methods.SESSION_RELEASE.name:
+                    self.watched.pop(read_params(params, SessionParams).session_id, None)
+
+    async def _on_request(self, request_id: RequestId, method: str, params: object) -> None:
+        try:
+            match self.state, method:
+                case "new", methods.INITIALIZE.name:
+                    await self._initialize(request_id, read_params(params, InitializeParams))
+                case "new", _:
+                    raise SidecarError(
+                        "not_initialized", "The connection is new.", "Send `initialize` first."
+                    )
+                case "shut_down", _:
+                    raise SidecarError(
+                        "invalid_request", "The connection has been shut down.", "Connect again."
+                    )
+                case _, methods.INITIALIZE.name:
+                    raise SidecarError("invalid_request", "The connection is initialized already.")
+                case _, methods.SHUTDOWN.name:
+                    read_params(params, Empty)
+                    self.state = "shut_down"
+                    self.endpoint.answer(request_id, None)
+                case _:
+                    self._start(request_id, method, params)
+        except SidecarError as error:
+            self.endpoint.refuse(request_id, error)
+            if error.reason == "unauthorized":
+                self.close()
+
+    async def _initialize(self, request_id: RequestId, params: InitializeParams) -> None:
+        options = params.initialization_options or InitializationOptions()
+        if self._authorize:
+            await self._authorize(options.token)
+        app = self.daemon.app
+        self.workspace, self.can_ask, self.state = workspace_of(params), options.can_ask, "ready"
+        self._cleanup.enter_context(app.watcher.watching(self.workspace))
+        self.endpoint.answer(request_id, WELCOME)
+        for warning in config_info(app.files, self.workspace).warnings:
+            self.endpoint.notify(methods.SHOW_MESSAGE, as_message(warning))
+
+    def _start(self, request_id: RequestId, method: str, raw_params: object) -> None:
+        if (handler := HANDLERS.get(method)) is None:
+            message = f"There is no method `{clean_line(method, 64)}`."
+            raise SidecarError("unknown_method", message, "The reply to `initialize` lists the methods.")
+        params = read_params(raw_params, handler.request.params)
+        pending = Pending(request_id, getattr(params, "slot", None), stoppable=not handler.writes)
+        self._requests.add(pending)
+        self.endpoint.dispatch(request_id, method, partial(self._run, handler, params, pending))
+
+    async def _run(self, handler: Handler, params: Value, pending: Pending) -> Value | None:
+        try:
+            with pending.scope:
+                if pending.stopped is None:
+                    result: Value | None = await handler.run(Context(self, pending.id), params)
+                    if pending.stopped != "superseded":
+                        return result
+        except SidecarError:
+            if pending.stopped != "superseded":
+                raise
+        except Exception as error:
+            raise _internal(handler, error) from None
+        finally:
+            self._requests.remove(pending)
+            if handler.writes:
+                self.daemon.app.watcher.poke()
+        raise pending.stop_error()
+
+
+def _internal(handler: Handler, error: BaseException) -> SidecarError:
+    """The exception's own text could hold a key or a query, so only its place is logged."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("%s failed with %s:\n%s", handler.request.name, type(error).__name__, frames)
+    return SidecarError(
+        "internal", "Sidecar met a fault of its own.", "Please report it, with the daemon's log."
+    )

@@ -1,0 +1,62 @@
+"""What a handler is given, and how it is registered."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+
+from sidecar.protocol import methods
+from sidecar.protocol.base import RequestId
+from sidecar.protocol.chat import ChatEvent
+from sidecar.protocol.methods import P, R, Request
+from sidecar.protocol.permissions import Answer, Choice, Question
+
+if TYPE_CHECKING:
+    from sidecar.server.connection import Connection
+
+
+class Context:
+    """One request's view of the daemon. It is also the `Caller` that lower layers are handed."""
+
+    def __init__(self, connection: "Connection", request_id: RequestId) -> None:
+        self.connection = connection
+        self.daemon = connection.daemon
+        self.app = connection.daemon.app
+        self.request_id = request_id
+        self.workspace = connection.workspace
+        self.can_ask = connection.can_ask
+
+    async def ask(self, question: Question) -> Choice | None:
+        reply = await self.connection.endpoint.ask(methods.PERMISSION_REQUEST, question)
+        try:
+            return msgspec.convert(reply, Answer).choice
+        except msgspec.ValidationError:
+            return None
+
+    def emit(self, event: ChatEvent) -> None:
+        self.connection.endpoint.notify(methods.CHAT_EVENT, event)
+
+
+class Handler(NamedTuple):
+    request: Request[Any, Any]
+    run: Callable[[Context, Any], Awaitable[Any]]
+    writes: bool
+
+
+HANDLERS: dict[str, Handler] = {}
+
+
+def handles(
+    request: Request[P, R], *, writes: bool = False
+) -> Callable[[Callable[[Context, P], Awaitable[R]]], Callable[[Context, P], Awaitable[R]]]:
+    """A handler that `writes` runs to its end, whatever happens to its request or its connection.
+
+    Handlers start in the order that their requests came. One that must keep that order, as all do that
+    touch a session, has to queue its work on the database before it first waits.
+    """
+
+    def register(run: Callable[[Context, P], Awaitable[R]]) -> Callable[[Context, P], Awaitable[R]]:
+        HANDLERS[request.name] = Handler(request, run, writes)
+        return run
+
+    return register

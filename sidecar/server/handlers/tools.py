@@ -1,0 +1,69 @@
+"""Tools, permission, and the turns of a host that has its own model."""
+
+from msgspec.structs import replace
+
+from sidecar.protocol import methods
+from sidecar.protocol.base import Empty
+from sidecar.protocol.chat import EndTurnParams, Message, SendParams, TurnStart
+from sidecar.protocol.permissions import PermissionList, SetPermissionParams, TrustParams
+from sidecar.protocol.sessions import SessionParams
+from sidecar.protocol.tools import CallToolParams, ToolList, ToolResult
+from sidecar.server.context import Context, handles
+from sidecar.sessions.settings import effective_settings
+from sidecar.text import shorten
+from sidecar.tools.budget import within_chars
+from sidecar.tools.executor import Invocation
+from sidecar.tools.resolver import resolve_tools
+
+
+@handles(methods.TOOLS_LIST)
+async def list_tools(context: Context, params: SessionParams) -> ToolList:
+    session = await context.app.sessions.get(params.session_id)
+    config = context.app.files.load()
+    settings = effective_settings(session.settings, config)
+    return resolve_tools(settings, config.user.file, session.loaded_tools).describe()
+
+
+@handles(methods.TOOLS_CALL)
+async def call_tool(context: Context, params: CallToolParams) -> ToolResult:
+    turn = None if params.turn_id is None else context.app.turns.find(params.session_id, params.turn_id)
+    fits = within_chars(params.max_chars)
+    result = await context.app.executor.call(
+        Invocation(context, params.session_id, params.name, params.arguments, fits, turn)
+    )
+    if len(result.text) > params.max_chars:  # Only Sidecar's own words: a frame is never cut open.
+        return replace(result, text=shorten(result.text, params.max_chars), truncated=True)
+    return result
+
+
+@handles(methods.TURN_BEGIN, writes=True)
+async def begin_turn(context: Context, params: SendParams) -> TurnStart:
+    connection = context.connection
+    connection.watch(params.session_id)
+    turn, start = await context.app.turns.begin(params.session_id, params.text)
+    connection.turns = {turn, *(earlier for earlier in connection.turns if not earlier.stopped)}
+    return start
+
+
+@handles(methods.TURN_END, writes=True)
+async def end_turn(context: Context, params: EndTurnParams) -> Message:
+    turns = context.app.turns
+    turn = turns.find(params.session_id, params.turn_id)
+    if not params.text.strip():
+        return await turns.conclude(turn, "interrupted", "")
+    return await turns.answer(turn, params.text)
+
+
+@handles(methods.PERMISSION_LIST)
+async def list_permissions(context: Context, params: Empty) -> PermissionList:
+    return await context.app.permission_settings.list(context.workspace)
+
+
+@handles(methods.PERMISSION_SET, writes=True)
+async def set_permission(context: Context, params: SetPermissionParams) -> PermissionList:
+    return await context.app.permission_settings.set(params, context.workspace)
+
+
+@handles(methods.WORKSPACE_TRUST, writes=True)
+async def trust(context: Context, params: TrustParams) -> PermissionList:
+    return await context.app.permission_settings.trust(params, context.workspace)

@@ -1,0 +1,76 @@
+"""Running a daemon, from its start to its end."""
+
+import asyncio
+import logging
+import math
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sidecar.app import open_app
+from sidecar.paths import Paths, make_private_folder
+from sidecar.server.connection import Connection
+from sidecar.server.daemon import Daemon
+from sidecar.server.stdio import stdio_channel
+from sidecar.server.unix import accepting, claim_socket
+from sidecar.storage.files import storage_errors
+
+log = logging.getLogger(__name__)
+
+# How long a write may hold up the end. Each is atomic, so cutting one short breaks nothing.
+_GRACE_SECONDS = 3
+
+
+class Options(NamedTuple):
+    stdio: bool = False
+    socket: Path | None = None
+    ws_port: int | None = None
+    allowed_origins: Sequence[str] = ()
+    idle_seconds: float = math.inf
+
+
+async def serve(options: Options) -> None:
+    _log_only_our_own()
+    # The network loop shares the interpreter, and must not keep it from the main loop for the default 5 ms.
+    sys.setswitchinterval(0.001)
+    paths = Paths.from_environment()
+    if options.stdio:
+        async with _running(paths, None, options) as daemon, stdio_channel() as channel:
+            await Connection(daemon, channel).serve(on_hangup=daemon.stop)
+        return
+    socket = options.socket or paths.socket
+    if options.socket is None or not socket.parent.exists():
+        with storage_errors(socket.parent):
+            make_private_folder(socket.parent)
+    with claim_socket(socket) as listener:
+        async with _running(paths, socket, options) as daemon, accepting(daemon, listener):
+            log.info("Listening on %s", " and ".join(filter(None, (str(socket), daemon.status().ws))))
+            await daemon.wait_for_stop(options.idle_seconds)
+
+
+@asynccontextmanager
+async def _running(paths: Paths, socket: Path | None, options: Options) -> AsyncIterator[Daemon]:
+    loop = asyncio.get_running_loop()
+    give_up = partial(loop.call_later, _GRACE_SECONDS, os._exit, 0)
+    async with open_app(paths) as app, aclosing(Daemon(app, socket, on_stop=give_up)) as daemon:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(daemon.stop))
+        if options.ws_port is not None:
+            await daemon.web().start(options.ws_port, options.allowed_origins)
+        yield daemon
+
+
+def _log_only_our_own() -> None:
+    """pygls, httpx and websockets log whole messages, URLs and headers."""
+    logging.getLogger().addHandler(logging.NullHandler())
+    logging.getLogger().setLevel(logging.CRITICAL + 1)
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    for name, level in (("sidecar", logging.INFO), ("asyncio", logging.ERROR)):
+        logging.getLogger(name).setLevel(level)
+        logging.getLogger(name).addHandler(handler)

@@ -1,0 +1,85 @@
+"""The Unix socket, which serves many clients at once."""
+
+import asyncio
+import os
+import socket
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+
+from sidecar.protocol.errors import SidecarError
+from sidecar.server.connection import Connection
+from sidecar.server.daemon import Daemon
+from sidecar.server.streams import StreamChannel
+
+_BACKLOG = 512
+_HANDOVER_SECONDS = 5
+
+
+@contextmanager
+def claim_socket(path: Path) -> Iterator[socket.socket]:
+    """Binding would silently take the path from a live daemon, so a lock decides who may."""
+    try:
+        lock = os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        _acquire(lock, path)
+        if path.is_socket():
+            path.unlink()
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(str(path))
+        path.chmod(0o600)  # Nobody can connect before `listen`.
+        listener.listen(_BACKLOG)
+    except BlockingIOError:
+        raise SidecarError(
+            "conflict", f"A daemon is serving {path} already.", "Use it, or run `sidecar stop`."
+        ) from None
+    except OSError as error:
+        raise SidecarError(
+            "storage",
+            f"Could not listen on {path}: {error.strerror or error}.",
+            "Name a short path, where there is no file yet, in a folder of your own.",
+        ) from None
+    try:
+        yield listener
+    finally:
+        with suppress(OSError):
+            path.unlink()
+        os.close(lock)
+
+
+def _acquire(lock: int, path: Path) -> None:
+    """A daemon that is stopping takes no client, but holds the lock for a moment more."""
+    import fcntl
+
+    deadline = time.monotonic() + _HANDOVER_SECONDS
+    while True:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
+        except BlockingIOError:
+            with socket.socket(socket.AF_UNIX) as probe:
+                if probe.connect_ex(str(path)) == 0 or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.02)
+
+
+@asynccontextmanager
+async def accepting(daemon: Daemon, listener: socket.socket) -> AsyncIterator[None]:
+    """The block's end waits for every connection to end."""
+    clients: set[asyncio.Task[None]] = set()
+
+    async def serve(channel: StreamChannel) -> None:
+        async with aclosing(channel):
+            await Connection(daemon, channel).serve()
+
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        client = asyncio.create_task(serve(StreamChannel(reader, writer)))
+        clients.add(client)
+        client.add_done_callback(clients.discard)
+
+    server = await asyncio.start_unix_server(accept, sock=listener, backlog=_BACKLOG)
+    try:
+        yield
+    finally:
+        server.close()
+        await asyncio.gather(*clients)

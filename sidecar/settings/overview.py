@@ -1,0 +1,70 @@
+"""What a settings screen needs to know, and what is amiss in the files."""
+
+import msgspec
+
+from sidecar.config.files import ConfigFiles
+from sidecar.config.snapshot import Config
+from sidecar.permissions.rules import project_warnings
+from sidecar.protocol.base import Notice
+from sidecar.protocol.caller import Workspace
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.providers import ConfigInfo, DraftField, ModeInfo, VendorInfo
+from sidecar.protocol.search import Kind
+from sidecar.protocol.sessions import MODE_LABELS
+from sidecar.providers import VENDORS
+
+_NEEDS: dict[Kind, list[DraftField]] = {"self_hosted": ["baseUrl"], "api": ["key"], "scrape": []}
+_VENDORS = [
+    *(
+        VendorInfo(
+            kind=vendor.kind,
+            vendor=vendor.name,
+            label=vendor.label,
+            needs=_NEEDS[vendor.kind],
+            help_url=vendor.help_url,
+        )
+        for vendor in VENDORS
+    ),
+    VendorInfo(kind="folder", label="Folder", needs=["path"]),
+]
+
+
+def config_info(files: ConfigFiles, workspace: Workspace) -> ConfigInfo:
+    """It answers even when a file is broken, since that is when a screen most needs to say so."""
+    config = None
+    warnings: list[Notice] = []
+    try:
+        config = files.load()
+        warnings += map(_notice, _exclusions(config))
+        warnings += project_warnings(config, workspace)
+    except SidecarError as error:
+        warnings.append(_notice(error))
+    organisations = config.organisations if config else ()
+    return ConfigInfo(
+        path=str(files.user_path),
+        vendors=[
+            vendor
+            for vendor in _VENDORS
+            if all(org.kinds is None or vendor.kind in org.kinds for org in organisations)
+        ],
+        profiles=list(config.user.file.profiles) if config else [],
+        agents=list(config.user.file.agents) if config else [],
+        modes=[ModeInfo(id=mode, label=label) for mode, label in MODE_LABELS.items()],
+        pinned=list(msgspec.to_builtins(config.pins)) if config else [],
+        warnings=warnings,
+    )
+
+
+def _exclusions(config: Config) -> list[SidecarError]:
+    """The user's choices that the organisation does not allow."""
+    user = config.user
+    refusals = [
+        *map(config.provider_refusal, user.providers.values()),
+        config.model_refusal(user.model) if user.model else None,
+        config.settings_refusal(user.file.defaults),
+    ]
+    return [refusal for refusal in refusals if refusal]
+
+
+def _notice(error: SidecarError) -> Notice:
+    return Notice(code=error.reason, message=error.message, fix=error.fix)

@@ -1,0 +1,67 @@
+"""Listing and changing grants, and trusting workspaces."""
+
+import os
+import sqlite3
+
+from sidecar.config.editor import editing
+from sidecar.config.files import ConfigFiles
+from sidecar.config.problem import Problem
+from sidecar.config.values import check_origin, check_path
+from sidecar.permissions.grants import all_grants, forget_grant, put_grant
+from sidecar.permissions.policy import Policy
+from sidecar.permissions.rules import describe_rules, rule_sets
+from sidecar.protocol.caller import Workspace
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.permissions import Grant, PermissionList, SetPermissionParams, TrustParams
+from sidecar.storage.database import Database
+
+
+class PermissionSettings:
+    def __init__(self, files: ConfigFiles, database: Database) -> None:
+        self._files = files
+        self._database = database
+
+    async def list(self, workspace: Workspace) -> PermissionList:
+        rules = describe_rules(self._files.load(), workspace)
+        return PermissionList(grants=await self._database.read(all_grants), rules=rules)
+
+    async def set(self, params: SetPermissionParams, workspace: Workspace) -> PermissionList:
+        try:
+            origin = check_origin("origin", params.origin)
+        except Problem as problem:
+            raise problem.in_request() from None
+        config = self._files.load()
+        rules = describe_rules(config, workspace)
+        refusal = Policy(params.action, rule_sets(config, workspace), []).refusal(origin)
+        if params.state == "granted" and refusal and refusal.reason == "forbidden_by_org":
+            raise refusal
+
+        def change(db: sqlite3.Connection) -> PermissionList:
+            if params.state == "ask":
+                forget_grant(db, params.action, origin, params.session_id)
+            else:
+                put_grant(
+                    db,
+                    Grant(
+                        action=params.action, origin=origin, state=params.state, session_id=params.session_id
+                    ),
+                )
+            return PermissionList(grants=all_grants(db), rules=rules)
+
+        return await self._database.write(change)
+
+    async def trust(self, params: TrustParams, workspace: Workspace) -> PermissionList:
+        try:
+            folder = os.path.realpath(check_path("path", params.path, None))
+        except Problem as problem:
+            raise problem.in_request() from None
+        if params.trusted and not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
+            raise SidecarError("not_found", f"{folder} is not a folder.", "Name a workspace's root folder.")
+        async with editing(self._files) as edit:
+            user = edit.before.user
+            written = dict(zip(user.file.policy.trusted, map(os.path.realpath, user.trusted), strict=True))
+            if params.trusted != (folder in written.values()):
+                others = [entry for entry, real_path in written.items() if real_path != folder]
+                edit.update("policy", values={"trusted": [*others, folder] if params.trusted else others})
+                await edit.commit()
+        return await self.list(workspace)

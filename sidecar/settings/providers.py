@@ -1,0 +1,197 @@
+"""Listing, saving and removing providers. A save is on disk before it is answered, or changes nothing."""
+
+from contextlib import AsyncExitStack, suppress
+
+from msgspec.structs import asdict, replace
+
+from sidecar.config.editor import Edit, editing
+from sidecar.config.files import ConfigFiles
+from sidecar.config.keys import Keys, SecretReader
+from sidecar.config.problem import Problem
+from sidecar.config.provider import KINDS_WITH, Provider, check_provider
+from sidecar.config.schema import ProviderTable
+from sidecar.config.snapshot import Config
+from sidecar.config.values import check_name, check_path
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.providers import ConfigureSearchParams, ProviderInfo, ProviderList, SaveProviderParams
+from sidecar.search.lineup import check_secret
+from sidecar.settings.secrets import free_secret_name, origins_using
+
+_FILE_KEYS = {
+    "vendor": "vendor",
+    "baseUrl": "base_url",
+    "path": "path",
+    "caFile": "ca_file",
+    "basicAuth": "basic_auth",
+}
+
+
+class ProviderSettings:
+    def __init__(self, files: ConfigFiles, keys: Keys) -> None:
+        self._files = files
+        self._keys = keys
+
+    async def list(self) -> ProviderList:
+        return await self._describe(self._files.load())
+
+    async def save(self, params: SaveProviderParams) -> ProviderList:
+        async with editing(self._files) as edit:
+            before = edit.before
+            table, provider = _changed_entry(params, before)
+            if refusal := before.provider_refusal(provider):
+                raise refusal
+            secret = check_secret(provider, params.key, params.basic_auth)
+            table = await self._with_safe_secret_name(table, provider, params, before)
+            values = asdict(table)
+            edit.update(
+                "providers", params.name, values={"kind": None, "provider": values.pop("vendor")} | values
+            )
+            if params.make_default or not before.user.providers:
+                _make_default(edit, params.name)
+            elif before.user.file.search.default is None:
+                edit.update("search", values={"default": before.user.default})
+            after = edit.check()
+            secret_name = after.user.providers[params.name].secret_name
+            async with AsyncExitStack() as undo:
+                if secret_name and (secret is not None or "key" in params.unset):
+                    await undo.enter_async_context(self._keys.replacing(before, secret_name, secret))
+                await edit.commit()
+            if old := before.user.providers.get(params.name):
+                await self._erase_if_unused(old.secret_name, after)
+        return await self._describe(after)
+
+    async def remove(self, name: str) -> ProviderList:
+        async with editing(self._files) as edit:
+            user = edit.before.user
+            secret_name = user.provider(name).secret_name
+            edit.remove_table("providers", name)
+            if user.file.search.default == name:
+                edit.update("search", values={"default": None})
+            if name in user.file.search.order:
+                edit.update(
+                    "search", values={"order": [other for other in user.order if other != name] or None}
+                )
+            if user.file.defaults.provider == name:
+                edit.update("defaults", values={"provider": None})
+            after = edit.check()
+            async with AsyncExitStack() as undo:
+                if secret_name and not origins_using(after, secret_name):
+                    await undo.enter_async_context(self._keys.replacing(after, secret_name, None))
+                await edit.commit()
+        return await self._describe(after)
+
+    async def configure(self, params: ConfigureSearchParams) -> ProviderList:
+        async with editing(self._files) as edit:
+            before = edit.before
+            for name in (params.default, *(params.order or ())):
+                if name is not None and (refusal := before.provider_refusal(before.user.provider(name))):
+                    raise refusal
+            if params.default is not None:
+                _make_default(edit, params.default)
+            if params.strategy is not None:
+                edit.update("search", values={"strategy": params.strategy})
+            if params.order is not None:
+                edit.update("search", values={"order": params.order or None})
+            after = edit.check()
+            await edit.commit()
+        return await self._describe(after)
+
+    async def _with_safe_secret_name(
+        self, table: ProviderTable, provider: Provider, params: SaveProviderParams, before: Config
+    ) -> ProviderTable:
+        """A secret for a new origin goes under a new name, which the file takes up in one atomic step.
+
+        So no crash, and no search running meanwhile, can pair a secret with another origin.
+        """
+        name = provider.secret_name
+        if name is None or not (origins := origins_using(before, name)) or provider.origin in origins:
+            return table
+        has_new_secret = params.key is not None or params.basic_auth is not None
+        if not has_new_secret and "key" not in params.unset and params.name in before.user.providers:
+            if await self._keys.get(before, name) is not None:
+                raise SidecarError(
+                    "no_key",
+                    f'The key or login of "{params.name}" was not given for {provider.origin}.',
+                    "Give it again with the new address.",
+                )
+        fresh = await free_secret_name(params.name, before, self._keys)
+        if provider.kind == "api":
+            return replace(table, credential=None if fresh == params.name else fresh)
+        return replace(table, basic_auth=fresh)
+
+    async def _erase_if_unused(self, secret_name: str | None, config: Config) -> None:
+        if secret_name and not origins_using(config, secret_name):
+            with suppress(SidecarError):  # The save itself is done, and must be reported as done.
+                await self._keys.put(config, secret_name, None)
+
+    async def _describe(self, config: Config) -> ProviderList:
+        user, secrets = config.user, self._keys.reader(config)
+        return ProviderList(
+            providers=[await _info(provider, config, secrets) for provider in user.providers.values()],
+            default=user.default,
+            strategy=user.file.search.strategy,
+            order=user.order,
+        )
+
+
+def _changed_entry(params: SaveProviderParams, before: Config) -> tuple[ProviderTable, Provider]:
+    """The entry with what was given put in, and without what its new kind or vendor has no use for."""
+    old = before.user.file.providers.get(params.name)
+    if (kind := params.kind or (old.kind if old else None)) is None:
+        raise SidecarError("invalid_params", f'"{params.name}" is new, so it needs a `kind`.', "Add one.")
+    table = replace(old, kind=kind) if old else ProviderTable(kind=kind)
+    if old and (kind != old.kind or params.vendor not in (None, old.vendor)):
+        table = replace(table, vendor=None, base_url=None, ca_file=None)
+        table = replace(table, **{key: None for key, kinds in KINDS_WITH.items() if kind not in kinds})
+    table = replace(table, **{_FILE_KEYS[field]: None for field in params.unset if field != "key"})
+    given = {
+        "vendor": params.vendor,
+        "base_url": params.base_url,
+        "path": params.path,
+        "ca_file": params.ca_file,
+    }
+    table = replace(table, **{key: value for key, value in given.items() if value is not None})
+    if params.basic_auth is not None and kind == "self_hosted":
+        table = replace(table, basic_auth=table.basic_auth or params.name)
+    try:
+        check_name("name", params.name)
+        for key in ("path", "ca_file"):
+            if (path := given[key]) is not None:
+                check_path(key, path, None)
+        provider = check_provider(params.name, table, before.user.path.parent)
+    except Problem as problem:
+        raise problem.in_request() from None
+    # The checked address is stored, as a pasted one can hold the query that was on the screen.
+    return replace(table, base_url=provider.base_url) if params.base_url else table, provider
+
+
+def _make_default(edit: Edit, name: str) -> None:
+    """A default that a written order left out would be no default under `fallback`."""
+    order = edit.before.user.file.search.order
+    edit.update("search", values={"default": name})
+    if order:
+        edit.update("search", values={"order": list(dict.fromkeys([name, *order]))})
+
+
+async def _info(provider: Provider, config: Config, secrets: SecretReader) -> ProviderInfo:
+    obstacle = config.provider_refusal(provider)
+    if obstacle is None and provider.path is not None and not provider.path.is_dir():
+        obstacle = SidecarError("invalid_config", f"{provider.path} is not a folder.", "Correct its `path`.")
+    if obstacle is None:
+        try:
+            await secrets.of(provider)
+        except SidecarError as error:
+            obstacle = error
+    return ProviderInfo(
+        name=provider.name,
+        kind=provider.kind,
+        vendor=provider.vendor_name,
+        base_url=provider.base_url,
+        path=str(provider.path) if provider.path else None,
+        ca_file=str(provider.ca_file) if provider.ca_file else None,
+        origin=provider.origin,
+        available=obstacle is None,
+        reason=obstacle.reason if obstacle else None,
+        message=obstacle.message if obstacle else None,
+        fix=obstacle.fix if obstacle else None,
+    )

@@ -1,0 +1,80 @@
+"""Storing and erasing keys, and knowing which origins each is sent to."""
+
+from sidecar.config.editor import editing
+from sidecar.config.files import ConfigFiles
+from sidecar.config.keys import Keys
+from sidecar.config.problem import Problem
+from sidecar.config.snapshot import Config
+from sidecar.config.values import check_basic_auth, check_key, check_name
+from sidecar.net.addresses import origin_of
+from sidecar.paths import key_variable
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.providers import KeyStore, KeyStoreStatus
+
+
+class KeySettings:
+    def __init__(self, files: ConfigFiles, keys: Keys) -> None:
+        self._files = files
+        self._keys = keys
+
+    async def set(self, name: str, secret: str) -> None:
+        config = self._files.load()
+        secret_name = _secret_name(name, config)
+        providers = config.user.providers.values()
+        is_login = any(
+            entry.secret_name == secret_name and entry.kind == "self_hosted" for entry in providers
+        )
+        await self._keys.put(config, secret_name, check_basic_auth(secret) if is_login else check_key(secret))
+
+    async def delete(self, name: str) -> None:
+        config = self._files.load()
+        await self._keys.put(config, _secret_name(name, config), None)
+
+    async def status(self) -> KeyStoreStatus:
+        config = self._files.load()
+        store = config.user.file.keys.store
+        try:
+            await self._keys.check_store(config)
+        except SidecarError as error:
+            return KeyStoreStatus(store=store, ok=False, message=error.message, fix=error.fix)
+        return KeyStoreStatus(store=store, ok=True)
+
+    async def choose_store(self, store: KeyStore) -> KeyStoreStatus:
+        async with editing(self._files) as edit:
+            edit.update("keys", values={"store": store})
+            await edit.commit()
+        return await self.status()
+
+
+def origins_using(config: Config, secret_name: str) -> set[str | None]:
+    """Names that share a variable, such as `a-b` and `A_B`, count as one."""
+    users = [(provider.secret_name, provider.origin) for provider in config.user.providers.values()]
+    if (model := config.user.model) and model.base_url:
+        users.append((model.credential, origin_of(model.base_url)))
+    return {origin for name, origin in users if name and key_variable(name) == key_variable(secret_name)}
+
+
+async def free_secret_name(wanted: str, config: Config, keys: Keys) -> str:
+    """`wanted`, or it with a number: a name that nothing uses, and that has no secret yet."""
+    name, number = wanted, 1
+    while origins_using(config, name) or await keys.get(config, name) is not None:
+        number += 1
+        name = f"{wanted[:60]}-{number}"
+    return name
+
+
+def _secret_name(name: str, config: Config) -> str:
+    """A provider's name stands for the secret that it uses."""
+    try:
+        check_name("name", name)
+    except Problem as problem:
+        raise problem.in_request() from None
+    provider = config.user.providers.get(name)
+    if provider is not None and provider.secret_name is not None:
+        return provider.secret_name
+    if provider is not None and not origins_using(config, name):
+        fix = (
+            f'For a login, first set basic_auth = "{name}" on it.' if provider.kind == "self_hosted" else None
+        )
+        raise SidecarError("invalid_params", f'"{name}" uses no key.', fix)
+    return name

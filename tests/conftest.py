@@ -1,0 +1,78 @@
+import os
+import shutil
+import signal
+import tempfile
+from contextlib import AsyncExitStack, ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import daemon as daemons
+from tests.support.daemon import Home
+from tests.support.vendors import FakeSearxng
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI installs every outside program, so a skip there means that something went untested."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture
+def home():
+    """A new SIDECAR_HOME, with a path short enough for a socket. Its shared daemon ends with the test."""
+    home = Home(Path(tempfile.mkdtemp(prefix="sidecar-")).resolve())
+    yield home
+    for process in home.processes():
+        process.send_signal(signal.SIGKILL)
+    shutil.rmtree(home.path, ignore_errors=True)
+
+
+@pytest.fixture
+def run():
+    """Keeps a fake server up until the test ends: `brave = run(FakeBrave())`."""
+    with ExitStack() as stack:
+        yield stack.enter_context
+
+
+@pytest.fixture
+def searx(run, home):
+    """A fake SearXNG, saved as the provider "home"."""
+    fake = run(FakeSearxng())
+    home.configure(fake.toml("home"))
+    return fake
+
+
+@pytest.fixture
+async def daemon(home, monkeypatch):
+    """The daemon on its Unix socket, inside the test's process, where it starts in milliseconds."""
+    for name in os.environ.keys() - home.env.keys():
+        monkeypatch.delenv(name)
+    for name, value in home.env.items():
+        monkeypatch.setenv(name, value)
+    running = daemons.InProcessDaemon(home)
+    await running.start()
+    yield running
+    await running.stop()
+
+
+@pytest.fixture
+async def client(daemon):
+    """An initialized Wire that can be asked for permission."""
+    return await daemon.connect()
+
+
+@pytest.fixture
+async def spawn(home):
+    """Starts real processes: `await spawn(env={...})` is an initialized Wire to `sidecar serve --stdio`."""
+    async with AsyncExitStack() as stack:
+        yield lambda *command, **options: stack.enter_async_context(
+            daemons.spawned(home, *command, **options)
+        )

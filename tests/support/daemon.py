@@ -1,0 +1,139 @@
+"""A home of the test's own, and daemons that run in it."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from contextlib import aclosing, asynccontextmanager, suppress
+
+import psutil
+
+from sidecar.app import open_app
+from sidecar.paths import Paths
+from sidecar.server.daemon import Daemon
+from sidecar.server.unix import accepting, claim_socket
+from tests.support.wire import PATIENCE, Wire
+
+SIDECAR = (sys.executable, "-m", "sidecar")
+FILE_KEYS = '[keys]\nstore = "file"\n'
+
+
+def _is_the_users_own(variable):
+    name = variable.upper()
+    is_ours = name.startswith("SIDECAR_") and not name.startswith("SIDECAR_TEST_")
+    return is_ours or name.endswith("_PROXY") or name == "DBUS_SESSION_BUS_ADDRESS"
+
+
+class Home:
+    """`env` points Sidecar here, and away from the user's own keyring, keys and proxies."""
+
+    def __init__(self, path):
+        self.path = path
+        self.config = path / "config.toml"
+        self.policy = path / "org.toml"
+        self.policy.touch()
+        self.env = {name: value for name, value in os.environ.items() if not _is_the_users_own(name)} | {
+            "SIDECAR_HOME": str(path),
+            "SIDECAR_ORG_POLICY": str(self.policy),
+            "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+        }
+
+    def configure(self, *tables):
+        """Replace the config file in one step, as an editor does."""
+        draft = self.path / "config.draft"
+        draft.write_text("\n".join(tables), encoding="utf-8")
+        draft.replace(self.config)
+
+    def add(self, *tables):
+        self.configure(self.config.read_text(encoding="utf-8"), *tables)
+
+    def cli(self, *arguments, stdin="", env=None, cwd=None):
+        """Run the command line to its end."""
+        return subprocess.run(
+            [*SIDECAR, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=self.env | (env or {}),
+            cwd=cwd or self.path,
+            timeout=PATIENCE * 2,
+        )
+
+    def processes(self):
+        """Every other live process that was started with this home."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.pid != os.getpid() and process.environ().get("SIDECAR_HOME") == str(self.path):
+                    found.append(process)
+        return found
+
+
+class InProcessDaemon:
+    def __init__(self, home):
+        self.socket = home.path / "test.sock"
+        self._paths = Paths.under(home.path)
+        self._wires = []
+
+    async def start(self):
+        started = asyncio.get_running_loop().create_future()
+        self._serving = asyncio.create_task(self._serve(started))
+        await asyncio.wait([started, self._serving], return_when=asyncio.FIRST_COMPLETED)
+        self._daemon = (started if started.done() else self._serving).result()
+        self.app = self._daemon.app
+
+    async def stop(self):
+        self._daemon.stop()
+        await asyncio.wait_for(self._serving, PATIENCE)
+        while self._wires:
+            await self._wires.pop().aclose()
+
+    async def restart(self):
+        await self.stop()
+        await self.start()
+
+    async def dial(self):
+        """A Wire that is not initialized."""
+        self._wires.append(Wire(*await asyncio.open_unix_connection(self.socket)))
+        return self._wires[-1]
+
+    async def connect(self, **options):
+        return await (await self.dial()).initialize(**options)
+
+    async def _serve(self, started):
+        with claim_socket(self.socket) as listener:
+            async with (
+                open_app(self._paths) as app,
+                aclosing(Daemon(app, self.socket, on_stop=lambda: None)) as daemon,
+                accepting(daemon, listener),
+            ):
+                started.set_result(daemon)
+                await daemon.wait_for_stop()
+
+
+@asynccontextmanager
+async def spawned(home, *arguments, env=None, initialize=True, preexec_fn=None, **options):
+    """A Wire to a real process, which it has as `process`. Its stderr goes to the file `log`."""
+    log = home.path / "stderr.log"
+    with log.open("ab") as stderr:
+        process = await asyncio.create_subprocess_exec(
+            *SIDECAR,
+            *(arguments or ("serve", "--stdio")),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            env=home.env | (env or {}),
+            preexec_fn=preexec_fn,
+        )
+    wire = Wire(process.stdout, process.stdin)
+    wire.process, wire.log = process, log
+    try:
+        yield await wire.initialize(**options) if initialize else wire
+    finally:
+        process.stdin.close()
+        try:
+            await asyncio.wait_for(process.wait(), 10)
+        except TimeoutError:
+            process.kill()
+            await process.wait()
+        await wire.aclose()
