@@ -1,0 +1,28 @@
+"""The `sidecar` command."""
+
+import sys
+
+
+def main() -> None:
+    """Editors run `connect` and `serve` at every start, so those two skip the command line's libraries."""
+    match sys.argv[1:]:
+        case ["connect"]:
+            from sidecar.client.bridge import bridge
+
+            sys.exit(bridge())
+        case ["serve", "--stdio"]:
+            from sidecar.cli.serve import run_server
+
+            run_server(stdio=True)
+        case ["serve", "--idle-exit", seconds] if seconds.isdecimal():
+            from sidecar.cli.serve import run_server
+
+            run_server(idle_seconds=int(seconds))
+        case _:
+            from sidecar.cli.main import app
+
+            app(prog_name="sidecar")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""What every command shares: a client, `--json`, and how a failure is shown."""
+
+import asyncio
+import functools
+import sys
+from collections.abc import Callable, Coroutine
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec, TypeVar
+
+import msgspec
+import typer
+
+from sidecar.cli.terminal import print_problem
+from sidecar.client.connecting import Which, connect
+from sidecar.client.rpc import Asker, Client
+from sidecar.protocol.errors import SidecarError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# A command's parameter for it must be called `as_json`.
+Json = Annotated[bool, typer.Option("--json", help="Print the method's result, or its error, as JSON.")]
+
+FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def command(run: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
+    """Make an async function a command, whose SidecarError becomes a message and an exit status."""
+
+    @functools.wraps(run)
+    def invoke(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            asyncio.run(run(*args, **kwargs))
+        except KeyboardInterrupt:
+            raise typer.Exit(INTERRUPTED) from None
+        except SidecarError as error:
+            if kwargs.get("as_json"):
+                print_json({"error": error.to_wire()})
+            else:
+                print_problem(error.message, error.fix)
+            raise typer.Exit(BAD_USAGE if error.reason == "invalid_params" else FAILED) from None
+
+    return invoke
+
+
+def open_client(daemon: Which = "any", *, ask: Asker | None = None) -> AbstractAsyncContextManager[Client]:
+    """The working folder is the workspace."""
+    return connect(daemon, workspace=Path.cwd(), ask=ask)
+
+
+def show(result: T, as_json: bool, readable: Callable[[T], None]) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        readable(result)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def absolute(path: Path | str) -> str:
+    return str(Path(path).expanduser().resolve())
+
+
+def group(summary: str) -> typer.Typer:
+    """Subcommands, under a command that does something of its own when none is named."""
+    return typer.Typer(help=summary, invoke_without_command=True, rich_markup_mode=None)

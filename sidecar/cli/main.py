@@ -1,0 +1,51 @@
+"""The table of commands."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from sidecar import __version__
+from sidecar.cli import daemon, doctor, keys, permissions, providers, search, sessions, setup
+
+app = typer.Typer(
+    help="Web search for a model: your own engines, asked with consent, with a receipt.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # They print local variables, and those can hold a key.
+)
+
+app.command()(search.search)
+app.command()(setup.setup)
+app.command()(doctor.doctor)
+app.command()(keys.login)
+app.command()(keys.logout)
+app.command()(permissions.trust)
+app.command()(daemon.status)
+app.command()(daemon.stop)
+app.command()(daemon.serve)
+app.command()(daemon.connect)
+app.command()(daemon.schema)
+app.add_typer(providers.app, name="providers")
+app.add_typer(permissions.app, name="permissions")
+app.add_typer(sessions.app, name="sessions")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"sidecar {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def prepare(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # Results come in every script, whatever the locale can show.
+        sys.stdout.reconfigure(errors="replace")

@@ -1,0 +1,145 @@
+"""`sidecar providers`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+
+from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, show
+from sidecar.cli.terminal import ask_secret, out, print_problem, print_table
+from sidecar.protocol import methods
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.providers import (
+    ConfigureSearchParams,
+    NameParams,
+    ProbeParams,
+    ProbeResult,
+    ProviderInfo,
+    ProviderList,
+    SaveProviderParams,
+    VendorInfo,
+)
+from sidecar.protocol.search import Strategy
+
+app = group("List, add, remove and test search providers.")
+
+Name = Annotated[str, typer.Argument(show_default=False)]
+
+
+@app.callback()
+@command
+async def list_providers(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        async with open_client() as client:
+            show(await client.call(methods.PROVIDER_LIST), as_json, print_providers)
+
+
+@app.command()
+@command
+async def add(
+    name: Name,
+    vendor: Annotated[
+        str | None,
+        typer.Option(help="brave, tavily, kagi, exa, jina or duckduckgo. Default: NAME, if it is one."),
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="A SearXNG's address, or another one for a vendor.")] = None,
+    path: Annotated[Path | None, typer.Option(help="A folder of documents.")] = None,
+    ca_file: Annotated[Path | None, typer.Option(help="A private authority's certificate.")] = None,
+    login: Annotated[bool, typer.Option("--login", help="Also read its key or user:password.")] = False,
+    default: Annotated[bool, typer.Option("--default", help="Make it the default.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Add a provider, or change one."""
+    params = SaveProviderParams(
+        name=name,
+        base_url=url,
+        path=absolute(path) if path else None,
+        ca_file=absolute(ca_file) if ca_file else None,
+        make_default=default,
+    )
+    async with open_client() as client:
+        saved = {entry.name: entry for entry in (await client.call(methods.PROVIDER_LIST)).providers}
+        vendors = (await client.call(methods.CONFIG_GET)).vendors
+        params = _with_kind(params, vendor, saved.get(name), vendors)
+        if login and params.kind == "self_hosted":
+            params = replace(params, basic_auth=await ask_secret(f"user:password for {name}"))
+        elif login:
+            params = replace(params, key=await ask_secret(f"Key for {name}"))
+        show(await client.call(methods.PROVIDER_SAVE, params), as_json, print_providers)
+
+
+@app.command()
+@command
+async def remove(name: Name, as_json: Json = False) -> None:
+    """Remove a provider, and erase its key."""
+    async with open_client() as client:
+        show(await client.call(methods.PROVIDER_REMOVE, NameParams(name)), as_json, print_providers)
+
+
+@app.command()
+@command
+async def default(
+    name: Name,
+    strategy: Annotated[Strategy | None, typer.Option(help="Also save this strategy.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Choose the default provider."""
+    params = ConfigureSearchParams(default=name, strategy=strategy)
+    async with open_client() as client:
+        show(await client.call(methods.SEARCH_CONFIGURE, params), as_json, print_providers)
+
+
+@app.command()
+@command
+async def test(name: Annotated[str | None, typer.Argument()] = None, as_json: Json = False) -> None:
+    """Test a provider, or the default one. This spends one search."""
+    async with open_client() as client:
+        probe = await client.call(methods.PROVIDER_TEST, ProbeParams(name=name))
+    show(probe, as_json, print_probe)
+    if not probe.ok:
+        raise typer.Exit(FAILED)
+
+
+def print_probe(probe: ProbeResult) -> None:
+    if probe.ok:
+        out.print(f"It works ({probe.ms} ms).", style="green")
+    else:
+        print_problem(probe.message or "", probe.fix, label=f"failed at {probe.stage}")
+
+
+def print_providers(listing: ProviderList) -> None:
+    if not listing.providers:
+        out.print("No provider is configured. Run `sidecar setup`.")
+        return
+    print_table(
+        ["Name", "Engine", "Where", "State"],
+        (
+            [
+                f"{entry.name} (default)" if entry.name == listing.default else entry.name,
+                entry.vendor or ("folder" if entry.kind == "folder" else "searxng"),
+                entry.base_url or entry.path or "",
+                "ready" if entry.available else f"{entry.message} {entry.fix or ''}",
+            ]
+            for entry in listing.providers
+        ),
+    )
+    order = "" if listing.strategy == "single" else f", in the order {', '.join(listing.order)}"
+    out.print(f"Strategy: {listing.strategy}{order}", style="dim")
+
+
+def _with_kind(
+    params: SaveProviderParams, vendor: str | None, saved: ProviderInfo | None, vendors: list[VendorInfo]
+) -> SaveProviderParams:
+    kinds = {info.vendor: info.kind for info in vendors if info.vendor}
+    if vendor is None and saved is None and params.path is None and params.name in kinds:
+        vendor = params.name
+    if vendor is not None:
+        return replace(params, kind=kinds.get(vendor.lower(), "api"), vendor=vendor.lower())
+    if params.path is not None:
+        return replace(params, kind="folder")
+    if saved is not None and not (saved.kind == "folder" and params.base_url):
+        return replace(params, kind=saved.kind)
+    if params.base_url is not None:
+        return replace(params, kind="self_hosted")
+    raise SidecarError("invalid_params", f'Say what "{params.name}" is.', "Add --url, --vendor or --path.")

@@ -1,0 +1,124 @@
+"""`sidecar search`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.padding import Padding
+from rich.style import Style
+from rich.text import Text
+
+from sidecar.cli.frame import Json, absolute, command, open_client, show
+from sidecar.cli.setup import add_engine
+from sidecar.cli.terminal import confirm, err, is_interactive, out, print_problem
+from sidecar.client.rpc import Client
+from sidecar.protocol import methods
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import DEFAULT_COUNT, Draft, Outcome, SearchParams, SearchResult, Strategy
+from sidecar.text import clean_line
+
+_ENGINE_HELP = "A saved provider, `duckduckgo`, a SearXNG's URL, or a folder. Nothing is saved."
+
+
+@command
+async def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", show_default=False)],
+    engine: Annotated[str | None, typer.Option(help=_ENGINE_HELP)] = None,
+    strategy: Annotated[Strategy | None, typer.Option(help="How to use several providers.")] = None,
+    count: Annotated[int, typer.Option(min=1, max=20, help="The most results to show.")] = DEFAULT_COUNT,
+    as_json: Json = False,
+) -> None:
+    """Search with your own engines."""
+    async with open_client() as client:
+        provider, draft = await _engine_named(engine, client) if engine else (None, None)
+        params = SearchParams(
+            query=" ".join(query), provider=provider, draft=draft, strategy=strategy, count=count
+        )
+        try:
+            found = await client.call(methods.SEARCH_QUERY, params)
+        except SidecarError as error:
+            if as_json:
+                raise
+            if error.reason != "not_configured":
+                raise _with_outcomes_shown(error) from None
+            if not (is_interactive() and await confirm(f"{error.message} Set one up now?", default=True)):
+                raise _with_examples(error, params.query) from None
+            await add_engine(client)
+            found = await client.call(methods.SEARCH_QUERY, params)
+    show(found, as_json, _print_results)
+
+
+async def _engine_named(engine: str, client: Client) -> tuple[str | None, Draft | None]:
+    if "://" in engine:
+        return None, Draft(kind="self_hosted", base_url=engine)
+    if "/" not in engine:
+        saved = [provider.name for provider in (await client.call(methods.PROVIDER_LIST)).providers]
+        if engine in saved:
+            return engine, None
+    if engine.lower() == "duckduckgo":
+        return None, Draft(kind="scrape", vendor="duckduckgo")
+    if Path(absolute(engine)).is_dir():
+        return None, Draft(kind="folder", path=absolute(engine))
+    raise SidecarError(
+        "invalid_params",
+        f'"{engine}" is not a saved provider or a folder.',
+        "Give a name from `sidecar providers`, a folder, `duckduckgo`, or a URL that starts with https://.",
+    )
+
+
+def _with_examples(error: SidecarError, query: str) -> SidecarError:
+    commands = [
+        "sidecar providers add home --url https://searx.example.org",
+        "sidecar providers add brave && sidecar login brave",
+        f"sidecar search {shlex.quote(query)} --engine duckduckgo",
+    ]
+    return SidecarError(
+        error.reason, error.message, "\n  ".join([f"{error.fix} Or paste one of these:", *commands])
+    )
+
+
+def _with_outcomes_shown(error: SidecarError) -> SidecarError:
+    """Several causes read better as a list than as one message."""
+    if len(error.outcomes or ()) < 2:
+        return error
+    _print_outcomes(error.outcomes or [])
+    return SidecarError(error.reason, "No provider answered.")
+
+
+def _print_results(found: SearchResult) -> None:
+    merged = len({name for result in found.results for name in result.providers}) > 1
+    for number, result in enumerate(found.results, 1):
+        notes = [
+            *([result.published[:10]] if result.published else []),
+            *(result.providers if merged else []),
+        ]
+        title = Text.assemble(f"{number:>2}. ", (result.title, Style(bold=True, link=result.url)))
+        out.print(title.append(f"  {', '.join(notes)}", "dim") if notes else title)
+        out.print(Text.assemble("    ", (result.url, Style(color="blue", link=result.url))))
+        if result.snippet and out.is_terminal:
+            out.print(Padding(Text(result.snippet), (0, 0, 0, 4), expand=False), soft_wrap=False)
+        elif result.snippet:
+            out.print(f"    {result.snippet}")
+        out.print()
+    if not found.results:
+        out.print("The search ran and found nothing.")
+    _print_outcomes(found.outcomes)
+
+
+def _print_outcomes(outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        if outcome.reason:
+            label = f"{outcome.provider} {outcome.status}"
+            print_problem(outcome.message or outcome.reason, outcome.fix, label=label, style="yellow")
+        else:
+            err.print(clean_line(f"{outcome.provider}: {_describe(outcome)}"), style="dim")
+
+
+def _describe(outcome: Outcome) -> str:
+    if outcome.status == "skipped":
+        return "not needed"
+    if outcome.status == "cancelled":
+        return "stopped, as another answered first"
+    what = "answered" if outcome.status == "ok" else "found nothing"
+    return f"{what} from the cache" if outcome.cached else f"{what} in {outcome.ms} ms"

@@ -1,0 +1,38 @@
+"""Becoming the server. This is the one part of the command line that imports it."""
+
+import gc
+import math
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+
+def run_server(
+    *,
+    stdio: bool = False,
+    socket: Path | None = None,
+    ws_port: int | None = None,
+    allowed_origins: Sequence[str] = (),
+    idle_seconds: float = math.inf,
+) -> NoReturn:
+    # Importing makes many objects and no garbage, so the collector need never look at them.
+    gc.disable()
+    import asyncio
+
+    from sidecar.protocol.errors import SidecarError
+    from sidecar.server.run import Options, serve
+
+    gc.freeze()
+    gc.enable()
+    status = 0
+    try:
+        asyncio.new_event_loop().run_until_complete(
+            serve(Options(stdio, socket, ws_port, allowed_origins, idle_seconds))
+        )
+    except SidecarError as error:
+        print(f"sidecar: {error.message} {error.fix or ''}", file=sys.stderr, flush=True)
+        status = 1
+    # All of Sidecar's own is closed by now. A thread stuck in a name look-up must not hold the exit.
+    os._exit(status)
