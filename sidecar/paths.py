@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from sidecar import __version__
 
 SYSTEM_ORG_POLICY = Path("/etc/sidecar/org.toml")
-_KEY_VARIABLE_PREFIX = "SIDECAR_KEY_"
+KEY_VARIABLE_PREFIX = "SIDECAR_KEY_"
 
 # Variables that change whom a daemon talks to, or as whom.
 _IDENTITY_VARIABLES = frozenset({
@@ -64,7 +64,7 @@ class Paths(NamedTuple):
         environment = sorted(
             (name, value)
             for name, value in os.environ.items()
-            if name.upper() in _IDENTITY_VARIABLES or name.startswith(_KEY_VARIABLE_PREFIX)
+            if name.upper() in _IDENTITY_VARIABLES or name.startswith(KEY_VARIABLE_PREFIX)
         )
         digest = hashlib.sha256(ascii((__version__, self, environment)).encode()).hexdigest()
         socket = self.runtime / f"{digest[:16]}.sock"
@@ -74,7 +74,7 @@ class Paths(NamedTuple):
 
 
 def key_variable(name: str) -> str:
-    return _KEY_VARIABLE_PREFIX + name.replace("-", "_").replace(".", "_").upper()
+    return KEY_VARIABLE_PREFIX + name.replace("-", "_").replace(".", "_").upper()
 
 
 def make_private_folder(folder: Path) -> None:

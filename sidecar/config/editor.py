@@ -1,6 +1,7 @@
 """Saving the user's file: lock, read again, change, validate, and replace it whole."""
 
 import codecs
+import re
 from collections.abc import AsyncIterator, Mapping, MutableMapping
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,6 +12,9 @@ from sidecar.config.snapshot import Config
 from sidecar.config.validate import check_user_file, parse_toml, parse_user_file
 from sidecar.protocol.errors import SidecarError
 from sidecar.storage.files import locked, replace_file
+
+# tomlkit can put a new table right under the last line of another.
+_CROWDED_HEADER = re.compile(rb"(?<=[^\n]\n)\[[^\n]+\](?=\n)")
 
 
 class Edit:
@@ -77,7 +81,10 @@ class Edit:
         return table
 
     def _content(self) -> bytes:
-        content = self._document.as_string().encode()
+        def set_apart(header: re.Match[bytes]) -> bytes:
+            return header[0] if header[0] in self._original else b"\n" + header[0]
+
+        content = _CROWDED_HEADER.sub(set_apart, self._document.as_string().encode())
         if b"\r\n" in self._original:
             content = content.replace(b"\n", b"\r\n")
         return codecs.BOM_UTF8 + content if self._original.startswith(codecs.BOM_UTF8) else content

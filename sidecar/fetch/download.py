@@ -36,7 +36,7 @@ async def download(url: str, *, sandbox: bool) -> Download | Redirect:
     if proxy_for(origin):
         raise SidecarError(
             "not_permitted",
-            f"{origin} would be reached through a proxy, where Sidecar cannot check the address that is dialled.",
+            f"{origin} is behind a proxy, where Sidecar cannot check the address that is dialled.",
             "If this machine can reach it directly, add the host to NO_PROXY.",
         )
     try:

@@ -25,7 +25,7 @@ async def dialable_addresses(host: str, *, sandbox: bool, resolve: Resolver) -> 
 
 
 def check_literal_host(host: str, *, sandbox: bool) -> None:
-    """Spares the user a question whose answer could change nothing. A name is not looked up before consent."""
+    """Spares the user a pointless question. A name is not looked up before consent."""
     try:
         address = ip_address(host)
     except ValueError:

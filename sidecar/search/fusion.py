@@ -16,7 +16,7 @@ _Sighting = tuple[int, int, Result]
 
 
 def fuse(rankings: Sequence[Sequence[Result]]) -> list[Result]:
-    """`rankings` are in the user's order of providers. Ties go to the best single rank, then to that order."""
+    """`rankings` are in the user's order. Ties go to the best single rank, then to that order."""
     pages: dict[Page | None, list[_Sighting]] = defaultdict(list)
     for place, ranking in enumerate(rankings):
         for rank, result in enumerate(ranking, 1):

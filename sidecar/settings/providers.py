@@ -106,14 +106,13 @@ class ProviderSettings:
         name = provider.secret_name
         if name is None or not (origins := origins_using(before, name)) or provider.origin in origins:
             return table
-        has_new_secret = params.key is not None or params.basic_auth is not None
-        if not has_new_secret and "key" not in params.unset and params.name in before.user.providers:
-            if await self._keys.get(before, name) is not None:
-                raise SidecarError(
-                    "no_key",
-                    f'The key or login of "{params.name}" was not given for {provider.origin}.',
-                    "Give it again with the new address.",
-                )
+        keeps_secret = params.key is None and params.basic_auth is None and "key" not in params.unset
+        if keeps_secret and params.name in before.user.providers and await self._keys.get(before, name):
+            raise SidecarError(
+                "no_key",
+                f'The key or login of "{params.name}" was given for another origin than {provider.origin}.',
+                "Give it again with the new address. On the command line, add --login.",
+            )
         fresh = await free_secret_name(params.name, before, self._keys)
         if provider.kind == "api":
             return replace(table, credential=None if fresh == params.name else fresh)
