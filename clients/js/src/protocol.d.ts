@@ -1,0 +1,687 @@
+// Generated from `sidecar schema` by `npm run types`. A later daemon may add fields, and values to any union.
+
+export interface Requests {
+  /** The first request on a connection. */
+  "initialize": { params: InitializeParams; result: InitializeResult };
+  /** Takes no more requests on this connection. */
+  "shutdown": { params: Empty; result: null };
+  /** Describes the process that serves this connection. */
+  "daemon/status": { params: Empty; result: DaemonStatus };
+  /** Stops the process, for all its clients. */
+  "daemon/stop": { params: Empty; result: Empty };
+  /** Starts the WebSocket listener if need be, and gives an address that lets one browser in. */
+  "page/open": { params: OpenPageParams; result: PageAddress };
+  /** Gives a browser that came with a single-use code a way back in after a reload or a restart. */
+  "page/pass": { params: Empty; result: PagePass };
+  /** A person's own search: it asks nothing, but denials hold. */
+  "search/query": { params: SearchParams; result: SearchResult };
+  /** Saves the default provider, the strategy or the order. */
+  "search/configure": { params: ConfigureSearchParams; result: ProviderList };
+  /** Lists the user's providers, and whether each can be used. */
+  "provider/list": { params: Empty; result: ProviderList };
+  /** Adds or changes a provider. Answered once it is on disk; a failure changes nothing. */
+  "provider/save": { params: SaveProviderParams; result: ProviderList };
+  /** Removes a provider and erases its key. */
+  "provider/remove": { params: NameParams; result: ProviderList };
+  /** Spends one uncached search to test a provider. */
+  "provider/test": { params: ProbeParams; result: ProbeResult };
+  /** Stores a key, without testing it. */
+  "key/set": { params: SetKeyParams; result: Empty };
+  /** Erases a stored key. */
+  "key/delete": { params: NameParams; result: Empty };
+  /** Says where keys are stored, and whether that store answers. */
+  "key/status": { params: Empty; result: KeyStoreStatus };
+  /** Chooses the keyring or the file store. Keys already stored are not moved. */
+  "key/configure": { params: ConfigureKeysParams; result: KeyStoreStatus };
+  /** What a settings screen needs to offer its choices. */
+  "config/get": { params: Empty; result: ConfigInfo };
+  /** Reads a session. An id never written stores nothing. */
+  "session/get": { params: GetSessionParams; result: Session };
+  /** Sets or unsets settings. Answered once it is durable. */
+  "session/update": { params: UpdateSessionParams; result: Session };
+  /** Erases a session's settings, messages and grants, and ends its running turn. */
+  "session/delete": { params: SessionParams; result: Session };
+  /** One page of the stored sessions. */
+  "session/list": { params: ListSessionsParams; result: SessionList };
+  /** One page of a session's messages. */
+  "session/history": { params: HistoryParams; result: History };
+  /** The tools that a session's model may use now. */
+  "tools/list": { params: SessionParams; result: ToolList };
+  /** A model's act. A refusal or a provider's failure is a result with `isError`, not an error. */
+  "tools/call": { params: CallToolParams; result: ToolResult };
+  /** The stored grants, and the rules that apply to this connection. */
+  "permission/list": { params: Empty; result: PermissionList };
+  /** Grants, denies or forgets an origin. */
+  "permission/set": { params: SetPermissionParams; result: PermissionList };
+  /** Adds a folder to those whose `allow` rules count, or takes it off. */
+  "workspace/trust": { params: TrustParams; result: PermissionList };
+  /** Stores the user's message and freezes the turn, for a host with its own model. */
+  "turn/begin": { params: SendParams; result: TurnStart };
+  /** Checks and stores the answer of a host's model, with its receipt. */
+  "turn/end": { params: EndTurnParams; result: Message };
+  /** Runs a whole turn with Sidecar's model. */
+  "chat/send": { params: SendParams; result: Message };
+  /** Which model is set, and whether it is loaded. */
+  "model/status": { params: Empty; result: ModelStatus };
+  /** Chooses the model. */
+  "model/save": { params: SaveModelParams; result: ModelStatus };
+  /** Has a model write a few tokens. */
+  "model/test": { params: ModelProbeParams; result: ModelProbeResult };
+}
+
+export interface ClientNotifications {
+  /** Sent by LSP clients after `initialize`. Optional. */
+  "initialized": Empty;
+  /** Closes this connection. */
+  "exit": Empty;
+  /** Cancels a request. The daemon sends it too, to withdraw a question. */
+  "$/cancelRequest": CancelParams;
+  /** Stops `session/didChange` for a session. */
+  "session/release": SessionParams;
+}
+
+export interface DaemonNotifications {
+  /** A warning about the config files, after `initialize`. */
+  "window/showMessage": ShowMessageParams;
+  /** A file, key, grant or model changed: read again. */
+  "config/didChange": Empty;
+  /** Sent to every connection that has read or written the session. */
+  "session/didChange": Session;
+  /** The progress of a `chat/send`. */
+  "chat/event": ChatEvent;
+}
+
+export type Action = "net.fetch" | "web.search";
+
+export type Choice = "always" | "deny" | "never" | "once" | "session";
+
+export type KeyStore = "file" | "keyring";
+
+export type Kind = "api" | "folder" | "scrape" | "self_hosted";
+
+export type Mode = "brainstorm" | "chat" | "grammar" | "search" | "tone";
+
+export type Reason = "all_failed" | "bad_key" | "bad_reply" | "blocked" | "cancelled" | "conflict" | "context_full" | "engines_down" | "forbidden_by_org" | "http_error" | "internal" | "invalid_config" | "invalid_params" | "invalid_request" | "json_disabled" | "keyring_unavailable" | "model_failed" | "no_key" | "no_model" | "not_configured" | "not_found" | "not_initialized" | "not_permitted" | "out_of_credit" | "overloaded" | "parse_error" | "query_too_long" | "rate_limited" | "redirected" | "storage" | "superseded" | "timeout" | "tls" | "too_large" | "tool_unavailable" | "unauthorized" | "unknown_method" | "unreachable";
+
+export type Recency = "day" | "month" | "week" | "year";
+
+export type SettingName = "agent" | "filters" | "mode" | "profile" | "provider" | "sandbox" | "search" | "strategy" | "tools";
+
+export type Strategy = "fallback" | "race" | "rrf" | "single";
+
+/** `deny` refuses this call; `never` stores a denial. */
+export interface Answer {
+  choice: Choice;
+}
+
+/** One use of a tool. `reason` says why it failed. */
+export interface Call {
+  tool: string;
+  query?: string;
+  url?: string;
+  reason?: Reason;
+  outcomes?: Outcome[];
+}
+
+export interface CallToolParams {
+  /** Chosen by the client, best at random. */
+  sessionId: string;
+  turnId?: string;
+  name: string;
+  arguments?: Record<string, unknown>;
+  /** The most characters that `text` may have. */
+  maxChars?: number;
+}
+
+export interface CancelParams {
+  id: number | string;
+}
+
+export interface Capabilities {
+  experimental: Experimental;
+}
+
+/** `accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `sources` has all the turn's `sources` so far; `delta` has `text`. The final message replaces the deltas. */
+export interface ChatEvent {
+  sessionId: string;
+  requestId: number | string;
+  type: "accepted" | "call" | "delta" | "sources";
+  turnId?: string;
+  config?: TurnConfig;
+  tool?: string;
+  query?: string;
+  url?: string;
+  sources?: Source[];
+  text?: string;
+}
+
+export interface ConfigInfo {
+  path: string;
+  vendors: VendorInfo[];
+  profiles: string[];
+  agents: string[];
+  modes: ModeInfo[];
+  /** Settings that the organisation has fixed. */
+  pinned: SettingName[];
+  warnings: Notice[];
+}
+
+export interface ConfigureKeysParams {
+  store: KeyStore;
+}
+
+export interface ConfigureSearchParams {
+  default?: string;
+  strategy?: Strategy;
+  /** An empty list restores the automatic order. */
+  order?: string[];
+}
+
+export interface DaemonStatus {
+  version: string;
+  pid: number;
+  clients: number;
+  socket?: string;
+  ws?: string;
+  tokenFile?: string;
+}
+
+/** A provider that is not saved. */
+export interface Draft {
+  kind: Kind;
+  vendor?: string;
+  baseUrl?: string;
+  path?: string;
+  caFile?: string;
+  key?: string;
+  /** `user:password` */
+  basicAuth?: string;
+}
+
+/** An object with no fields. */
+export type Empty = Record<string, never>;
+
+export interface EndTurnParams {
+  /** Chosen by the client, best at random. */
+  sessionId: string;
+  turnId: string;
+  text: string;
+}
+
+/** A JSON-RPC error. Branch on `data.reason`; `message` and `data.fix` are for a person. */
+export interface Error {
+  code: number;
+  message: string;
+  data: ErrorData;
+}
+
+/** `outcomes` comes with a failed search, and `session` with a stale `ifRevision`. */
+export interface ErrorData {
+  reason: Reason;
+  fix?: string;
+  outcomes?: Outcome[];
+  session?: Session;
+}
+
+export interface Experimental {
+  sidecar: SidecarCapabilities;
+}
+
+/** A filter that a provider lacks is named in its outcome's `ignoredFilters`. */
+export interface Filters {
+  recency?: Recency;
+  /** A language tag, such as `de` or `zh-TW`. */
+  language?: string;
+  /** A two-letter country code. */
+  region?: string;
+  safeSearch?: boolean;
+  /** Each covers its subdomains. */
+  includeDomains?: string[];
+  /** Each covers its subdomains. */
+  excludeDomains?: string[];
+}
+
+export interface GetSessionParams {
+  /** Chosen by the client, best at random. */
+  sessionId: string;
+  /** A newer request in the same slot supersedes this one. */
+  slot?: string;
+}
+
+export interface Grant {
+  action: Action;
+  /** `scheme://host[:port]` */
+  origin: string;
+  state: "denied" | "granted";
+  sessionId?: string;
+}
+
+/** The latest messages, oldest first. `next` leads to the page before them. */
+export interface History {
+  messages: Message[];
+  next?: string;
+}
+
+export interface HistoryParams {
+  /** Chosen by the client, best at random. */
+  sessionId: string;
+  cursor?: string;
+}
+
+export interface InitializationOptions {
+  /** Needed on the WebSocket. */
+  token?: string;
+  /** The user trusts this workspace. */
+  trusted?: boolean;
+  /** The client answers `permission/request`. */
+  canAsk?: boolean;
+}
+
+/** Any other LSP field is accepted and ignored. */
+export interface InitializeParams {
+  rootUri?: string;
+  workspaceFolders?: WorkspaceFolder[];
+  initializationOptions?: InitializationOptions;
+}
+
+export interface InitializeResult {
+  capabilities: Capabilities;
+  serverInfo: ServerInfo;
+}
+
+export interface KeyStoreStatus {
+  store: KeyStore;
+  ok: boolean;
+  message?: string;
+  fix?: string;
+}
+
+export interface ListSessionsParams {
+  cursor?: string;
+}
+
+export interface Message {
+  id: string;
+  role: "assistant" | "user";
+  /** ISO 8601, in UTC. */
+  created: string;
+  text: string;
+  status?: "answered" | "empty" | "failed" | "interrupted" | "refused" | "sources";
+  reason?: Reason;
+  fix?: string;
+  config?: TurnConfig;
+  receipt?: Receipt;
+}
+
+export interface ModeInfo {
+  id: Mode;
+  label: string;
+}
+
+/** The model as it would be saved; with no field, the saved one. */
+export interface ModelProbeParams {
+  path?: string;
+  baseUrl?: string;
+  name?: string;
+  /** Kept only while the origin is. Empty removes it. */
+  key?: string;
+  /** The context window, in tokens. */
+  context?: number;
+  /** A newer request in the same slot supersedes this one. */
+  slot?: string;
+}
+
+export interface ModelProbeResult {
+  ok: boolean;
+  ms: number;
+  /** The models that an endpoint offers. */
+  names?: string[];
+  reason?: Reason;
+  message?: string;
+  fix?: string;
+}
+
+export interface ModelStatus {
+  state: "failed" | "idle" | "loading" | "none" | "ready";
+  name?: string;
+  path?: string;
+  baseUrl?: string;
+  context?: number;
+  reason?: Reason;
+  message?: string;
+  fix?: string;
+}
+
+export interface NameParams {
+  name: string;
+}
+
+/** A warning: something that did not stop the request, but that the user should hear of. */
+export interface Notice {
+  code: string;
+  message: string;
+  fix?: string;
+}
+
+export interface OpenPageParams {
+  port?: number;
+}
+
+/** What became of one provider in one search. */
+export interface Outcome {
+  provider: string;
+  origin?: string;
+  status: "cancelled" | "empty" | "failed" | "ok" | "skipped";
+  /** Whether the query left for this provider. */
+  sent: boolean;
+  cached: boolean;
+  reason?: Reason;
+  message?: string;
+  fix?: string;
+  httpStatus?: number;
+  ms?: number;
+  ignoredFilters?: ("excludeDomains" | "includeDomains" | "language" | "recency" | "region" | "safeSearch")[];
+}
+
+export interface PageAddress {
+  /** Its fragment holds a single-use code. */
+  url: string;
+}
+
+export interface PagePass {
+  /** What this browser sends as `token` from now on. */
+  token: string;
+}
+
+export interface PermissionList {
+  grants: Grant[];
+  rules: RuleInfo[];
+}
+
+/** A saved provider, a draft, or both: the draft as it would be saved. Neither means the default. */
+export interface ProbeParams {
+  name?: string;
+  draft?: Draft;
+  /** A newer request in the same slot supersedes this one. */
+  slot?: string;
+}
+
+export interface ProbeResult {
+  ok: boolean;
+  ms: number;
+  /** The first stage that failed. */
+  stage?: "auth" | "config" | "connect" | "key" | "quota" | "reply" | "tls";
+  reason?: Reason;
+  message?: string;
+  fix?: string;
+  httpStatus?: number;
+}
+
+export interface ProviderInfo {
+  name: string;
+  kind: Kind;
+  vendor?: string;
+  baseUrl?: string;
+  path?: string;
+  caFile?: string;
+  origin?: string;
+  available: boolean;
+  reason?: Reason;
+  message?: string;
+  fix?: string;
+}
+
+export interface ProviderList {
+  providers: ProviderInfo[];
+  default?: string;
+  strategy: Strategy;
+  /** Who takes part in a search, first to last. */
+  order: string[];
+}
+
+export interface Question {
+  /** The client's request that is waiting for the answer. */
+  requestId: number | string;
+  sessionId: string;
+  action: Action;
+  query?: string;
+  url?: string;
+  /** Every origin that may receive it. */
+  origins: string[];
+  choices: Choice[];
+}
+
+/** Written by code, never taken from a model's words. */
+export interface Receipt {
+  /** True when a provider answered. */
+  searched: boolean;
+  via: string[];
+  calls: Call[];
+  sources: Source[];
+  cited: number[];
+  /** Sentences of the answer that no source bears out. */
+  unsupported: string[];
+  warnings: Notice[];
+}
+
+/** A stranger's text, cleaned to one line a field. Show it as text, never as markup. */
+export interface Result {
+  title: string;
+  url: string;
+  snippet: string;
+  published?: string;
+  providers: string[];
+}
+
+export interface RuleInfo {
+  action: Action;
+  host?: string;
+  decision: "allow" | "ask" | "deny";
+  file: "org" | "project" | "user";
+  /** An `allow` of a workspace that is not trusted. */
+  ignored?: boolean;
+}
+
+/** A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept. */
+export interface SaveModelParams {
+  path?: string;
+  baseUrl?: string;
+  name?: string;
+  /** Kept only while the origin is. Empty removes it. */
+  key?: string;
+  /** The context window, in tokens. */
+  context?: number;
+}
+
+/** Fields left out are kept; a new provider needs `kind`. A changed origin needs its key again. */
+export interface SaveProviderParams {
+  name: string;
+  kind?: Kind;
+  vendor?: string;
+  baseUrl?: string;
+  path?: string;
+  caFile?: string;
+  key?: string;
+  /** `user:password` */
+  basicAuth?: string;
+  unset?: ("baseUrl" | "basicAuth" | "caFile" | "key" | "path" | "vendor")[];
+  makeDefault?: boolean;
+}
+
+/** `provider` or `draft` means that one alone. A session supplies what is left out. */
+export interface SearchParams {
+  query: string;
+  /** Chosen by the client, best at random. */
+  sessionId?: string;
+  provider?: string;
+  draft?: Draft;
+  strategy?: Strategy;
+  count?: number;
+  filters?: Filters;
+  /** A newer request in the same slot supersedes this one. */
+  slot?: string;
+}
+
+export interface SearchResult {
+  results: Result[];
+  outcomes: Outcome[];
+}
+
+export interface SendParams {
+  /** Chosen by the client, best at random. */
+  sessionId: string;
+  text: string;
+}
+
+export interface ServerInfo {
+  name: string;
+  version: string;
+}
+
+export interface Session {
+  sessionId: string;
+  /** Raised by each write; 0 for an id never written. */
+  revision: number;
+  /** True until the first message. */
+  provisional: boolean;
+  /** What was set. */
+  settings: Settings;
+  /** With defaults and pins. Can change within a revision. */
+  effective: Settings;
+}
+
+/** The most recently written first. */
+export interface SessionList {
+  sessions: SessionSummary[];
+  next?: string;
+}
+
+export interface SessionParams {
+  /** Chosen by the client, best at random. */
+  sessionId: string;
+}
+
+export interface SessionSummary {
+  sessionId: string;
+  title?: string;
+  /** ISO 8601, in UTC. */
+  updated: string;
+  provisional: boolean;
+}
+
+export interface SetKeyParams {
+  /** A provider, or the name of a credential. */
+  name: string;
+  key: string;
+}
+
+export interface SetPermissionParams {
+  action: Action;
+  /** `scheme://host[:port]` */
+  origin: string;
+  /** `ask` forgets what is stored. */
+  state: "ask" | "denied" | "granted";
+  /** Chosen by the client, best at random. */
+  sessionId?: string;
+}
+
+/** A chat's choices. With `search` left out, the agent and the profile decide. */
+export interface Settings {
+  search?: "off" | "on";
+  tools?: boolean;
+  profile?: string;
+  agent?: string;
+  mode?: Mode;
+  sandbox?: boolean;
+  provider?: string;
+  strategy?: Strategy;
+  filters?: Filters;
+}
+
+export interface ShowMessageParams {
+  /** LSP's message type: 2 is a warning. */
+  type: number;
+  message: string;
+}
+
+export interface SidecarCapabilities {
+  protocol: number;
+  methods: string[];
+}
+
+/** A result as the model was given it, with the number that cites it. */
+export interface Source {
+  title: string;
+  url: string;
+  snippet: string;
+  published?: string;
+  providers: string[];
+  n: number;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+}
+
+/** Send `tools` to the model. It learns of `deferred` ones by name, and loads them with `tool_search`. */
+export interface ToolList {
+  tools: Tool[];
+  deferred: Tool[];
+  warnings?: Notice[];
+}
+
+export interface ToolResult {
+  /** What the model should read. */
+  text: string;
+  isError: boolean;
+  reason?: Reason;
+  fix?: string;
+  truncated?: boolean;
+  /** The results that `text` holds. */
+  results?: Result[];
+  outcomes?: Outcome[];
+}
+
+export interface TrustParams {
+  path: string;
+  trusted?: boolean;
+}
+
+/** What a turn froze when its message was accepted. */
+export interface TurnConfig {
+  /** The session's effective settings. */
+  settings: Settings;
+  tools: string[];
+  deferred: string[];
+}
+
+export interface TurnStart {
+  turnId: string;
+  config: TurnConfig;
+  tools: Tool[];
+  deferred: Tool[];
+  /** Call `web_search` before the model answers. */
+  mustSearch: boolean;
+}
+
+export interface UpdateSessionParams {
+  /** Chosen by the client, best at random. */
+  sessionId: string;
+  set?: Settings;
+  unset?: SettingName[];
+  ifRevision?: number;
+}
+
+export interface VendorInfo {
+  kind: Kind;
+  vendor?: string;
+  label: string;
+  needs: ("baseUrl" | "basicAuth" | "caFile" | "key" | "path" | "vendor")[];
+  helpUrl?: string;
+}
+
+export interface WorkspaceFolder {
+  uri: string;
+}

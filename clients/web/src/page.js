@@ -1,0 +1,50 @@
+// The entry point for any host: a browser tab, or an editor's panel.
+
+import { draw, redraw } from "./dom.js";
+import { App } from "./state/app.js";
+import { shell } from "./views/shell.js";
+
+/** @import { ClientOptions } from "../../js/src/index.js" */
+
+/**
+ * @typedef {object} HostOptions
+ * @property {(sessionId: string) => void} [onSession] Told of the current chat, at the start and on each change.
+ * @property {(url: string) => void} [openLink] Opens `http`, `https` and `file` links in the page's stead.
+ * @property {string} [offlineFix] What to tell the user to do while there is no connection.
+ * @property {string} [layout] The last text given to `onLayout`: it restores the open chats and the screen.
+ * @property {(layout: string) => void} [onLayout]
+ */
+
+/** @typedef {ClientOptions & HostOptions} PageOptions With `ask`, the host puts the permission questions. */
+
+/**
+ * Draws the page in `root` and connects it. A document holds one page at a time.
+ *
+ * @param {HTMLElement} root
+ * @param {PageOptions} options
+ */
+export function mount(root, options) {
+  const app = new App(options);
+  draw(root, () => shell(app), app.signal);
+  app.client.connect().catch(() => {}); // The page shows `client.error`.
+
+  /** @type {<A extends unknown[]>(action: (...args: A) => unknown) => (...args: A) => void} */
+  const command =
+    (action) =>
+    (...args) => {
+      action(...args);
+      redraw();
+    };
+
+  return {
+    client: app.client,
+    /** Shows a chat in the current pane; with no id, a new one. */
+    openSession: command((/** @type {string | undefined} */ sessionId = undefined) => app.open(sessionId)),
+    /** Adds text to the current composer. With `send`, sends it instead, if that chat is free. */
+    compose: command((/** @type {string} */ text, { send = false } = {}) => app.compose(text, send)),
+    /** Shows the search screen, and searches for `query`. */
+    search: command((/** @type {string} */ query = "") => app.searchFor(query)),
+    showSettings: command(() => app.show("settings")),
+    close: () => app.close(),
+  };
+}

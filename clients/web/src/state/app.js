@@ -1,0 +1,208 @@
+import { Client } from "../../../js/src/index.js";
+import { focus, redraw } from "../dom.js";
+import { ChatList } from "./chat-list.js";
+import { Config } from "./config.js";
+import { Conversation } from "./conversation.js";
+import { readLayout, writeLayout } from "./layout.js";
+import { Pane } from "./pane.js";
+import { LiveSearch } from "./search.js";
+import { SettingsState } from "./settings.js";
+
+/** @import { PageOptions } from "../page.js" */
+/** @import { Screen } from "./layout.js" */
+
+/** Everything that the page shows, and the moves between its screens. */
+export class App {
+  #life = new AbortController();
+  /** @type {Map<string, Conversation>} */
+  conversations = new Map();
+  /** @type {string | undefined} */
+  #toldSession;
+  /** @type {(() => void)[]} What the host asked for before there was a connection. */
+  #whenOpen = [];
+  #mayOfferSetup = true;
+  /** At a narrow width, whether the list of chats covers the screen. */
+  menuIsOpen = false;
+  /** What a screen reader should say next. */
+  announcement = "";
+
+  /** @param {PageOptions} host */
+  constructor(host) {
+    this.host = host;
+    this.client = new Client({
+      ...host,
+      ask:
+        host.ask ?? ((question, withdrawn) => this.conversation(question.sessionId).ask(question, withdrawn)),
+    });
+    this.config = new Config(this.client);
+    this.list = new ChatList(this.client);
+    this.search = new LiveSearch(this.client);
+    this.settings = new SettingsState(this.client, this.config);
+
+    const layout = readLayout(host.layout);
+    this.screen = layout.screen;
+    this.panes = layout.sessionIds.map((id) => new Pane(this.client, this.conversation(id)));
+    this.pane = this.panes[layout.active];
+    this.#listen();
+    queueMicrotask(() => this.#moved()); // The host's callbacks may use what `mount` returns.
+  }
+
+  get signal() {
+    return this.#life.signal;
+  }
+
+  /** @param {string} sessionId */
+  conversation(sessionId) {
+    const conversation = this.conversations.get(sessionId) ?? new Conversation(this.client, sessionId);
+    this.conversations.set(sessionId, conversation);
+    return conversation;
+  }
+
+  /** @param {string} sessionId */
+  titleOf(sessionId) {
+    const chat = this.conversations.get(sessionId);
+    const stored = this.list.chats.find((other) => other.sessionId === sessionId);
+    return stored?.title ?? chat?.messages[0]?.text ?? chat?.turn?.asked ?? "New chat";
+  }
+
+  toggleMenu() {
+    this.menuIsOpen = !this.menuIsOpen;
+    if (this.menuIsOpen) focus("menu-close");
+    else this.show(this.screen);
+  }
+
+  /** @param {Screen} screen */
+  show(screen) {
+    if (screen !== this.screen) this.settings.reset();
+    this.screen = screen;
+    this.menuIsOpen = this.#mayOfferSetup = false;
+    if (screen === "settings") void this.settings.readKeyStore();
+    focus(screen === "chat" ? this.pane.composerId : `${screen}-start`);
+    this.#moved();
+  }
+
+  /** @param {string} [sessionId] */
+  open(sessionId = crypto.randomUUID()) {
+    const showing = this.panes.find((pane) => pane.sessionId === sessionId);
+    if (showing) this.pane = showing;
+    else this.pane.show(this.conversation(sessionId));
+    this.show("chat");
+  }
+
+  /** @param {string} [sessionId] */
+  openBeside(sessionId = crypto.randomUUID()) {
+    if (this.panes.length === 1 && sessionId !== this.pane.sessionId) {
+      this.panes.push(new Pane(this.client, this.conversation(sessionId)));
+    }
+    this.pane = this.panes.find((pane) => pane !== this.pane) ?? this.pane;
+    this.open(sessionId);
+  }
+
+  /** @param {Pane} pane */
+  activate(pane) {
+    this.pane = pane;
+    this.#moved();
+  }
+
+  /** @param {Pane} pane */
+  closePane(pane) {
+    pane.scope.unbind();
+    this.panes = this.panes.filter((other) => other !== pane);
+    this.pane = this.panes[0];
+    this.show("chat");
+  }
+
+  /** @param {Pane} pane */
+  async deleteChat(pane) {
+    const { sessionId } = pane;
+    if (!(await pane.deletion.restart(() => this.client.request("session/delete", { sessionId })))) return;
+    this.conversations.delete(sessionId);
+    void this.list.refresh();
+    if (this.panes.length > 1) this.closePane(pane);
+    else this.open();
+  }
+
+  /**
+   * @param {Pane} pane
+   * @param {string} text
+   */
+  async send(pane, text) {
+    pane.scroll.following = true;
+    this.announcement = "";
+    const reply = await pane.conversation.send(text);
+    this.announcement = reply?.status === "interrupted" ? "Stopped." : (reply?.text ?? "");
+    void this.list.refresh();
+  }
+
+  /**
+   * @param {string} text
+   * @param {boolean} send
+   */
+  compose(text, send) {
+    const { pane } = this;
+    const { conversation } = pane;
+    this.show("chat");
+    if (send && this.client.state === "connecting") this.#whenOpen.push(() => this.compose(text, send));
+    else if (send && !conversation.turn) void this.send(pane, text);
+    else conversation.draft = [conversation.draft, text].filter(Boolean).join("\n\n");
+  }
+
+  /** @param {string} query */
+  searchFor(query) {
+    this.show("search");
+    if (!query) return;
+    this.search.text = query;
+    if (this.client.state === "connecting") this.#whenOpen.push(() => this.search.run());
+    else this.search.run();
+  }
+
+  close() {
+    this.#life.abort();
+    this.search.stop();
+    this.client.close();
+  }
+
+  #listen() {
+    const options = { signal: this.signal };
+    const onState = () => {
+      this.#refresh();
+      if (this.client.state !== "connecting") for (const step of this.#whenOpen.splice(0)) step();
+      redraw();
+    };
+    this.client.on("state", onState, options);
+    this.client.on("config/didChange", () => void this.#readConfig(), options);
+    this.client.on("session/didChange", () => this.#readChats(), options);
+    // The daemon does not announce chats that this connection has never opened.
+    addEventListener("focus", () => this.#refresh(), options);
+  }
+
+  #refresh() {
+    if (this.client.state !== "open") return;
+    void this.#readConfig();
+    this.#readChats();
+  }
+
+  async #readConfig() {
+    this.search.forgetLast();
+    if (this.screen === "settings") void this.settings.readKeyStore();
+    await this.config.refresh();
+    if (!this.config.providers.result) return;
+    const isFirstUse = this.config.hasNoProvider && this.config.hasNoModel && this.screen === "chat";
+    if (this.#mayOfferSetup && isFirstUse) this.show("setup");
+    this.#mayOfferSetup = false;
+  }
+
+  #readChats() {
+    void this.list.refresh();
+    for (const pane of this.panes) void pane.conversation.load();
+  }
+
+  #moved() {
+    const sessionIds = this.panes.map((pane) => pane.sessionId);
+    this.host.onLayout?.(
+      writeLayout({ screen: this.screen, sessionIds, active: this.panes.indexOf(this.pane) }),
+    );
+    if (this.#toldSession !== this.pane.sessionId)
+      this.host.onSession?.((this.#toldSession = this.pane.sessionId));
+  }
+}

@@ -1,0 +1,60 @@
+import { Task } from "./task.js";
+
+/** @import { Client } from "../../../js/src/index.js" */
+/** @import * as P from "../../../js/src/protocol.js" */
+
+/** What the daemon last said of its settings. Screens show only this, never what was merely asked for. */
+export class Config {
+  #client;
+  /** @type {Task<P.ConfigInfo>} */
+  info = new Task();
+  /** @type {Task<P.ProviderList>} */
+  providers = new Task();
+  /** @type {Task<P.ModelStatus>} */
+  model = new Task();
+  /** @type {Task<P.PermissionList>} */
+  permissions = new Task();
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+  }
+
+  get error() {
+    return this.info.error ?? this.providers.error ?? this.model.error ?? this.permissions.error;
+  }
+
+  get hasNoProvider() {
+    return this.providers.result?.providers.length === 0;
+  }
+
+  get hasNoModel() {
+    return this.model.result?.state === "none";
+  }
+
+  async refresh() {
+    await Promise.all([
+      this.info.run(() => this.#client.request("config/get", {})),
+      this.providers.run(() => this.#client.request("provider/list", {})),
+      this.model.run(() => this.#client.request("model/status", {})),
+      this.permissions.run(() => this.#client.request("permission/list", {})),
+    ]);
+  }
+
+  /**
+   * Makes a change, then reads again: a reply could be older than a change made elsewhere.
+   *
+   * @template {keyof P.Requests} M
+   * @param {M} method
+   * @param {P.Requests[M]["params"]} params
+   */
+  async save(method, params) {
+    await this.#client.request(method, params);
+    await this.refresh();
+  }
+
+  /** @param {{ kind: string, vendor?: string }} provider */
+  vendorOf({ kind, vendor }) {
+    return this.info.result?.vendors.find((other) => other.kind === kind && other.vendor === vendor);
+  }
+}

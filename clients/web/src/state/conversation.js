@@ -1,0 +1,170 @@
+import { SidecarError } from "../../../js/src/index.js";
+import { redraw } from "../dom.js";
+
+/** @import { Client } from "../../../js/src/index.js" */
+/** @import * as P from "../../../js/src/protocol.js" */
+
+/**
+ * @typedef {object} Turn A message on its way to an answer.
+ * @property {string} asked
+ * @property {string} answer
+ * @property {boolean} accepted
+ * @property {P.Source[]} sources
+ * @property {P.ChatEvent} [call] The tool call under way.
+ * @property {AbortController} stop
+ */
+
+/** @typedef {{ id: number, question: P.Question, answer(choice?: P.Choice): void }} OpenQuestion */
+
+let lastLocalId = 0;
+
+/** One chat's messages, draft and running turn. It outlives the pane that shows it. */
+export class Conversation {
+  #client;
+  #loads = 0;
+  /** @type {string | undefined} */
+  #earlier;
+  loaded = false;
+  draft = "";
+  /** @type {P.Message[]} */
+  messages = [];
+  /** @type {Turn | undefined} */
+  turn;
+  /** @type {OpenQuestion[]} */
+  questions = [];
+  /** @type {SidecarError | undefined} */
+  sendError;
+  /** @type {SidecarError | undefined} */
+  loadError;
+
+  /**
+   * @param {Client} client
+   * @param {string} sessionId
+   */
+  constructor(client, sessionId) {
+    this.#client = client;
+    this.sessionId = sessionId;
+  }
+
+  get hasEarlier() {
+    return this.#earlier !== undefined;
+  }
+
+  /** Reads the latest messages, and keeps any earlier ones that they follow on from. */
+  async load() {
+    if (this.turn) return; // The history would repeat the message that the turn shows.
+    await this.#read(undefined, ({ messages, next }) => {
+      const known = new Map(this.messages.map((message) => [message.id, message]));
+      const overlap = this.messages.findIndex(({ id }) => id === messages[0]?.id);
+      if (overlap <= 0) this.#earlier = next;
+      // An unchanged message keeps its identity, and so is not drawn again.
+      const latest = messages.map((message) => {
+        const old = known.get(message.id);
+        return old && JSON.stringify(old) === JSON.stringify(message) ? old : message;
+      });
+      this.messages = [...this.messages.slice(0, Math.max(overlap, 0)), ...latest];
+    });
+  }
+
+  async loadEarlier() {
+    await this.#read(this.#earlier, ({ messages, next }) => {
+      this.#earlier = next;
+      this.messages = [...messages, ...this.messages];
+    });
+  }
+
+  /**
+   * Resolves to the answer, if there was one. A message that was not accepted goes back into the draft.
+   *
+   * @param {string} text
+   */
+  async send(text) {
+    /** @type {Turn} */
+    const turn = { asked: text, answer: "", accepted: false, sources: [], stop: new AbortController() };
+    this.turn = turn;
+    this.sendError = undefined;
+    const options = { signal: turn.stop.signal, onEvent: advance.bind(null, turn) };
+    /** @type {P.Message | undefined} */
+    let reply;
+    try {
+      reply = await this.#client.request("chat/send", { sessionId: this.sessionId, text }, options);
+    } catch (caught) {
+      const error = SidecarError.from(caught);
+      const wasCut = error.reason === "cancelled" || error.reason === "disconnected";
+      if (turn.accepted) reply = localMessage("assistant", turn.answer, wasCut ? "interrupted" : "failed");
+      else this.draft = [text, this.draft].filter(Boolean).join("\n\n");
+      if (!(turn.accepted && wasCut) && error.reason !== "cancelled") this.sendError = error;
+    }
+    this.turn = undefined;
+    if (reply) this.messages = [...this.messages, localMessage("user", text), reply];
+    redraw();
+    void this.load();
+    return reply;
+  }
+
+  /**
+   * @param {P.Question} question
+   * @param {AbortSignal} withdrawn
+   * @returns {Promise<P.Choice | undefined>}
+   */
+  ask(question, withdrawn) {
+    return new Promise((resolve) => {
+      /** @type {OpenQuestion} */
+      const open = {
+        id: ++lastLocalId,
+        question,
+        answer: (choice) => {
+          this.questions = this.questions.filter((other) => other !== open);
+          resolve(choice);
+          redraw();
+        },
+      };
+      withdrawn.addEventListener("abort", () => open.answer());
+      this.questions.push(open);
+      redraw();
+    });
+  }
+
+  /**
+   * @param {string | undefined} cursor
+   * @param {(page: P.History) => void} take
+   */
+  async #read(cursor, take) {
+    if (this.#client.state !== "open") return;
+    const load = ++this.#loads;
+    try {
+      const page = await this.#client.request("session/history", { sessionId: this.sessionId, cursor });
+      if (load !== this.#loads) return;
+      take(page);
+      this.loaded = true;
+      this.loadError = undefined;
+    } catch (error) {
+      if (load === this.#loads) this.loadError = SidecarError.from(error);
+    }
+    redraw();
+  }
+}
+
+/**
+ * @param {Turn} turn
+ * @param {P.ChatEvent} event
+ */
+function advance(turn, event) {
+  turn.accepted = true;
+  turn.call = event.type === "call" ? event : undefined;
+  if (event.type === "sources") turn.sources = event.sources ?? [];
+  if (event.type === "delta") turn.answer += event.text ?? "";
+  redraw();
+}
+
+/**
+ * Stands in for a stored message until the history has been read again.
+ *
+ * @param {P.Message["role"]} role
+ * @param {string} text
+ * @param {P.Message["status"]} [status]
+ * @returns {P.Message}
+ */
+function localMessage(role, text, status) {
+  return { id: `local-${++lastLocalId}`, role, text, status, created: new Date().toISOString() };
+}

@@ -1,0 +1,27 @@
+import { h } from "../dom.js";
+
+// Strokes on a 20 by 20 grid.
+const PATHS = {
+  add: "M10 4v12M4 10h12",
+  alert: "M10 3 2.5 16.5h15zM10 8.5v3.5M10 14.3v.1",
+  check: "m4.5 10.5 3.5 3.5 7.5-8",
+  close: "m5 5 10 10M15 5 5 15",
+  down: "M10 4v12M5 11l5 5 5-5",
+  info: "M10 2.5a7.5 7.5 0 1 0 .01 0M10 9.5v4M10 6.7v.1",
+  logo: "M7.5 4a5.5 5.5 0 1 0 .01 0M16.5 11a2.2 2.2 0 1 0 .01 0",
+  menu: "M3 5.5h14M3 10h14M3 14.5h14",
+  search: "M9 3.5a5.5 5.5 0 1 0 .01 0M13 13l4 4",
+  settings: "M3 6h7M14 6h3M3 14h3M10 14h7M12 4a2 2 0 1 0 .01 0M8 12a2 2 0 1 0 .01 0",
+  shield: "M10 2.5 4 5v5c0 3.5 2.5 6 6 7.5 3.5-1.5 6-4 6-7.5V5z",
+  split: "M3 4h14v12H3zM10 4v12",
+  stop: "M6 6h8v8H6z",
+  trash: "M4 6h12M8 6V3.5h4V6M5.5 6l.7 10.5h7.6L14.5 6",
+  up: "M10 16V4M5 9l5-5 5 5",
+};
+
+/** @typedef {keyof typeof PATHS} IconName */
+
+/** @param {IconName} name */
+export function icon(name) {
+  return h("svg.icon", { viewBox: "0 0 20 20", "aria-hidden": true }, h("path", { d: PATHS[name] }));
+}

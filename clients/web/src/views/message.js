@@ -1,0 +1,158 @@
+import { h } from "../dom.js";
+import { markdown } from "../markdown/blocks.js";
+import { receiptView } from "./receipt.js";
+import { sourceCards, showSource } from "./sources.js";
+import { button, count, link, notice, progress } from "./widgets.js";
+
+/** @import { Message, Source } from "../../../js/src/protocol.js" */
+/** @import { Tree } from "../dom.js" */
+/** @import { App } from "../state/app.js" */
+/** @import { Turn } from "../state/conversation.js" */
+
+const MENDED_IN_SETTINGS = [
+  "not_configured",
+  "no_key",
+  "bad_key",
+  "no_model",
+  "model_failed",
+  "keyring_unavailable",
+  "json_disabled",
+];
+
+/** @type {WeakMap<Message, Tree>} A message never changes, so its Markdown is read once. */
+const drawn = new WeakMap();
+
+/**
+ * @param {App} app
+ * @param {Message} message
+ */
+export function messageView(app, message) {
+  const tree =
+    drawn.get(message) ?? (message.role === "user" ? asked(message.text, message.id) : answer(app, message));
+  drawn.set(message, tree);
+  return tree;
+}
+
+/**
+ * @param {App} app
+ * @param {Turn} turn
+ * @param {boolean} isAsking
+ */
+export function turnView(app, turn, isAsking) {
+  return [
+    asked(turn.asked),
+    !isAsking &&
+      h(
+        "article.message.answer",
+        { "aria-label": "Answer", "aria-busy": true },
+        turn.answer && prose(app, turn.answer, turn.sources, []),
+        (!turn.answer || turn.call) && progress(activity(turn)),
+      ),
+  ];
+}
+
+/** @param {Turn} turn */
+function activity({ call, sources }) {
+  if (call?.url) return `Reading ${call.url}`;
+  if (call?.tool === "web_search") return `Searching for “${call.query}”`;
+  return sources.length ? `Reading ${count(sources.length, "source")}` : "Thinking";
+}
+
+/**
+ * @param {string} text
+ * @param {string} [key]
+ */
+function asked(text, key) {
+  return h("article.message.asked", { key, "aria-label": "You", dir: "auto" }, text);
+}
+
+/**
+ * @param {App} app
+ * @param {Message} message
+ */
+function answer(app, message) {
+  const { id, text, status, receipt } = message;
+  const unsupported = receipt?.unsupported ?? [];
+  const isFalseClaim = (/** @type {{ code: string }} */ { code }) => code === "claimed_search";
+  return h(
+    "article.message.answer",
+    { key: id, "aria-label": "Answer" },
+    receipt?.warnings.filter(isFalseClaim).map((warning) => notice("warning", warning)),
+    ending(app, message) ?? prose(app, text, receipt?.sources ?? [], unsupported),
+    status === "interrupted" && h("p.aside", {}, "Stopped before the answer was finished."),
+    unsupported.length > 0 &&
+      h(
+        "p.aside",
+        {},
+        h("mark", {}, "Marked"),
+        `: no source supports ${unsupported.length === 1 ? "this sentence" : `these ${unsupported.length} sentences`}.`,
+        h("span.unseen", {}, unsupported.join(" ")),
+      ),
+    receipt && sourceCards(app, receipt),
+    receipt && receiptView(receipt, message.config),
+  );
+}
+
+/**
+ * A turn that ended in Sidecar's words, not a model's. Each way of ending has its own look.
+ *
+ * @param {App} app
+ * @param {Message} message
+ */
+function ending(app, { status, text, reason, fix }) {
+  if (status === "sources") return h("p", {}, text);
+  const tone =
+    status === "failed"
+      ? "error"
+      : status === "refused"
+        ? "warning"
+        : status === "empty"
+          ? "info"
+          : undefined;
+  const toSettings =
+    MENDED_IN_SETTINGS.includes(reason ?? "") && button("Open settings", () => app.show("settings"));
+  return tone && notice(tone, { message: text, fix }, toSettings);
+}
+
+/**
+ * @param {App} app
+ * @param {string} text
+ * @param {Source[]} sources
+ * @param {string[]} unsupported
+ */
+function prose(app, text, sources, unsupported) {
+  /** @param {number} n */
+  const citation = (n) => {
+    const source = sources.find((source) => source.n === n);
+    return (
+      source &&
+      h(
+        "button.citation",
+        {
+          type: "button",
+          title: source.title,
+          "aria-label": `Source ${n}: ${source.title}`,
+          onclick: (event) => showSource(event.target, n),
+        },
+        n,
+      )
+    );
+  };
+  const style = { citation, link: link.bind(null, app), marks: stretchesOf(unsupported, text) };
+  return h("div.prose", { dir: "auto" }, markdown(text, style));
+}
+
+/**
+ * @param {string[]} sentences
+ * @param {string} text
+ */
+function stretchesOf(sentences, text) {
+  /** @type {[number, number][]} */
+  const stretches = [];
+  for (const sentence of sentences.filter(Boolean)) {
+    for (let at = text.indexOf(sentence); at >= 0; at = text.indexOf(sentence, at + sentence.length)) {
+      stretches.push([at, at + sentence.length]);
+    }
+  }
+  return stretches.sort(([a], [b]) => a - b);
+}

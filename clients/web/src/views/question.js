@@ -1,0 +1,80 @@
+import { focus, h } from "../dom.js";
+import { icon } from "./icons.js";
+import { button } from "./widgets.js";
+
+/** @import { Choice } from "../../../js/src/protocol.js" */
+/** @import { OpenQuestion } from "../state/conversation.js" */
+/** @import { Pane } from "../state/pane.js" */
+
+/** @type {Record<string, string>} */
+const CHOICES = {
+  once: "Allow once",
+  session: "Allow in this chat",
+  always: "Always allow",
+  deny: "Don't allow",
+  never: "Never allow",
+};
+
+/** @type {WeakSet<HTMLElement>} */
+const introduced = new WeakSet();
+
+/**
+ * @param {Pane} pane
+ * @param {OpenQuestion} open
+ */
+export function questionCard(pane, { id, question, answer }) {
+  const { action, query, url, origins, choices } = question;
+  const name = `question-${id}`;
+  /** @param {Choice} choice */
+  const choose = (choice) => {
+    answer(choice);
+    focus(pane.composerId);
+  };
+  // The card takes the focus, not a button on it: a stray Enter must not give consent.
+  /** @param {HTMLElement} card */
+  const drawn = (card) => {
+    if (introduced.has(card)) return;
+    introduced.add(card);
+    card.scrollIntoView({ block: "nearest" });
+    if (card.closest(".pane.active") && !pane.conversation.draft) card.focus();
+  };
+  return h(
+    "div.question",
+    {
+      key: name,
+      role: "alertdialog",
+      tabindex: -1,
+      "aria-labelledby": name,
+      "aria-describedby": `${name}-about`,
+      drawn,
+      onkeydown: (event) => event.key === "Escape" && choose("deny"),
+    },
+    h(
+      "h2",
+      { id: name },
+      icon("shield"),
+      action === "net.fetch" ? "Allow reading this page?" : "Allow this search?",
+    ),
+    h(
+      "dl",
+      { id: `${name}-about` },
+      h("dt", {}, query === undefined ? "Page" : "Query"),
+      h("dd.asked", { dir: "auto" }, query ?? url),
+      origins.length > 0 && [
+        h("dt", {}, "Sent to"),
+        h(
+          "dd",
+          {},
+          origins.map((origin) => h("code", {}, origin)),
+        ),
+      ],
+    ),
+    h(
+      "div.actions",
+      {},
+      choices.map((choice) =>
+        button(CHOICES[choice] ?? choice, () => choose(choice), { class: choice === "once" && "primary" }),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,90 @@
+import { h } from "../dom.js";
+import { icon } from "./icons.js";
+import { badge, count, duration, withCode } from "./widgets.js";
+
+/** @import { Call, Outcome, Receipt, TurnConfig } from "../../../js/src/protocol.js" */
+
+/** @type {Record<string, [label: string, tone?: string]>} */
+const STATUSES = {
+  ok: ["Answered", "success"],
+  empty: ["Found nothing"],
+  failed: ["Failed", "error"],
+  cancelled: ["Cancelled"],
+  skipped: ["Skipped"],
+};
+
+/** @type {Record<string, string>} */
+const TOOLS = { web_search: "Search", fetch_url: "Page", tool_search: "Tool look-up" };
+
+/**
+ * @param {Receipt} receipt
+ * @param {TurnConfig | undefined} config
+ */
+export function receiptView({ searched, via, calls, sources, cited, warnings }, config) {
+  return h(
+    "details.receipt",
+    {},
+    h(
+      "summary",
+      {},
+      searched && h("span.via", {}, icon("search"), `via Search (${via.join(", ")})`),
+      h("span", {}, searched || calls.length ? "Receipt" : "Receipt: nothing was searched"),
+      warnings.length > 0 && badge(count(warnings.length, "note"), "warning"),
+    ),
+    h(
+      "div.sheet",
+      {},
+      calls.length ? calls.map(callView) : h("p", {}, "No search was made, and no page was read."),
+      warnings.map(({ message, fix }) =>
+        h("p", {}, badge("Note", "warning"), " ", withCode(`${message} ${fix ?? ""}`)),
+      ),
+      h(
+        "p.hint",
+        {},
+        sources.length > 0 && `${count(sources.length, "source")}, ${cited.length} cited. `,
+        config &&
+          `Mode: ${config.settings.mode ?? "chat"}. Tools offered: ${[...config.tools, ...config.deferred].join(", ") || "none"}.`,
+      ),
+    ),
+  );
+}
+
+/** @param {Call} call */
+function callView({ tool, query, url, reason, outcomes }) {
+  return h(
+    "div.call",
+    {},
+    h(
+      "p",
+      {},
+      h("strong", {}, TOOLS[tool] ?? tool),
+      " ",
+      query ? h("q", { dir: "auto" }, query) : url,
+      " ",
+      reason && badge(reason.replaceAll("_", " "), "error"),
+    ),
+    outcomesView(outcomes ?? []),
+  );
+}
+
+/** @param {Outcome[]} outcomes */
+export function outcomesView(outcomes) {
+  return outcomes.length > 0 && h("ul.outcomes", { "aria-label": "Providers" }, outcomes.map(outcomeView));
+}
+
+/** @param {Outcome} outcome */
+function outcomeView({ provider, origin, status, sent, cached, ms, message, fix, ignoredFilters }) {
+  const [label, tone] = STATUSES[status] ?? [status];
+  const route = cached ? "from the cache" : origin && (sent ? `sent to ${origin}` : "not sent");
+  const ignored = ignoredFilters?.length ? `It has no filter for ${ignoredFilters.join(", ")}.` : undefined;
+  const remarks = [message, fix, ignored].filter(Boolean).join(" ");
+  return h(
+    "li",
+    {},
+    h("strong", {}, provider),
+    badge(label, tone),
+    h("span.route", {}, route),
+    ms !== undefined && h("span.time", {}, duration(ms)),
+    remarks && h("p", {}, withCode(remarks)),
+  );
+}

@@ -1,0 +1,114 @@
+import { h } from "../dom.js";
+import { icon } from "./icons.js";
+import { outcomesView } from "./receipt.js";
+import { resultText } from "./sources.js";
+import { button, chip, count, notice, onSubmit, progress, titleBar } from "./widgets.js";
+
+/** @import { App } from "../state/app.js" */
+
+const RECENCIES = [
+  ["", "Any time"],
+  ["day", "Past day"],
+  ["week", "Past week"],
+  ["month", "Past month"],
+  ["year", "Past year"],
+];
+
+/** @param {App} app */
+export function searchScreen(app) {
+  const { search } = app;
+  const names = app.config.providers.result?.providers.map(({ name }) => [name, name]) ?? [];
+  /** @param {"provider" | "recency"} name */
+  const refine = (name) => (/** @type {any} */ value) => {
+    search[name] = value;
+    search.run();
+  };
+  return h(
+    "section.screen",
+    { key: "search" },
+    titleBar(app, "Quick search"),
+    h(
+      "div.scroll",
+      {},
+      h(
+        "div.column",
+        {},
+        h(
+          "form.search",
+          { role: "search", onsubmit: onSubmit(() => search.run()) },
+          h(
+            "div.query",
+            {},
+            icon("search"),
+            h("input", {
+              id: "search-start",
+              type: "search",
+              "aria-label": "Search for",
+              placeholder: "Search",
+              autocomplete: "off",
+              dir: "auto",
+              value: search.text,
+              oninput: (event) => search.typed(event.target.value, event.isComposing),
+              oncompositionend: (event) => search.typed(event.target.value, false),
+            }),
+          ),
+          h(
+            "div.controls",
+            {},
+            chip("Provider", search.provider, [["", "Default"], ...names], refine("provider")),
+            chip("From", search.recency, RECENCIES, refine("recency")),
+            search.task.busy && progress("Searching"),
+          ),
+        ),
+        findings(app),
+      ),
+    ),
+  );
+}
+
+/** @param {App} app */
+function findings(app) {
+  const { result, error, busy } = app.search.task;
+  if (app.config.hasNoProvider) {
+    return notice(
+      "info",
+      { message: "No search provider is set up yet." },
+      button("Set up search", () => app.show("setup")),
+    );
+  }
+  if (error) {
+    const outcomes = error.outcomes ?? [];
+    return [
+      notice(
+        "error",
+        error,
+        button("Try again", () => app.search.run(), { off: busy }),
+      ),
+      outcomes.length > 1 && outcomesView(outcomes),
+    ];
+  }
+  if (!result)
+    return h(
+      "p.hint",
+      {},
+      "No model is involved. A search is sent when you pause or press Enter, not for each key.",
+    );
+  const { query, results, outcomes } = result;
+  return h(
+    "div.findings",
+    { "aria-busy": busy },
+    h(
+      "p.hint",
+      { role: "status" },
+      results.length ? count(results.length, "result") : "Nothing found",
+      " for ",
+      h("q", { dir: "auto" }, query),
+    ),
+    h(
+      "ol.results",
+      { "aria-label": "Results" },
+      results.map((hit) => h("li", {}, resultText(app, hit))),
+    ),
+    outcomesView(outcomes),
+  );
+}
