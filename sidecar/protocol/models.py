@@ -27,7 +27,7 @@ class SaveModelParams(Params, frozen=True, kw_only=True):
     path: str | None = None
     base_url: str | None = None
     name: str | None = None
-    key: str | None = None
+    key: Annotated[str, Meta(description="Kept only while the origin is. Empty removes it.")] | None = None
     context: Annotated[int, Meta(ge=256, description="The context window, in tokens.")] | None = None
 
 

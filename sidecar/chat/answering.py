@@ -1,0 +1,156 @@
+"""From a message to a model's answer, by way of whatever search its mode calls for."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from sidecar.chat.budget import Budget
+from sidecar.chat.endings import fruitless_search
+from sidecar.chat.grounding import without_citations
+from sidecar.chat.history import Exchange
+from sidecar.chat.instructions import question_with_results, writing_request
+from sidecar.chat.live import LiveTurn
+from sidecar.chat.queries import write_query
+from sidecar.chat.routing import needs_search
+from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
+from sidecar.models.failures import prompt_too_long
+from sidecar.protocol.base import Notice
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.sessions import WRITING_MODES
+from sidecar.protocol.tools import WEB_SEARCH, Tool, ToolResult
+from sidecar.text import clean_text
+
+_MAX_ROUNDS_OF_CALLS = 4
+_MAX_CALLS_A_ROUND = 4
+_NO_TOOL_CALLING = Notice(
+    code="no_tool_calling",
+    message="This model cannot call tools, so a short routing step decided whether to search.",
+    fix="Use search mode to search for every message.",
+)
+_CUT_SHORT = Notice(
+    code="cut_short",
+    message="The answer reached its length limit.",
+    fix="Ask for less, or raise the model's context.",
+)
+
+
+class Answering:
+    """One turn's work. It raises `Ending` where a search that was due leaves nothing to answer from."""
+
+    def __init__(
+        self,
+        live: LiveTurn,
+        model: Model,
+        tools: Sequence[Tool],
+        history: Sequence[Exchange],
+        warnings: list[Notice],
+    ) -> None:
+        self._live = live
+        self._model = model
+        self._tools = tools
+        self._history = history
+        self._warnings = warnings
+        self._mode = live.turn.config.settings.mode or "chat"
+        self._question = live.turn.question.text
+        is_writing = self._mode in WRITING_MODES
+        self._entries = [
+            Entry("user", writing_request(self._mode, self._question) if is_writing else self._question)
+        ]
+
+    async def answer(self) -> str:
+        try:
+            reply, budget = await self._attempt()
+        except ToolsRefused:
+            reply, budget = await self._attempt()
+        if not (text := clean_text(reply.text).strip()):
+            raise SidecarError(
+                "model_failed", "The model wrote no answer.", "Try again, or use another model."
+            )
+        if reply.cut_short:
+            self._warnings.append(_CUT_SHORT)
+        if self._mode not in WRITING_MODES:
+            self._model.anticipate(budget.next_prompt(Exchange(self._question, without_citations(text), "")))
+        return text
+
+    async def _attempt(self) -> tuple[Reply, Budget]:
+        traits = await self._model.traits()
+        budget = Budget(
+            self._model.count, traits.context, self._tools if traits.calls_tools else (), self._history
+        )
+        if not self._live.turn.calls:
+            if await budget.room(self._entries) < 0:
+                raise prompt_too_long()
+            if self._mode == "search" or (not traits.calls_tools and await self._is_routed_to_search()):
+                await self._search(budget)
+        return await self._converse(budget), budget
+
+    @property
+    def _earlier(self) -> Exchange | None:
+        return self._history[-1] if self._history else None
+
+    async def _is_routed_to_search(self) -> bool:
+        if not self._live.offers(WEB_SEARCH):
+            return False
+        self._warnings.append(_NO_TOOL_CALLING)
+        return await needs_search(self._model, self._question, self._earlier)
+
+    async def _search(self, budget: Budget) -> None:
+        def with_results(text: str) -> list[Entry]:
+            return [Entry("user", question_with_results(self._question, text))]
+
+        async def fits(text: str) -> bool:
+            return await budget.room(with_results(text)) >= 0
+
+        query = await write_query(self._model, self._question, self._earlier)
+        result = await self._live.call(WEB_SEARCH, {"query": query}, fits)
+        if ending := fruitless_search(result):
+            raise ending
+        self._entries = with_results(result.text)
+
+    async def _converse(self, budget: Budget) -> Reply:
+        for _ in range(_MAX_ROUNDS_OF_CALLS):
+            reply = await self._write(budget, may_call=True)
+            if not (calls := reply.calls[:_MAX_CALLS_A_ROUND]):
+                return reply
+            if reply.text.strip():
+                self._live.say("\n\n")
+            self._entries.append(Entry("assistant", reply.text, calls))
+            results = [
+                await self._run(call, budget, sharing=len(calls) - at) for at, call in enumerate(calls)
+            ]
+            self._end_if_fruitless(calls, results)
+        return await self._write(budget, may_call=False)
+
+    async def _write(self, budget: Budget, *, may_call: bool) -> Reply:
+        temperature = (
+            0.8
+            if self._mode == "brainstorm"
+            else 0.0
+            if self._live.turn.sources or self._mode == "grammar"
+            else 0.3
+        )
+        prompt = replace(
+            await budget.prompt(self._entries),
+            purpose="writing" if self._mode in WRITING_MODES else "answer",
+            may_call=may_call,
+            temperature=temperature,
+        )
+        return await self._model.write(prompt, self._live.say)
+
+    async def _run(self, call: ToolCall, budget: Budget, *, sharing: int) -> ToolResult:
+        """The calls that are still to run share the room that is left."""
+        for_others = max(await budget.room(self._entries), 0) * (sharing - 1) // sharing
+
+        async def fits(text: str) -> bool:
+            return await budget.room([*self._entries, Entry("tool", text, call_id=call.id)]) >= for_others
+
+        result = await self._live.call(call.name, call.arguments, fits)
+        self._entries.append(Entry("tool", result.text, call_id=call.id))
+        return result
+
+    def _end_if_fruitless(self, calls: Sequence[ToolCall], results: Sequence[ToolResult]) -> None:
+        """A call that was only badly written goes back to the model, to be put right."""
+        for call, result in zip(calls, results, strict=True):
+            was_due = call.name == WEB_SEARCH and result.reason not in ("invalid_params", "query_too_long")
+            if was_due and not self._live.turn.sources and (ending := fruitless_search(result)):
+                raise ending

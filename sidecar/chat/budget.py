@@ -1,0 +1,78 @@
+"""Fitting a turn into a model's context. The answer's room comes first, then results, then earlier turns."""
+
+import zlib
+from collections.abc import Awaitable, Callable, Sequence
+
+from msgspec.structs import replace
+
+from sidecar.chat.history import Exchange
+from sidecar.chat.instructions import system_entry
+from sidecar.models.base import Entry, Prompt
+from sidecar.models.failures import prompt_too_long
+from sidecar.protocol.tools import Tool
+
+_MOST_RESERVED = 512
+_LEAST_ANSWER = 32
+_TURNS_BETWEEN_CUTS = 3
+
+
+class Budget:
+    def __init__(
+        self,
+        count: Callable[[Prompt], Awaitable[int]],
+        context: int,
+        tools: Sequence[Tool],
+        history: Sequence[Exchange],
+    ) -> None:
+        self._count = count
+        self._context = context
+        self._limit = context - min(context // 4, _MOST_RESERVED)
+        self._tools = tools
+        self._history = [exchange for exchange in history if exchange.answer]
+        self._system = system_entry(with_tools=bool(tools))
+
+    async def room(self, turn: Sequence[Entry]) -> int:
+        """The tokens that `turn` leaves free with no history. Below zero, it does not fit."""
+        return self._limit - await self._count(self._prompt((), turn))
+
+    async def prompt(self, turn: Sequence[Entry]) -> Prompt:
+        """`turn`, after as much of the history as fits."""
+        self._history = await self._latest_that_fit(turn)
+        prompt = self._prompt(self._history, turn)
+        free = self._context - await self._count(prompt)
+        if free < _LEAST_ANSWER:
+            raise prompt_too_long()
+        return replace(prompt, max_tokens=min(free, max(self._context // 4, 2 * _MOST_RESERVED)))
+
+    def next_prompt(self, ended: Exchange) -> Prompt:
+        return self._prompt([*self._history, ended], [Entry("user", "")])
+
+    async def _latest_that_fit(self, turn: Sequence[Entry]) -> list[Exchange]:
+        history = self._history
+        low, high, first = 0, len(history), 0
+        while low < high:
+            if await self._count(self._prompt(history[first:], turn)) <= self._limit:
+                high = first
+            else:
+                low = first + 1
+            first = (low + high) // 2
+        return history[_steady_cut(history, low) if low else 0 :]
+
+    def _prompt(self, history: Sequence[Exchange], turn: Sequence[Entry]) -> Prompt:
+        earlier = [
+            entry
+            for each in history
+            for entry in (Entry("user", each.question), Entry("assistant", each.answer))
+        ]
+        return Prompt([self._system, *earlier, *turn], tools=self._tools)
+
+
+def _steady_cut(history: Sequence[Exchange], earliest: int) -> int:
+    """Dropping one more turn each time would change the prompt's start, and it would all be read again.
+
+    So the cut goes before one of the turns that their own words single out, and stays there while it can.
+    """
+    for at in range(earliest, (earliest + len(history)) // 2):
+        if zlib.crc32(history[at].question.encode()) % _TURNS_BETWEEN_CUTS == 0:
+            return at
+    return earliest

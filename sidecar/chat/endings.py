@@ -1,0 +1,69 @@
+"""Turns that end in words written by code. No generation stands in for a search that did not happen."""
+
+from sidecar.protocol.chat import TurnStatus
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.reasons import Reason
+from sidecar.protocol.tools import WEB_SEARCH, ToolResult
+from sidecar.tools.wording import failure_text
+
+_REFUSALS: frozenset[Reason] = frozenset({"not_permitted", "forbidden_by_org", "tool_unavailable"})
+_OWN_REASONS: frozenset[Reason] = frozenset(
+    {
+        "no_model",
+        "no_key",
+        "keyring_unavailable",
+        "invalid_config",
+        "forbidden_by_org",
+        "context_full",
+        "storage",
+    }
+)
+
+
+class Ending(Exception):
+    def __init__(self, status: TurnStatus, text: str, cause: SidecarError | None = None) -> None:
+        self.status: TurnStatus = status
+        self.text = text
+        self.cause = cause
+
+
+def fruitless_search(result: ToolResult) -> Ending | None:
+    """None if the search gave the model something to read."""
+    if result.reason:
+        cause = SidecarError(result.reason, _message_in(result, result.reason), result.fix)
+        broke = any(outcome.status == "failed" for outcome in result.outcomes or ())
+        heading = "The search failed." if broke else "Nothing was searched."
+        return Ending(
+            "refused" if result.reason in _REFUSALS else "failed", f"{heading} {cause.message}", cause
+        )
+    if result.results:
+        return None
+    if result.truncated:
+        message = "The search found something, but no result fits in the model's context beside this message."
+        fix = "Shorten the message, or raise the context with `sidecar model use --context TOKENS`."
+        return Ending("failed", message, SidecarError("context_full", message, fix))
+    missing = ", ".join(outcome.provider for outcome in result.outcomes or () if outcome.reason)
+    gaps = f" That may not be the whole story: {missing} failed or could not be asked." if missing else ""
+    return Ending("empty", f"The search ran and found nothing.{gaps}")
+
+
+def sources_alone(count: int) -> Ending:
+    found = "1 source" if count == 1 else f"{count} sources"
+    return Ending("sources", f"The search found {found}. No model is set, so there is no written answer.")
+
+
+def failure(error: SidecarError) -> Ending:
+    """In a turn, reasons such as `bad_key` speak of a search provider, so a model's take one of their own."""
+    reason = error.reason if error.reason in _OWN_REASONS else "model_failed"
+    return Ending(
+        "refused" if reason in _REFUSALS else "failed",
+        error.message,
+        SidecarError(reason, error.message, error.fix),
+    )
+
+
+def _message_in(result: ToolResult, reason: Reason) -> str:
+    """The failure's own words, without those that are addressed to a model."""
+    blank = SidecarError(reason, "\0", result.fix, outcomes=result.outcomes)
+    before, _, after = failure_text(WEB_SEARCH, blank).partition("\0")
+    return result.text.removeprefix(before).removesuffix(after)

@@ -1,0 +1,47 @@
+"""A turn that tells its client of each call and each word as it happens."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from sidecar.protocol.caller import Caller
+from sidecar.protocol.chat import ChatEvent
+from sidecar.protocol.tools import ToolResult
+from sidecar.sessions.turn import Turn
+from sidecar.text import clean_text
+from sidecar.tools.budget import Fits
+from sidecar.tools.executor import Executor, Invocation
+
+
+class LiveTurn:
+    def __init__(self, turn: Turn, caller: Caller, executor: Executor) -> None:
+        self.turn = turn
+        self._caller = caller
+        self._executor = executor
+
+    def offers(self, tool: str) -> bool:
+        return tool in self.turn.config.tools or tool in self.turn.config.deferred
+
+    def accept(self) -> None:
+        self._emit("accepted", turn_id=self.turn.id, config=self.turn.config)
+
+    def say(self, text: str) -> None:
+        if text := clean_text(text):
+            self.turn.text += text
+            self._emit("delta", text=text)
+
+    async def call(self, tool: str, arguments: Mapping[str, object], fits: Fits) -> ToolResult:
+        invocation = Invocation(self._caller, self.turn.session.id, tool, arguments, fits, self.turn)
+        if self.offers(tool):
+            call = invocation.as_call()
+            self._emit("call", tool=call.tool, query=call.query, url=call.url)
+        result = await self._executor.call(invocation)
+        if result.results:
+            self._emit("sources", sources=list(self.turn.sources))
+        return result
+
+    def _emit(self, kind: Literal["accepted", "call", "sources", "delta"], **fields: Any) -> None:
+        self._caller.emit(
+            ChatEvent(
+                session_id=self.turn.session.id, request_id=self._caller.request_id, type=kind, **fields
+            )
+        )

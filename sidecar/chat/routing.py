@@ -1,0 +1,67 @@
+"""Deciding whether a message needs a search, for a model that cannot call tools."""
+
+import re
+
+from sidecar.chat.history import Exchange
+from sidecar.chat.queries import continues
+from sidecar.models.base import Entry, Model, Prompt
+from sidecar.text import clean_line
+
+# Asked for yes or no, a small model leans hard one way. It does know what people look for in each of these.
+_SEARCH, _NO_SEARCH = " Google", " Textbook"
+_INSTRUCTION = (
+    "Say where each message is best answered: Google, for news, prices, places and anything recent, "
+    "or a Textbook, for general knowledge, writing and chat."
+)
+_EXAMPLES = (
+    ("What did the council vote on last night?", _SEARCH),
+    ("Why do leaves change colour?", _NO_SEARCH),
+    ("Write a toast for my sister's wedding", _NO_SEARCH),
+    ("How much is an iPad Air?", _SEARCH),
+    ("Is the aquarium open on Tuesday?", _SEARCH),
+    ("How do I sort a dict by value?", _NO_SEARCH),
+    ("Is Ubuntu 26.04 out yet?", _SEARCH),
+    ("Who built the Taj Mahal?", _NO_SEARCH),
+    ("hey, what's up", _NO_SEARCH),
+    ("Will it be windy in Cork?", _SEARCH),
+    ("What is 12% of 80?", _NO_SEARCH),
+    ("Who runs Nintendo?", _SEARCH),
+    ("Which air fryer gets the best reviews?", _SEARCH),
+    ("How do I keep basil alive?", _NO_SEARCH),
+    ("What does 'terse' mean?", _NO_SEARCH),
+    ("Did Ajax win?", _SEARCH),
+    ("Are buses running to the airport?", _SEARCH),
+    ("When did the Roman Empire end?", _NO_SEARCH),
+    ("a decent plumber in Ghent", _SEARCH),
+    ("Who invented the telescope?", _NO_SEARCH),
+    ("Who is the mayor of Toronto?", _SEARCH),
+    ("What is the longest river in Asia?", _NO_SEARCH),
+)
+# Where the user has said what to do, the model is not asked.
+_POLITELY = r"(?i)\W*(?:(?:please|can you|could you) )*"
+_ASKS_FOR_A_SEARCH = re.compile(_POLITELY + r"(?:search (?:for|the web|online)|look up|google)\b")
+_BRINGS_ITS_OWN_TEXT = re.compile(_POLITELY + r"(?:translate|proofread|rewrite|rephrase|summari[sz]e this)\b")
+_MAX_CHARS = 240
+_TOKENS_AN_EXAMPLE = 20
+_TOKENS_FOR_THE_REST = 500
+
+
+def routing_prompt(message: str, earlier: Exchange | None, context: int) -> Prompt:
+    shown = clean_line(message, _MAX_CHARS)
+    if earlier and continues(message):
+        shown = f"{clean_line(earlier.topic, _MAX_CHARS // 2)} {shown}"
+    fitting = _EXAMPLES[: max(context - _TOKENS_FOR_THE_REST, 0) // _TOKENS_AN_EXAMPLE]
+    examples = "".join(f"Message: {example}\nSource:{label}\n\n" for example, label in fitting)
+    return Prompt(
+        [Entry("user", _INSTRUCTION)], "route", opening=f"{examples}Message: {shown}\nSource:", max_tokens=12
+    )
+
+
+async def needs_search(model: Model, message: str, earlier: Exchange | None) -> bool:
+    if _ASKS_FOR_A_SEARCH.match(message[:_MAX_CHARS]):
+        return True
+    if _BRINGS_ITS_OWN_TEXT.match(message[:_MAX_CHARS]):
+        return False
+    prompt = routing_prompt(message, earlier, (await model.traits()).context)
+    search, no_search = await model.weigh(prompt, (_SEARCH, _NO_SEARCH))
+    return search > no_search

@@ -1,0 +1,88 @@
+"""`chat/send`: a whole turn, with Sidecar's own model."""
+
+from sidecar.chat import endings
+from sidecar.chat.answering import Answering
+from sidecar.chat.endings import Ending
+from sidecar.chat.history import Exchange, read_exchanges
+from sidecar.chat.live import LiveTurn
+from sidecar.chat.queries import write_query
+from sidecar.chat.turns import Turns
+from sidecar.config.files import ConfigFiles
+from sidecar.config.keys import Keys
+from sidecar.models.choice import choose
+from sidecar.models.failures import no_model
+from sidecar.models.host import ModelHost
+from sidecar.protocol.base import Notice
+from sidecar.protocol.caller import Caller
+from sidecar.protocol.chat import Message, TurnStart
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.sessions import WRITING_MODES
+from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
+from sidecar.sessions.store import SessionStore
+from sidecar.sessions.turn import Turn
+from sidecar.tools.budget import within_chars
+from sidecar.tools.executor import Executor
+
+_MOST_CHARS_A_TOKEN = 6
+
+
+class Chat:
+    def __init__(
+        self,
+        files: ConfigFiles,
+        keys: Keys,
+        sessions: SessionStore,
+        turns: Turns,
+        executor: Executor,
+        models: ModelHost,
+    ) -> None:
+        self._files = files
+        self._keys = keys
+        self._sessions = sessions
+        self._turns = turns
+        self._executor = executor
+        self._models = models
+
+    async def send(self, caller: Caller, session_id: str, text: str) -> Message:
+        """Once the message is accepted, whatever goes wrong is the turn's ending, and is stored as that."""
+        async with self._turns.running(session_id, text) as (turn, start):
+            live = LiveTurn(turn, caller, self._executor)
+            live.accept()
+            warnings: list[Notice] = []
+            try:
+                with turn.working():
+                    answer = await self._answer(live, start, warnings)
+            except Ending as early:
+                ending = early
+            except SidecarError as error:
+                if error.reason == "cancelled":
+                    raise
+                ending = endings.failure(error)
+            else:
+                return await self._turns.answer(turn, answer, warnings)
+            return await self._turns.conclude(
+                turn, ending.status, ending.text, cause=ending.cause, warnings=warnings
+            )
+
+    async def _answer(self, live: LiveTurn, start: TurnStart, warnings: list[Notice]) -> str:
+        config = self._files.load()
+        table = config.user.model
+        if start.config.settings.mode == "search" and not (table and start.must_search):
+            raise await self._search_without_a_model(live)
+        if table is None:
+            raise no_model()
+        history = await self._history(live.turn, table.context * _MOST_CHARS_A_TOKEN)
+        async with self._models.using(await choose(table, config, self._keys)) as model:
+            return await Answering(live, model, start.tools, history, warnings).answer()
+
+    async def _search_without_a_model(self, live: LiveTurn) -> Ending:
+        """Also where the search is sure to be refused: the executor says why, and no model need load."""
+        history = await self._history(live.turn, 1)
+        query = await write_query(None, live.turn.question.text, history[-1] if history else None)
+        result = await live.call(WEB_SEARCH, {"query": query}, within_chars(2 * DEFAULT_MAX_CHARS))
+        return endings.fruitless_search(result) or endings.sources_alone(len(live.turn.sources))
+
+    async def _history(self, turn: Turn, enough_chars: int) -> list[Exchange]:
+        if turn.config.settings.mode in WRITING_MODES:
+            return []
+        return await read_exchanges(self._sessions, turn.session.id, enough_chars)

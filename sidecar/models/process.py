@@ -1,0 +1,149 @@
+"""The daemon's end of one worker process."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from sidecar.models.base import SILENCE_SECONDS, OnText, Traits
+from sidecar.models.failures import bad_model_file, went_silent
+from sidecar.models.jobs import LOADING, Job, Load, Report
+from sidecar.paths import KEY_VARIABLE_PREFIX
+from sidecar.protocol.errors import SidecarError
+
+_MAX_REPORT_BYTES = 16 * 2**20
+
+
+class WorkerProcess:
+    """Starts loading at once. `on_change` is called when it has loaded, and when it has ended."""
+
+    def __init__(self, load: Load, on_change: Callable[[], None]) -> None:
+        self.traits: Traits | None = None
+        self.failure: SidecarError | None = None
+        self._load = load
+        self._on_change = on_change
+        self._jobs: asyncio.StreamWriter | None = None
+        self._number = LOADING
+        self._reports: asyncio.Queue[Report | None] = asyncio.Queue()
+        self._settled = asyncio.Event()
+        self._life = asyncio.create_task(self._live())
+
+    async def loaded(self) -> Traits:
+        await self._settled.wait()
+        if self.failure or not self.traits:
+            raise self.failure or _stopped()
+        return self.traits
+
+    def post(self, job: Job) -> None:
+        """Start a job, which stops the one before."""
+        self._number += 1
+        self._reports = asyncio.Queue()
+        if self._jobs and not self._jobs.is_closing():
+            self._jobs.write(msgspec.json.encode(msgspec.structs.replace(job, number=self._number)) + b"\n")
+
+    async def run(self, job: Job, on_text: OnText | None = None) -> Report:
+        await self.loaded()
+        self.post(job)
+        try:
+            while not (report := await self._next_report()).done:
+                if report.text and on_text:
+                    on_text(report.text)
+        except BaseException:
+            self.post(Job(0, "stop"))
+            raise
+        if report.error:
+            raise SidecarError.from_wire(report.error)
+        return report
+
+    def stop(self, failure: SidecarError | None = None) -> None:
+        if not self.failure:
+            self.failure = failure or _stopped()
+            self._life.cancel()
+        self._settled.set()
+
+    async def ended(self) -> None:
+        await asyncio.wait([self._life])
+
+    async def _next_report(self) -> Report:
+        try:
+            async with asyncio.timeout(SILENCE_SECONDS):
+                report = await self._reports.get()
+        except TimeoutError:
+            self.stop(went_silent())
+            report = None
+        if report is None:
+            raise self.failure or _stopped()
+        return report
+
+    async def _live(self) -> None:
+        process = None
+        try:
+            process = await _spawn(self._load)
+            assert process.stdout
+            self._jobs = process.stdin
+            await self._listen(process.stdout)
+        except TimeoutError:
+            self.failure = went_silent()
+        except OSError as error:
+            self.failure = SidecarError(
+                "model_failed", f"The model's process cannot start: {error.strerror}."
+            )
+        finally:
+            crash = _stopped() if self.traits else bad_model_file(self._load.path, "llama.cpp crashed on it")
+            self.failure = self.failure or crash
+            self._settled.set()
+            self._reports.put_nowait(None)
+            self._on_change()
+            if process:
+                await _reap(process)
+
+    async def _listen(self, reports: asyncio.StreamReader) -> None:
+        async with asyncio.timeout(SILENCE_SECONDS) as loading:
+            while (line := await reports.readline()).endswith(b"\n"):
+                report = msgspec.json.decode(line, type=Report)
+                if report.number == LOADING and report.error:
+                    self.failure = SidecarError.from_wire(report.error)
+                    return
+                if report.number == LOADING:
+                    loading.reschedule(None)
+                    self.traits = report.traits
+                    self._settled.set()
+                    self._on_change()
+                elif report.number == self._number:
+                    self._reports.put_nowait(report)
+
+
+async def _spawn(load: Load) -> asyncio.subprocess.Process:
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(KEY_VARIABLE_PREFIX)
+    }
+    return await asyncio.create_subprocess_exec(
+        # -P: a project's own llama_cpp.py, in the working folder, must not be imported.
+        *(sys.executable, "-P", "-m", "sidecar.models.worker", msgspec.json.encode(load).decode()),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.DEVNULL,
+        env=environment | {"GGML_NO_BACKTRACE": "1"},  # Or a failed assertion starts a debugger.
+        limit=_MAX_REPORT_BYTES,
+    )
+
+
+async def _reap(process: asyncio.subprocess.Process) -> None:
+    assert process.stdin
+    process.stdin.close()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(process.wait(), 1)
+    if process.returncode is None:
+        process.kill()
+        await process.wait()
+
+
+def _stopped() -> SidecarError:
+    return SidecarError(
+        "model_failed",
+        "The model's process ended unexpectedly.",
+        "Send the message again: the model restarts. If memory is short, use a smaller model or context.",
+    )

@@ -1,0 +1,54 @@
+"""An endpoint's error replies, in words for a person."""
+
+import re
+
+import msgspec
+
+from sidecar.models.failures import prompt_too_long
+from sidecar.protocol.errors import SidecarError
+from sidecar.text import clean_line
+
+_TOO_LONG = r"(?i)context[ _](size|length|window)|prompt is too long"
+_NO_TOOLS = (
+    r"(?i)not support (tool|function)|support tool use"
+    r"|tools? (param|choice).{0,20}requires|tools? .{0,20}not supported"
+)
+
+
+def words_of(body: bytes, key: str | None) -> str:
+    """What the server says went wrong. Some repeat the key that they were sent."""
+    try:
+        said = msgspec.json.decode(body)
+    except (ValueError, RecursionError):
+        return ""
+    for field in ("error", "detail", "message"):
+        said = said.get(field, said) if isinstance(said, dict) else said
+    text = clean_line(said) if isinstance(said, str) else ""
+    return clean_line(text.replace(key, "[key]") if key else text, 300)
+
+
+def refuses_tools(words: str) -> bool:
+    return bool(re.search(_NO_TOOLS, words))
+
+
+def refusal(origin: str, status: int | None, words: str) -> SidecarError:
+    """With no `status`, the reply had already begun."""
+    what = f"The model's server at {origin} " + (
+        f"answered HTTP {status}" if status else "stopped with an error"
+    )
+    quoted = f"{what}: {words.rstrip('.')}." if words else f"{what}."
+    if status in (401, 403):
+        return SidecarError("bad_key", f"{what}: it wants a valid key.", "Run `sidecar model use --key`.")
+    if status == 402:
+        return SidecarError("out_of_credit", quoted, "Add credit, or choose another model.")
+    if status == 429:
+        return SidecarError("rate_limited", quoted, "Wait a little, and check your plan's limits.")
+    if status and 300 <= status < 400:
+        return SidecarError("redirected", f"{what}, a redirect.", "Give the address that it leads to.")
+    if status == 404:
+        return SidecarError(
+            "model_failed", quoted, "Check the model's name, and the address: it usually ends in /v1."
+        )
+    if re.search(_TOO_LONG, words):
+        return prompt_too_long()
+    return SidecarError("model_failed", quoted, "Try again. If it goes on, check the server's log.")

@@ -1,0 +1,43 @@
+"""Sidecar's own model. Its code is imported on first use, since most daemons only ever search."""
+
+from typing import TYPE_CHECKING
+
+from sidecar.protocol import methods
+from sidecar.protocol.base import Empty
+from sidecar.protocol.chat import Message, SendParams
+from sidecar.protocol.models import ModelProbeParams, ModelProbeResult, ModelStatus, SaveModelParams
+from sidecar.server.context import Context, handles
+
+if TYPE_CHECKING:
+    from sidecar.settings.model import ModelSettings
+
+
+@handles(methods.CHAT_SEND)
+async def send(context: Context, params: SendParams) -> Message:
+    from sidecar.chat.service import Chat
+
+    app = context.app
+    context.connection.watch(params.session_id)
+    chat = Chat(app.files, app.keys, app.sessions, app.turns, app.executor, app.models)
+    return await chat.send(context, params.session_id, params.text)
+
+
+@handles(methods.MODEL_STATUS)
+async def model_status(context: Context, params: Empty) -> ModelStatus:
+    return _settings(context).status()
+
+
+@handles(methods.MODEL_SAVE, writes=True)
+async def save_model(context: Context, params: SaveModelParams) -> ModelStatus:
+    return await _settings(context).save(params)
+
+
+@handles(methods.MODEL_TEST)
+async def probe_model(context: Context, params: ModelProbeParams) -> ModelProbeResult:
+    return await _settings(context).test(params)
+
+
+def _settings(context: Context) -> "ModelSettings":
+    from sidecar.settings.model import ModelSettings
+
+    return ModelSettings(context.app.files, context.app.keys, context.app.models)
