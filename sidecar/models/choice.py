@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
-from sidecar.config.keys import Keys, key_variable
+from sidecar.config.keys import Keys
 from sidecar.config.schema import ModelTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key
+from sidecar.paths import key_variable
 from sidecar.protocol.errors import SidecarError
 
 

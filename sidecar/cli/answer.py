@@ -1,0 +1,80 @@
+"""Showing an answer as it is written, and then as it was checked."""
+
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.style import Style
+from rich.text import Text
+
+from sidecar.cli.terminal import err, out, print_problem
+from sidecar.protocol.chat import ChatEvent, Message, Receipt
+from sidecar.text import clean_line, clean_text
+
+
+class AnswerView:
+    """Citations are known only at the end. So the draft is drawn on the terminal alone, and then erased."""
+
+    def __init__(self) -> None:
+        self._draft = ""
+        self._live: Live | None = None
+
+    def follow(self, event: ChatEvent) -> None:
+        if not err.is_interactive:
+            return
+        if event.type == "delta":
+            self._draft += event.text or ""
+            self._show(self._last_screenful())
+        elif event.type == "call":
+            self._wait(f"Reading {event.url}" if event.url else f'Searching for "{event.query}"')
+        elif event.type == "sources":
+            self._wait(f"Reading {len(event.sources or ())} sources")
+        else:
+            self._wait("Thinking")
+
+    def pause(self) -> None:
+        """Give the terminal back, until the next event."""
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+    def finish(self, answer: Message) -> None:
+        if answer.reason:
+            print_problem(answer.text, answer.fix)
+        else:
+            text = Text(clean_text(answer.text))
+            if answer.receipt and answer.receipt.unsupported:
+                text.highlight_words(answer.receipt.unsupported, "yellow")
+            out.print(text, soft_wrap=not out.is_terminal)
+        if answer.receipt:
+            _print_receipt(answer.receipt)
+
+    def _wait(self, doing: str) -> None:
+        self._show(Spinner("dots", Text(clean_line(doing, 200), "dim")))
+
+    def _last_screenful(self) -> Text:
+        """What has scrolled off the screen cannot be erased."""
+        lines = Text(clean_text(self._draft[-err.width * err.height :])).wrap(err, err.width)
+        return Text("\n").join(lines[-max(err.height - 2, 1) :])
+
+    def _show(self, content: Text | Spinner) -> None:
+        if self._live:
+            self._live.update(content)
+        else:
+            self._live = Live(content, console=err, transient=True, refresh_per_second=12)
+            self._live.start(refresh=True)
+
+
+def _print_receipt(receipt: Receipt) -> None:
+    if receipt.sources:
+        out.print()
+    for source in receipt.sources:
+        is_aside = bool(receipt.cited) and source.n not in receipt.cited
+        link = (clean_line(source.url), Style(color="blue", link=source.url))
+        line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", link)
+        out.print(line, style="dim" if is_aside else None)
+    if receipt.searched:
+        queries = ", ".join(f'"{call.query}"' for call in receipt.calls if call.query and call.outcomes)
+        out.print(clean_line(f"via Search ({', '.join(receipt.via)}) for {queries}"), style="dim")
+    for sentence in receipt.unsupported:
+        err.print(Text.assemble(("not in the sources: ", "bold yellow"), clean_line(sentence)))
+    for warning in receipt.warnings:
+        print_problem(warning.message, warning.fix, label="note", style="yellow")

@@ -1,0 +1,193 @@
+"""`sidecar model`, and the model step of `sidecar setup`."""
+
+from typing import Annotated
+
+import typer
+from msgspec.structs import asdict, replace
+
+from sidecar.cli import pull
+from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, show
+from sidecar.cli.keys import offer_file_store
+from sidecar.cli.terminal import (
+    ask_secret,
+    ask_text,
+    choose,
+    confirm,
+    err,
+    is_interactive,
+    out,
+    print_problem,
+)
+from sidecar.client.rpc import Client
+from sidecar.offload import Threads
+from sidecar.protocol import methods
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import ModelProbeParams, ModelProbeResult, ModelStatus, SaveModelParams
+from sidecar.text import clean_line
+
+app = group("Show, choose, download and test the model that answers.")
+
+_OLLAMA = "http://127.0.0.1:11434/v1"
+
+
+@app.callback()
+@command
+async def show_model(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand is None:
+        async with open_client() as client:
+            show(await client.call(methods.MODEL_STATUS), as_json, _print_status)
+
+
+@app.command()
+@command
+async def use(
+    where: Annotated[
+        str | None,
+        typer.Argument(metavar="[FILE | URL]", help=f"A GGUF file, or a server such as {_OLLAMA}."),
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The model's name on that server.")] = None,
+    context: Annotated[
+        int | None, typer.Option(min=256, metavar="TOKENS", help="Its context window.")
+    ] = None,
+    key: Annotated[
+        bool, typer.Option("--key", help="Read the server's key from the keyboard or a pipe.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Choose the model. What is left out stays as it was."""
+    params = SaveModelParams(name=name, context=context)
+    if where:
+        params = replace(params, base_url=where) if "://" in where else replace(params, path=absolute(where))
+    elif params == SaveModelParams() and not key:
+        raise SidecarError("invalid_params", "No model was named.", "Give a GGUF file, or a server's URL.")
+    async with open_client() as client:
+        if key:
+            params = replace(params, key=await _ask_key(client))
+        status = await client.call(methods.MODEL_SAVE, params)
+    show(status, as_json, _print_status)
+    if not as_json and status.state != "failed":
+        err.print("Saved. To test it: sidecar model test", style="dim")
+
+
+@app.command("test")
+@command
+async def probe(as_json: Json = False) -> None:
+    """Have the model write a few words."""
+    async with open_client() as client:
+        result = await client.call(methods.MODEL_TEST)
+    show(result, as_json, _print_probe)
+    if not result.ok:
+        raise typer.Exit(FAILED)
+
+
+@app.command("pull", epilog=f"The suggested model: {pull.ABOUT_SUGGESTED}")
+@command
+async def pull_model(
+    repository: Annotated[str, typer.Argument(help="A repository on Hugging Face.")] = pull.SUGGESTED,
+    file: Annotated[str | None, typer.Argument(help="A file's name or part of it. Left out: Q4_K_M.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Download a GGUF model from Hugging Face, and use it."""
+    if repository == pull.SUGGESTED:
+        err.print(pull.ABOUT_SUGGESTED)
+    path = await _download(repository, file)
+    async with open_client() as client:
+        show(await client.call(methods.MODEL_SAVE, SaveModelParams(path=path)), as_json, _print_status)
+
+
+async def offer_model(client: Client) -> None:
+    status = await client.call(methods.MODEL_STATUS)
+    is_set = status.state != "none"
+    options = [
+        (f"Keep {_describe(status)}" if is_set else "None for now (searching needs no model)", "keep"),
+        ("One on a server: Ollama, llama-server or a hosted one", "server"),
+        ("Download a small one, and run it here", "pull"),
+        ("A GGUF file that I have", "file"),
+    ]
+    while (choice := await choose("Which model should write answers?", options)) != "keep":
+        try:
+            if params := await (_ask_server(client) if choice == "server" else _ask_file(client, choice)):
+                _print_status(await client.call(methods.MODEL_SAVE, params))
+                return
+        except SidecarError as error:
+            if error.reason == "cancelled":
+                raise
+            print_problem(error.message, error.fix)
+
+
+async def _ask_file(client: Client, choice: str) -> SaveModelParams | None:
+    if not pull.has_local_extra():
+        raise SidecarError(
+            "no_model", "Running a model here needs the `local` extra.", pull.HOW_TO_GET_THE_EXTRA
+        )
+    if choice == "file":
+        path = absolute(await ask_text("File"))
+    elif await confirm(f"{pull.ABOUT_SUGGESTED} Download it?", default=True):
+        path = await _download(pull.SUGGESTED, None)
+    else:
+        return None
+    params = SaveModelParams(path=path)
+    return await _if_accepted(params, await _test(client, params))
+
+
+async def _ask_server(client: Client) -> SaveModelParams | None:
+    """A key and a name are asked for only once a test has shown the need."""
+    params = SaveModelParams(base_url=await ask_text("Address", _OLLAMA))
+    result = await _test(client, params)
+    if result.reason in ("bad_key", "no_key"):
+        params = replace(params, key=await _ask_key(client))
+        result = await _test(client, params)
+    names = result.names or []
+    if len(names) > 1 or (not result.ok and result.reason == "model_failed"):
+        params = replace(params, name=await _ask_name(names))
+        result = await _test(client, params)
+    return await _if_accepted(params, result)
+
+
+async def _ask_name(names: list[str]) -> str:
+    if 0 < len(names) <= 20:
+        return await choose("Which of its models?", [(name, name) for name in names])
+    return await ask_text("The model's name")
+
+
+async def _ask_key(client: Client) -> str:
+    if is_interactive():
+        await offer_file_store(client)
+    return await ask_secret("The server's key")
+
+
+async def _test(client: Client, params: SaveModelParams) -> ModelProbeResult:
+    err.print("Testing it...", style="dim")
+    return await client.call(methods.MODEL_TEST, ModelProbeParams(**asdict(params)))
+
+
+async def _if_accepted(params: SaveModelParams, result: ModelProbeResult) -> SaveModelParams | None:
+    _print_probe(result)
+    return params if result.ok or await confirm("Save it anyway?", default=False) else None
+
+
+async def _download(repository: str, file: str | None) -> str:
+    # In a thread that Ctrl-C need not wait for.
+    return str(await Threads("download", 1).run(lambda: pull.download(repository, file)))
+
+
+def _describe(status: ModelStatus) -> str:
+    return status.path or " at ".join(filter(None, [status.name, status.base_url]))
+
+
+def _print_status(status: ModelStatus) -> None:
+    if status.state == "none":
+        out.print(f"No model is set. {status.fix}")
+        return
+    out.print(clean_line(f"{_describe(status)} ({status.context} tokens, {status.state})"))
+    if status.message:
+        print_problem(status.message, status.fix, label="warning", style="yellow")
+
+
+def _print_probe(result: ModelProbeResult) -> None:
+    if result.ok:
+        out.print(f"The model answered in {result.ms} ms.")
+        return
+    print_problem(result.message or "The test failed.", result.fix)
+    if result.names:
+        err.print(clean_line(f"The server offers: {', '.join(result.names)}", 600))

@@ -1,0 +1,86 @@
+"""Fetching a GGUF file from Hugging Face."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from sidecar.protocol.errors import SidecarError
+
+SUGGESTED = "Qwen/Qwen2.5-1.5B-Instruct-GGUF"
+ABOUT_SUGGESTED = (
+    "Qwen2.5-1.5B-Instruct (about 1.1 GB, Apache-2.0) calls tools, knows many languages and runs on a "
+    "laptop's CPU. Sidecar has not been tested with it: its tests use the much smaller SmolLM2."
+)
+HOW_TO_GET_THE_EXTRA = (
+    "In a clone of Sidecar, run `uv tool install --force '.[local]'`. That compiles llama.cpp, so it needs a "
+    "C++ compiler and takes five to ten minutes. A server, such as Ollama, needs no extra."
+)
+
+_PREFERRED = ("q4_k_m", "q5_k_m", "q4_0", "q8_0")
+_NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d{5}-of-\d{5}")
+
+
+def has_local_extra() -> bool:
+    return bool(find_spec("llama_cpp") and find_spec("huggingface_hub"))
+
+
+def download(repository: str, wanted: str | None) -> Path:
+    """Into Hugging Face's own cache, which other programs share. Its client draws the progress bar."""
+    if not find_spec("huggingface_hub"):
+        raise SidecarError("no_model", "Downloading a model needs the `local` extra.", HOW_TO_GET_THE_EXTRA)
+    import huggingface_hub as hub
+
+    with _hub_errors(repository):
+        name = pick_file(repository, hub.list_repo_files(repository), wanted)
+        return Path(hub.hf_hub_download(repository, name))
+
+
+def pick_file(repository: str, names: Sequence[str], wanted: str | None) -> str:
+    """`wanted` is a file's name or a part of it, such as Q8_0."""
+    models = [name for name in names if name.endswith(".gguf") and not _NOT_A_WHOLE_MODEL.search(name)]
+    if not models:
+        raise SidecarError(
+            "not_found",
+            f"{repository} has no model in a single GGUF file.",
+            "Name a repository that has one. Their names usually end in -GGUF.",
+        )
+    for part in (wanted,) if wanted else (*_PREFERRED, ""):
+        matches = [part] if part in models else [name for name in models if part.lower() in name.lower()]
+        if len(matches) == 1:
+            return matches[0]
+    raise SidecarError(
+        "invalid_params",
+        f'No one file of {repository} matches "{wanted}".' if wanted else f"{repository} has several models.",
+        f"Name one after the repository: {', '.join(models)}",
+    )
+
+
+@contextmanager
+def _hub_errors(repository: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        yield
+    except SidecarError:
+        raise
+    except errors.HFValidationError:
+        raise SidecarError(
+            "invalid_params", f'"{repository}" is not a repository\'s name.', f"Write it like {SUGGESTED}."
+        ) from None
+    except errors.RepositoryNotFoundError:
+        raise SidecarError(
+            "not_found",
+            f"Hugging Face has no repository {repository} that is open to you.",
+            "Check its name. For a gated model, accept its terms and set HF_TOKEN.",
+        ) from None
+    except Exception as error:  # The client lets through those of the disk and of two HTTP libraries.
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise SidecarError(
+            "unreachable",
+            f"{repository} could not be downloaded: {cause}",
+            "Try again, or fetch a GGUF file yourself and run `sidecar model use FILE`.",
+        ) from None
