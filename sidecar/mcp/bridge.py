@@ -1,0 +1,130 @@
+"""MCP's two tool methods, answered by the daemon."""
+
+import secrets
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+
+from mcp import MCPError, types
+
+from sidecar.client.connecting import connect
+from sidecar.client.rpc import Asker, Client
+from sidecar.mcp import questions
+from sidecar.mcp.questions import Context
+from sidecar.protocol import methods
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.permissions import Choice, Question, SetPermissionParams
+from sidecar.protocol.sessions import SessionParams
+from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH, CallToolParams, Tool, ToolResult
+
+_TITLES = {WEB_SEARCH: "Search the web", FETCH_URL: "Read a web page"}
+_NOT_RUN = {WEB_SEARCH: "NOT SEARCHED.", FETCH_URL: "PAGE NOT READ."}
+
+
+class Bridge:
+    """Each request has a connection of its own to the shared daemon.
+
+    So a question reaches the call that caused it, a cancelled call ends with its connection, and a daemon
+    that has stopped is started again.
+    """
+
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = workspace
+        self._session = SessionParams(session_id=f"mcp-{secrets.token_hex(16)}")
+        self._has_session_grant = False
+
+    async def list_tools(
+        self, context: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        try:
+            async with self._connect() as daemon:
+                listing = await daemon.call(methods.TOOLS_LIST, self._session)
+        except SidecarError as error:
+            raise MCPError(types.INTERNAL_ERROR, _with_fix(error)) from None
+        # Hosts have their own ways of deferring a tool.
+        offered = {tool.name: tool for tool in (*listing.tools, *listing.deferred)}
+        return types.ListToolsResult(tools=[_describe(offered[name]) for name in _TITLES if name in offered])
+
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        if params.name not in _TITLES:
+            raise MCPError(types.INVALID_PARAMS, f"Sidecar's tools are {' and '.join(_TITLES)}.")
+        try:
+            if not questions.shows_forms(context):
+                return _as_result(await self._call(params, None))
+            if context.protocol_version in types.version.MODERN_PROTOCOL_VERSIONS:
+                return await self._call_in_rounds(params)
+            return _as_result(await self._call(params, lambda q: questions.ask_during_call(context, q)))
+        except SidecarError as error:
+            return _as_result(ToolResult(text=f"{_NOT_RUN[params.name]} {_with_fix(error)}", is_error=True))
+
+    async def delete_session(self) -> None:
+        """A grant is all that it can hold, and without one it was never stored."""
+        if self._has_session_grant:
+            async with connect() as daemon:
+                await daemon.call(methods.SESSION_DELETE, self._session)
+
+    async def _call_in_rounds(
+        self, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        """Nothing waits between rounds. An answer counts if the daemon asks the very same question again."""
+        answered, choice = questions.answer_brought(params) or (None, "deny")
+        if answered and choice in ("deny", "never"):
+            # The call is not repeated: with a grant made meanwhile, it would run against this answer.
+            if choice == "never":
+                await self._store_denial(answered)
+            raise SidecarError("not_permitted", "The user refused. Nothing was sent.")
+        unanswered: Question | None = None
+
+        async def ask(question: Question) -> Choice:
+            nonlocal unanswered
+            if answered and questions.is_same_question(answered, question):
+                return choice
+            unanswered = question
+            return "deny"
+
+        result = await self._call(params, ask)
+        if unanswered and result.reason == "not_permitted":
+            return questions.ask_between_calls(unanswered)
+        return _as_result(result)
+
+    async def _call(self, params: types.CallToolRequestParams, ask: Asker | None) -> ToolResult:
+        async def ask_and_note(question: Question) -> Choice:
+            assert ask
+            choice = await ask(question)
+            self._has_session_grant |= choice == "session"
+            return choice
+
+        call = CallToolParams(
+            session_id=self._session.session_id, name=params.name, arguments=params.arguments or {}
+        )
+        async with self._connect(ask_and_note if ask else None) as daemon:
+            return await daemon.call(methods.TOOLS_CALL, call)
+
+    async def _store_denial(self, question: Question) -> None:
+        async with self._connect() as daemon:
+            for origin in question.origins:
+                denial = SetPermissionParams(action=question.action, origin=origin, state="denied")
+                await daemon.call(methods.PERMISSION_SET, denial)
+
+    def _connect(self, ask: Asker | None = None) -> AbstractAsyncContextManager[Client]:
+        return connect("shared", workspace=self._workspace, ask=ask)
+
+
+def _describe(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        title=_TITLES[tool.name],
+        description=tool.description,
+        input_schema=tool.input_schema,
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
+    )
+
+
+def _as_result(result: ToolResult) -> types.CallToolResult:
+    """Text alone: as structured content, a stranger's words would reach the model outside their frame."""
+    return types.CallToolResult(content=[types.TextContent(text=result.text)], is_error=result.is_error)
+
+
+def _with_fix(error: SidecarError) -> str:
+    return f"{error.message} Fix: {error.fix}" if error.fix else error.message

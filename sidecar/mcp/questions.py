@@ -1,0 +1,84 @@
+"""The permission question as an MCP form, and the two ways of putting it to a host."""
+
+from typing import Any
+
+import msgspec
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from msgspec.structs import replace
+
+from sidecar.protocol.permissions import Choice, Question
+from sidecar.text import clean_line
+
+Context = ServerRequestContext[Any]
+
+_FORM_KEY = "permission"
+_FIELD = "choice"
+# The labels are the form's values too, because each MCP revision spells a label differently.
+_LABELS: dict[Choice, str] = {
+    "once": "Allow once",
+    "session": "Allow until this connection ends",
+    "always": "Always allow",
+    "deny": "Don't allow",
+    "never": "Never allow",
+}
+
+
+def shows_forms(context: Context) -> bool:
+    capabilities = context.session.client_capabilities
+    modes = capabilities.elicitation if capabilities else None
+    # Hosts from before there were two modes name neither, and mean forms.
+    return modes is not None and (modes.form is not None or modes.url is None)
+
+
+async def ask_during_call(context: Context, question: Question) -> Choice:
+    """Up to MCP 2025-11-25, a server may send a request of its own while a call waits."""
+    form = _form(question)
+    try:
+        reply = await context.session.elicit_form(form.message, form.requested_schema, context.request_id)
+    except (MCPError, ValueError):
+        return "deny"
+    return _chosen(question, reply)
+
+
+def ask_between_calls(question: Question) -> types.InputRequiredResult:
+    """From MCP 2026-07-28, the call ends with the form, and the host calls again with the answer."""
+    return types.InputRequiredResult(
+        input_requests={_FORM_KEY: types.ElicitRequest(params=_form(question))},
+        request_state=msgspec.json.encode(question).decode(),
+    )
+
+
+def answer_brought(params: types.CallToolRequestParams) -> tuple[Question, Choice] | None:
+    """What `ask_between_calls` asked and what the user chose, if this call follows it."""
+    if params.request_state is None:
+        return None
+    try:
+        question = msgspec.json.decode(params.request_state, type=Question)
+    except msgspec.DecodeError:
+        raise MCPError(types.INVALID_PARAMS, "Send `requestState` back as it was given.") from None
+    return question, _chosen(question, (params.input_responses or {}).get(_FORM_KEY))
+
+
+def is_same_question(one: Question, other: Question) -> bool:
+    return one == replace(other, request_id=one.request_id)
+
+
+def _form(question: Question) -> types.ElicitRequestFormParams:
+    # The model's words come last, so that they cannot pass for Sidecar's.
+    origins = ", ".join(question.origins)
+    if question.action == "web.search":
+        message = f"Allow this search?\nSent to: {origins}\nQuery: {clean_line(question.query or '')}"
+    else:
+        message = f"Allow reading this page?\nSent to: {origins}\nPage: {clean_line(question.url or '')}"
+    field = {"type": "string", "title": "Permission", "enum": [_LABELS[each] for each in question.choices]}
+    schema = {"type": "object", "properties": {_FIELD: field}, "required": [_FIELD]}
+    return types.ElicitRequestFormParams(message=message, requested_schema=schema)
+
+
+def _chosen(question: Question, reply: object) -> Choice:
+    """Anything but one of the choices offered is a refusal."""
+    if not isinstance(reply, types.ElicitResult) or reply.action != "accept":
+        return "deny"
+    label = (reply.content or {}).get(_FIELD)
+    return next((choice for choice in question.choices if _LABELS[choice] == label), "deny")

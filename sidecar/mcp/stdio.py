@@ -1,0 +1,48 @@
+"""Serving one MCP host on stdin and stdout."""
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from sidecar import __version__
+from sidecar.mcp.bridge import Bridge
+from sidecar.protocol.errors import SidecarError
+
+_CLEAN_UP_SECONDS = 10
+
+
+async def serve(workspace: Path) -> None:
+    """Until the host closes stdin, or sends a signal."""
+    bridge = Bridge(workspace)
+    server = Server(
+        "sidecar",
+        title="Sidecar",
+        version=__version__,
+        on_list_tools=bridge.list_tools,
+        on_call_tool=bridge.call_tool,
+    )
+    async with anyio.create_task_group() as group:
+        group.start_soon(_end_on_signal, bridge)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+        await _clean_up(bridge)
+        group.cancel_scope.cancel()
+
+
+async def _end_on_signal(bridge: Bridge) -> None:
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+        received = await anext(signals)
+        await _clean_up(bridge)
+    # The SDK reads stdin in a thread that cannot be cancelled, so the signal itself must end the process.
+    signal.signal(received, signal.SIG_DFL)
+    signal.raise_signal(received)
+
+
+async def _clean_up(bridge: Bridge) -> None:
+    # A grant left behind is harmless: no other client has its session's id.
+    with anyio.move_on_after(_CLEAN_UP_SECONDS), suppress(SidecarError):
+        await bridge.delete_session()
