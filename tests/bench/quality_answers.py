@@ -29,7 +29,7 @@ def slug(text):
 
 
 async def model_answers(model, part, tally):
-    """An answer is labelled by rule, without the checker: by the fact's pattern, or by having none to give."""
+    """Labelled by rule, without the checker: by the fact's pattern, or by there being no fact to give."""
     context = (await model.traits()).context
     for scene in table("answers", part)["scenes"]:
         sources = sources_of(scene)
