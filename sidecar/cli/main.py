@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 from sidecar import __version__
-from sidecar.cli import daemon, doctor, keys, permissions, providers, search, sessions, setup
+from sidecar.cli import (
+    ask,
+    daemon,
+    doctor,
+    keys,
+    mcp,
+    model,
+    permissions,
+    providers,
+    search,
+    sessions,
+    setup,
+    ui,
+)
 
 app = typer.Typer(
     help="Web search for a model: your own engines, asked with consent, with a receipt.",
@@ -18,6 +31,8 @@ app = typer.Typer(
 )
 
 app.command()(search.search)
+app.command()(ask.ask)
+app.command()(ui.ui)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
 app.command()(keys.login)
@@ -27,10 +42,12 @@ app.command()(daemon.status)
 app.command()(daemon.stop)
 app.command()(daemon.serve)
 app.command()(daemon.connect)
+app.command()(mcp.mcp)
 app.command()(daemon.schema)
 app.add_typer(providers.app, name="providers")
 app.add_typer(permissions.app, name="permissions")
 app.add_typer(sessions.app, name="sessions")
+app.add_typer(model.app, name="model")
 
 
 def _print_version(asked: bool) -> None:
