@@ -20,8 +20,6 @@ class WebSocketChannel:
         self._writing = asyncio.create_task(self._write())
 
     async def receive(self) -> bytes | None:
-        if self._websocket.transport.is_closing():
-            return None
         try:
             body = await self._websocket.recv(decode=False)
         except ConnectionClosed:
@@ -35,6 +33,8 @@ class WebSocketChannel:
         return body
 
     def send(self, body: bytes) -> None:
+        if self._websocket.transport.is_closing():
+            return
         self._unsent_bytes += len(body)
         if self._unsent_bytes > MAX_UNREAD_BYTES:
             self._websocket.transport.abort()
@@ -45,7 +45,8 @@ class WebSocketChannel:
         """The last replies get a moment to leave."""
         self._outbox.put_nowait(None)
         await asyncio.wait([self._writing], timeout=_FLUSH_SECONDS)
-        self._websocket.transport.abort()
+        if not self._writing.done():
+            self._websocket.transport.abort()
         await self._writing
 
     async def _write(self) -> None:
