@@ -12,7 +12,7 @@ import { Listeners } from "./listeners.js";
  * @typedef {object} Binding
  * @property {string} sessionId
  * @property {AbortController} life
- * @property {Set<Changes>} writes Those not yet answered, oldest first.
+ * @property {Set<Changes>} writes Those not yet answered, less what was chosen again since.
  * @property {number} revision The lowest revision that is still news.
  * @property {number} askedAt When `session` was asked for, on the scope's clock.
  * @property {Session} [session]
@@ -107,6 +107,9 @@ export class SessionScope {
     const write = { ...changes };
     const askedAt = ++this.#clock;
     const reply = this.#client.request("session/update", { sessionId: binding.sessionId, ...toWire(write) });
+    for (const older of binding.writes) {
+      for (const name of Object.keys(write)) Reflect.deleteProperty(older, name);
+    }
     binding.writes.add(write);
     binding.writeError = undefined;
     this.#changed(binding);
@@ -114,7 +117,7 @@ export class SessionScope {
       accept(binding, await reply, askedAt);
       return true;
     } catch (error) {
-      binding.writeError = SidecarError.from(error);
+      if (Object.keys(write).length) binding.writeError = SidecarError.from(error);
       return false;
     } finally {
       binding.writes.delete(write);
