@@ -1,0 +1,58 @@
+import * as vscode from "vscode";
+
+import { SessionScope } from "../../js/src/index.js";
+import { Daemon } from "./daemon.js";
+import { Panel, VIEW } from "./panel.js";
+import { askInTurn } from "./permission.js";
+import { PATH_SETTING } from "./program.js";
+import { askForQuery, quoteSelection } from "./selection.js";
+import { chooseSearch, statusItem } from "./status.js";
+import { webSearchTool } from "./tool.js";
+import { reportTrouble } from "./trouble.js";
+
+/** @param {vscode.ExtensionContext} context */
+export function activate(context) {
+  const { window, workspace } = vscode;
+  const log = window.createOutputChannel("Sidecar", { log: true });
+  const ask = askInTurn();
+  const daemon = new Daemon(ask, log);
+  const scope = new SessionScope(daemon.client);
+  const panel = new Panel(context, daemon, scope, ask);
+  const reconnect = () => daemon.reconnect();
+
+  const commands = {
+    "sidecar.search": async () => {
+      const query = await askForQuery();
+      if (query) await panel.run({ type: "search", query });
+    },
+    "sidecar.askAboutSelection": async () => {
+      const text = quoteSelection();
+      if (text) await panel.run({ type: "compose", text });
+    },
+    "sidecar.newChat": () => panel.run({ type: "newChat" }),
+    "sidecar.setSearch": () => chooseSearch(scope),
+    "sidecar.openSettings": () => panel.run({ type: "showSettings" }),
+    "sidecar.reconnect": reconnect,
+    "sidecar.showLog": () => log.show(),
+  };
+
+  context.subscriptions.push(
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    // A hidden panel keeps its page, so that an answer under way is not cut short.
+    window.registerWebviewViewProvider(VIEW, panel, { webviewOptions: { retainContextWhenHidden: true } }),
+    vscode.lm.registerTool(
+      "sidecar_web_search",
+      webSearchTool(daemon, () => panel.sessionId),
+    ),
+    statusItem(daemon, scope),
+    reportTrouble(daemon, context.extensionUri),
+    // The daemon learns of the folders and of trust only at `initialize`.
+    workspace.onDidGrantWorkspaceTrust(reconnect),
+    workspace.onDidChangeWorkspaceFolders(reconnect),
+    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(PATH_SETTING) && reconnect()),
+    panel,
+    daemon,
+    log,
+  );
+  reconnect();
+}

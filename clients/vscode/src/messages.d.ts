@@ -1,0 +1,27 @@
+// What the extension and its panel say to each other. The page numbers its connections and its questions.
+
+import type { Choice, Question } from "../../js/src/protocol.js";
+
+export type Command =
+  | { type: "search"; query: string }
+  | { type: "compose"; text: string }
+  | { type: "newChat" }
+  | { type: "showSettings" };
+
+export type ToPage =
+  | Command
+  | { type: "mount"; sessionId: string; layout?: string }
+  | { type: "connect" }
+  | { type: "received"; connection: number; message: unknown }
+  | { type: "closed"; connection: number; error: { message: string; fix?: string } }
+  | { type: "answer"; id: number; choice?: Choice };
+
+export type FromPage =
+  | { type: "loaded" }
+  | { type: "session"; sessionId: string }
+  | { type: "layout"; layout: string }
+  | { type: "link"; url: string }
+  | { type: "send"; connection: number; message: { method?: string } }
+  | { type: "close"; connection: number }
+  | { type: "ask"; id: number; question: Question }
+  | { type: "withdraw"; id: number };

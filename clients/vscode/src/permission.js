@@ -1,0 +1,75 @@
+// The permission question, as a quick pick: the one native prompt that an extension can take down again.
+
+import * as vscode from "vscode";
+
+import { plain } from "./plain.js";
+
+/** @import { Ask } from "../../js/src/index.js" */
+/** @import { Choice, Question } from "../../js/src/protocol.js" */
+
+/** @type {Record<string, vscode.QuickPickItem>} */
+const CHOICES = {
+  once: { label: "Allow once" },
+  session: { label: "Allow in this chat", description: "Sidecar's current chat" },
+  always: { label: "Always allow", description: "Every chat, until you revoke it in Sidecar's settings" },
+  deny: { label: "Don't allow" },
+  never: { label: "Never allow", description: "Every chat, until you lift it in Sidecar's settings" },
+};
+
+/**
+ * Questions take turns, since a second quick pick would dismiss the first.
+ *
+ * @returns {Ask}
+ */
+export function askInTurn() {
+  /** @type {Promise<Choice | undefined>} */
+  let last = Promise.resolve(undefined);
+  return (question, withdrawn) =>
+    (last = last.then(() => (withdrawn.aborted ? undefined : ask(question, withdrawn))));
+}
+
+/** @type {Ask} */
+function ask(question, withdrawn) {
+  /** @type {vscode.QuickPick<vscode.QuickPickItem & { choice: Choice }>} */
+  const picker = vscode.window.createQuickPick();
+  picker.title =
+    question.action === "net.fetch" ? "Sidecar: allow reading this page?" : "Sidecar: allow this search?";
+  picker.placeholder = "Choose with the arrow keys or the mouse";
+  picker.prompt = plain(describe(question));
+  picker.ignoreFocusOut = true;
+  picker.items = question.choices.map((choice) => ({
+    ...(CHOICES[choice] ?? { label: choice }),
+    choice,
+    alwaysShow: true,
+  }));
+
+  // It takes the focus from someone who may be typing, and a stray Enter must not give consent.
+  const chooseNothing = () => {
+    picker.value = "";
+    picker.activeItems = [];
+  };
+  chooseNothing();
+  picker.onDidChangeValue(chooseNothing);
+
+  return new Promise((resolve) => {
+    /** @param {Choice} [choice] */
+    const end = (choice) => {
+      resolve(choice);
+      picker.dispose();
+    };
+    picker.onDidAccept(() => picker.selectedItems[0] && end(picker.selectedItems[0].choice));
+    picker.onDidHide(() => end());
+    withdrawn.addEventListener("abort", () => end());
+    picker.show();
+  });
+}
+
+/**
+ * The origins come first, where no query can pose as them.
+ *
+ * @param {Question} question
+ */
+function describe({ query, url, origins }) {
+  if (query === undefined) return `Read ${url}`;
+  return origins.length ? `Send to ${origins.join(", ")}: “${query}”` : `Search your folder for “${query}”`;
+}

@@ -1,0 +1,16 @@
+const ZERO_WIDTH_SPACE = "\u200b";
+
+/**
+ * Keeps text as text in a notification or a quick pick. There VS Code turns `[words](command:...)` into a
+ * link that runs the command, and `$(name)` into an icon, and it has no escape that serves in both.
+ *
+ * @param {string} text
+ */
+export function plain(text) {
+  return text.replace(/(?<=[\]$])(?=\()/g, ZERO_WIDTH_SPACE);
+}
+
+/** @param {{ message: string, fix?: string }} problem */
+export function withFix({ message, fix }) {
+  return fix ? `${message} ${fix}` : message;
+}

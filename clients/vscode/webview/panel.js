@@ -1,0 +1,77 @@
+// Mounts the web page in the view, with the extension as its host.
+
+import { SidecarError } from "../../js/src/index.js";
+import { mount } from "../../web/src/page.js";
+
+/** @import { Ask, Transport } from "../../js/src/index.js" */
+/** @import { Choice } from "../../js/src/protocol.js" */
+/** @import { FromPage, ToPage } from "../src/messages.js" */
+
+/** @type {{ postMessage(message: FromPage): void }} */
+// @ts-expect-error The editor puts this function in each webview.
+const extension = acquireVsCodeApi();
+
+/** @type {ReturnType<typeof mount>} */
+let page;
+/** @type {{ connection: number, receiver: Parameters<Transport>[0] } | undefined} */
+let line;
+/** @type {Map<number, (choice?: Choice) => void>} */
+const questions = new Map();
+// Not from zero, lest a reloaded page take the last one's messages for its own.
+let lastNumber = Date.now();
+
+/** @type {Transport} */
+function transport(receiver) {
+  const connection = ++lastNumber;
+  line = { connection, receiver };
+  return {
+    send: (message) => extension.postMessage({ type: "send", connection, message }),
+    close: () => extension.postMessage({ type: "close", connection }),
+  };
+}
+
+/** @type {Ask} */
+function ask(question, withdrawn) {
+  const id = ++lastNumber;
+  extension.postMessage({ type: "ask", id, question });
+  withdrawn.addEventListener("abort", () => extension.postMessage({ type: "withdraw", id }));
+  return new Promise((resolve) => questions.set(id, resolve)).finally(() => questions.delete(id));
+}
+
+/** @param {ToPage} message */
+function receive(message) {
+  switch (message.type) {
+    case "mount":
+      page = mount(/** @type {HTMLElement} */ (document.getElementById("sidecar")), {
+        transport,
+        ask,
+        reconnect: false,
+        sessionId: message.sessionId,
+        layout: message.layout,
+        onSession: (sessionId) => extension.postMessage({ type: "session", sessionId }),
+        onLayout: (layout) => extension.postMessage({ type: "layout", layout }),
+        openLink: (url) => extension.postMessage({ type: "link", url }),
+      });
+      return;
+    case "connect":
+      return page.client.connect().catch(() => {}); // The page shows `client.error`.
+    case "received":
+      return line?.connection === message.connection && line.receiver.message(message.message);
+    case "closed":
+      if (line?.connection !== message.connection) return;
+      return line.receiver.closed(new SidecarError("disconnected", message.error.message, message.error));
+    case "answer":
+      return questions.get(message.id)?.(message.choice);
+    case "search":
+      return page.search(message.query);
+    case "compose":
+      return page.compose(message.text);
+    case "newChat":
+      return page.openSession();
+    case "showSettings":
+      return page.showSettings();
+  }
+}
+
+addEventListener("message", (event) => event.origin === origin && receive(event.data));
+extension.postMessage({ type: "loaded" });
