@@ -21,6 +21,7 @@ const drawnAs = new WeakMap();
 const afterwards = [];
 let paint = () => {};
 let scheduled = false;
+let frame = 0;
 
 /**
  * @param {string} selector A tag and its classes, as in `button.quiet`.
@@ -56,6 +57,12 @@ export function redraw() {
     paint();
     for (const step of afterwards.splice(0)) step();
   });
+}
+
+/** For changes that can come faster than a screen shows them. */
+export function redrawNextFrame() {
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(redraw);
 }
 
 /** @param {string} id The element to focus, once it has been drawn. */

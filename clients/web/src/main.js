@@ -21,8 +21,9 @@ client.on("state", async (state) => {
   if (!code) return;
   if (state === "open") {
     code = undefined;
-    pass = (await client.request("page/pass", {})).token;
-    store("localStorage", PASS, pass);
+    // If no pass can be stored, the page still works for as long as this connection does.
+    pass = (await client.request("page/pass", {}).catch(() => undefined))?.token ?? pass;
+    if (pass) store("localStorage", PASS, pass);
   } else if (client.error?.reason === "unauthorized") {
     code = undefined; // It was spent, but an earlier visit may have left a pass.
     if (pass) retry();

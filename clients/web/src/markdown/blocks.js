@@ -70,14 +70,14 @@ function paragraph(lines, style, depth) {
 }
 
 /** @type {Reader} */
-function code(lines) {
+function code(lines, style) {
   const { text } = takeOne(lines);
   const fence = FENCE.exec(text)?.[1] ?? "";
   const closing = new RegExp(`^ *${fence}${fence[0]}* *$`);
   const own = takeWhile(lines, (line) => !closing.test(line.text));
   lines.shift();
   const source = own.map((line) => outdented(line, text.indexOf(fence)).text).join("\n");
-  return h("pre", { tabindex: 0 }, h("code", {}, source));
+  return h("div.listing", {}, h("pre", { tabindex: 0 }, h("code", {}, source)), style.copier(source));
 }
 
 /** @type {Reader} */
@@ -85,7 +85,7 @@ function heading(lines, style) {
   const line = takeOne(lines);
   const level = line.text.trimStart().indexOf(" ");
   // The page's own headings come first.
-  return h(`h${Math.min(level + 2, 6)}`, {}, inline(after(HEADING, line), style));
+  return h(`h${Math.min(level + 1, 6)}`, {}, inline(after(HEADING, line), style));
 }
 
 /** @type {Reader} */

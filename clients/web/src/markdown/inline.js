@@ -7,6 +7,7 @@ import { h } from "../dom.js";
  * @typedef {object} Style What the caller makes of the parts that are more than text.
  * @property {(url: string, label: Child) => Child} link
  * @property {(n: number) => Child} citation Nothing, if there is no such source.
+ * @property {(code: string) => Child} copier Goes beside a block of code.
  * @property {[start: number, end: number][]} marks Stretches of the answer to mark, in order.
  */
 

@@ -8,6 +8,8 @@ import { Pane } from "./pane.js";
 import { LiveSearch } from "./search.js";
 import { SettingsState } from "./settings.js";
 
+/** @import { Ask } from "../../../js/src/index.js" */
+/** @import { Message } from "../../../js/src/protocol.js" */
 /** @import { PageOptions } from "../page.js" */
 /** @import { Screen } from "./layout.js" */
 
@@ -20,7 +22,7 @@ export class App {
   #toldSession;
   /** @type {(() => void)[]} What the host asked for before there was a connection. */
   #whenOpen = [];
-  #mayOfferSetup = true;
+  #isStarting = true;
   /** At a narrow width, whether the list of chats covers the screen. */
   menuIsOpen = false;
   /** What a screen reader should say next. */
@@ -29,17 +31,13 @@ export class App {
   /** @param {PageOptions} host */
   constructor(host) {
     this.host = host;
-    this.client = new Client({
-      ...host,
-      ask:
-        host.ask ?? ((question, withdrawn) => this.conversation(question.sessionId).ask(question, withdrawn)),
-    });
+    this.client = new Client({ ...host, ask: (question, withdrawn) => this.#ask(question, withdrawn) });
     this.config = new Config(this.client);
     this.list = new ChatList(this.client);
     this.search = new LiveSearch(this.client);
     this.settings = new SettingsState(this.client, this.config);
 
-    const layout = readLayout(host.layout);
+    const layout = readLayout(host.layout, host.sessionId);
     this.screen = layout.screen;
     this.panes = layout.sessionIds.map((id) => new Pane(this.client, this.conversation(id)));
     this.pane = this.panes[layout.active];
@@ -62,7 +60,12 @@ export class App {
   titleOf(sessionId) {
     const chat = this.conversations.get(sessionId);
     const stored = this.list.chats.find((other) => other.sessionId === sessionId);
-    return stored?.title ?? chat?.messages[0]?.text ?? chat?.turn?.asked ?? "New chat";
+    return stored?.title ?? chat?.messages[0]?.text ?? chat?.turn?.asked ?? "Untitled chat";
+  }
+
+  /** @param {Conversation} chat */
+  isInFront(chat) {
+    return this.screen === "chat" && this.pane.conversation === chat;
   }
 
   toggleMenu() {
@@ -75,10 +78,14 @@ export class App {
   show(screen) {
     if (screen !== this.screen) this.settings.reset();
     this.screen = screen;
-    this.menuIsOpen = this.#mayOfferSetup = false;
+    this.menuIsOpen = this.#isStarting = false;
     if (screen === "settings") void this.settings.readKeyStore();
-    focus(screen === "chat" ? this.pane.composerId : `${screen}-start`);
+    this.focusScreen();
     this.#moved();
+  }
+
+  focusScreen() {
+    focus(this.screen === "chat" ? this.pane.composerId : `${this.screen}-start`);
   }
 
   /** @param {string} [sessionId] */
@@ -130,7 +137,7 @@ export class App {
     pane.scroll.following = true;
     this.announcement = "";
     const reply = await pane.conversation.send(text);
-    this.announcement = reply?.status === "interrupted" ? "Stopped." : (reply?.text ?? "");
+    this.announcement = reply ? spoken(reply) : "";
     void this.list.refresh();
   }
 
@@ -162,6 +169,15 @@ export class App {
     this.client.close();
   }
 
+  /** @type {Ask} */
+  #ask(question, withdrawn) {
+    const chat = this.conversation(question.sessionId);
+    if (this.host.ask) return chat.waitFor(this.host.ask(question, withdrawn));
+    if (!this.isInFront(chat))
+      this.announcement = `“${this.titleOf(chat.sessionId)}” is asking for permission.`;
+    return chat.ask(question, withdrawn);
+  }
+
   #listen() {
     const options = { signal: this.signal };
     const onState = () => {
@@ -188,8 +204,9 @@ export class App {
     await this.config.refresh();
     if (!this.config.providers.result) return;
     const isFirstUse = this.config.hasNoProvider && this.config.hasNoModel && this.screen === "chat";
-    if (this.#mayOfferSetup && isFirstUse) this.show("setup");
-    this.#mayOfferSetup = false;
+    if (this.#isStarting && isFirstUse) this.show("setup");
+    else if (this.#isStarting && document.hasFocus()) this.focusScreen();
+    this.#isStarting = false;
   }
 
   #readChats() {
@@ -205,4 +222,12 @@ export class App {
     if (this.#toldSession !== this.pane.sessionId)
       this.host.onSession?.((this.#toldSession = this.pane.sessionId));
   }
+}
+
+/** An answer, with the cautions that the eye would catch at once. @param {Message} message */
+function spoken({ status, text, receipt }) {
+  if (status === "interrupted") return "Stopped.";
+  const claims = receipt?.warnings.filter(({ code }) => code === "claimed_search") ?? [];
+  const doubts = receipt?.unsupported.map((sentence) => `No source supports: ${sentence}`) ?? [];
+  return [...claims.map(({ message }) => message), text, ...doubts].join(" ");
 }

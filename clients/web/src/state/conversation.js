@@ -1,5 +1,5 @@
 import { SidecarError } from "../../../js/src/index.js";
-import { redraw } from "../dom.js";
+import { redraw, redrawNextFrame } from "../dom.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
@@ -32,6 +32,8 @@ export class Conversation {
   turn;
   /** @type {OpenQuestion[]} */
   questions = [];
+  /** How many questions the host is putting in the page's stead. */
+  hostQuestions = 0;
   /** @type {SidecarError | undefined} */
   sendError;
   /** @type {SidecarError | undefined} */
@@ -125,6 +127,18 @@ export class Conversation {
     });
   }
 
+  /** @param {Promise<P.Choice | undefined>} hostsAnswer */
+  async waitFor(hostsAnswer) {
+    this.hostQuestions++;
+    redraw();
+    try {
+      return await hostsAnswer;
+    } finally {
+      this.hostQuestions--;
+      redraw();
+    }
+  }
+
   /**
    * @param {string | undefined} cursor
    * @param {(page: P.History) => void} take
@@ -154,7 +168,7 @@ function advance(turn, event) {
   turn.call = event.type === "call" ? event : undefined;
   if (event.type === "sources") turn.sources = event.sources ?? [];
   if (event.type === "delta") turn.answer += event.text ?? "";
-  redraw();
+  redrawNextFrame();
 }
 
 /**

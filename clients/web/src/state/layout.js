@@ -11,9 +11,10 @@ export function writeLayout(layout) {
 
 /**
  * @param {string | undefined} text
- * @returns {Layout} One new chat, unless `text` is a layout of this format.
+ * @param {string} [sessionId]
+ * @returns {Layout} That one chat, or a new one, unless `text` is a layout of this format.
  */
-export function readLayout(text) {
+export function readLayout(text, sessionId = crypto.randomUUID()) {
   try {
     const { format, screen, sessionIds, active } = JSON.parse(text ?? "{}");
     if (format === FORMAT && sessionIds[active]) {
@@ -22,5 +23,5 @@ export function readLayout(text) {
   } catch {
     // A layout is a convenience: the chats themselves are in the list.
   }
-  return { screen: "chat", sessionIds: [crypto.randomUUID()], active: 0 };
+  return { screen: "chat", sessionIds: [sessionId], active: 0 };
 }

@@ -38,7 +38,12 @@ export class ModelForm {
     await this.probe.restart(() =>
       this.#client.request("model/test", { ...this.#params(), slot: "model-form" }),
     );
-    this.names = this.probe.result?.names ?? this.names;
+    const offered = this.probe.result?.names;
+    this.names = offered ?? this.names;
+    if (offered?.length && !this.values.name.trim()) {
+      this.values.name = offered[0]; // What was tested was an empty name, which says little.
+      await this.test();
+    }
     redraw();
   }
 

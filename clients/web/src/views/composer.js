@@ -1,5 +1,6 @@
 import { h } from "../dom.js";
-import { button, chip, iconButton, notice } from "./widgets.js";
+import { notice } from "./notices.js";
+import { button, chip, iconButton } from "./widgets.js";
 
 /** @import { Changes } from "../../../js/src/index.js" */
 /** @import { Mode, SettingName } from "../../../js/src/protocol.js" */
@@ -70,14 +71,10 @@ export function composer(app, pane) {
         oninput: (event) => (conversation.draft = event.target.value),
         onkeydown,
       }),
-      h(
-        "div.foot",
-        {},
-        controls(app, pane),
-        turn
-          ? iconButton("stop", "Stop", () => turn.stop.abort(), { class: "primary" })
-          : iconButton("up", "Send", send, { class: "primary", off: cannotSend }),
-      ),
+      controls(app, pane),
+      turn
+        ? iconButton("stop", "Stop", () => turn.stop.abort(), { class: "primary" })
+        : iconButton("up", "Send", send, { class: "primary", off: cannotSend }),
     ),
   );
 }

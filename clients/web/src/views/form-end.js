@@ -1,5 +1,6 @@
 import { h } from "../dom.js";
-import { button, notice, probeOutcome } from "./widgets.js";
+import { notice, outcomeRegion, probeOutcome } from "./notices.js";
+import { button } from "./widgets.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
@@ -27,7 +28,6 @@ export function formEnd({ settings }, form, saveLabel, otherWay) {
       button("Test connection", () => form.test(), { off: probe.busy }),
       otherWay,
     ),
-    probeOutcome(probe),
-    notice("error", saving.error, useFile),
+    outcomeRegion(probeOutcome(probe), notice("error", saving.error, useFile)),
   ];
 }

@@ -6,6 +6,7 @@ const PATHS = {
   alert: "M10 3 2.5 16.5h15zM10 8.5v3.5M10 14.3v.1",
   check: "m4.5 10.5 3.5 3.5 7.5-8",
   close: "m5 5 10 10M15 5 5 15",
+  copy: "M7 7h9.5v9.5H7zM13 4.5v-1H3.5V13h1",
   down: "M10 4v12M5 11l5 5 5-5",
   info: "M10 2.5a7.5 7.5 0 1 0 .01 0M10 9.5v4M10 6.7v.1",
   logo: "M7.5 4a5.5 5.5 0 1 0 .01 0M16.5 11a2.2 2.2 0 1 0 .01 0",
@@ -23,5 +24,9 @@ const PATHS = {
 
 /** @param {IconName} name */
 export function icon(name) {
-  return h("svg.icon", { viewBox: "0 0 20 20", "aria-hidden": true }, h("path", { d: PATHS[name] }));
+  return h(
+    "svg.icon",
+    { class: name === "stop" && "solid", viewBox: "0 0 20 20", "aria-hidden": true },
+    h("path", { d: PATHS[name] }),
+  );
 }

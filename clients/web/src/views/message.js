@@ -2,12 +2,13 @@ import { h } from "../dom.js";
 import { markdown } from "../markdown/blocks.js";
 import { receiptView } from "./receipt.js";
 import { sourceCards, showSource } from "./sources.js";
-import { button, count, link, notice, progress } from "./widgets.js";
+import { notice, progress, silent } from "./notices.js";
+import { button, copyButton, count, link } from "./widgets.js";
 
-/** @import { Message, Source } from "../../../js/src/protocol.js" */
+/** @import { Message, Receipt, Source } from "../../../js/src/protocol.js" */
 /** @import { Tree } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
-/** @import { Turn } from "../state/conversation.js" */
+/** @import { Conversation, Turn } from "../state/conversation.js" */
 
 const MENDED_IN_SETTINGS = [
   "not_configured",
@@ -36,17 +37,19 @@ export function messageView(app, message) {
 /**
  * @param {App} app
  * @param {Turn} turn
- * @param {boolean} isAsking
+ * @param {Conversation} chat
  */
-export function turnView(app, turn, isAsking) {
+export function turnView(app, turn, { questions, hostQuestions }) {
   return [
     asked(turn.asked),
-    !isAsking &&
+    (!questions.length || turn.answer) &&
       h(
         "article.message.answer",
         { "aria-label": "Answer", "aria-busy": true },
         turn.answer && prose(app, turn.answer, turn.sources, []),
-        (!turn.answer || turn.call) && progress(activity(turn)),
+        (!turn.answer || turn.call) &&
+          !questions.length &&
+          progress(hostQuestions ? "Waiting for your permission" : activity(turn)),
       ),
   ];
 }
@@ -77,7 +80,7 @@ function answer(app, message) {
   return h(
     "article.message.answer",
     { key: id, "aria-label": "Answer" },
-    receipt?.warnings.filter(isFalseClaim).map((warning) => notice("warning", warning)),
+    receipt?.warnings.filter(isFalseClaim).map((warning) => silent(notice("warning", warning))),
     ending(app, message) ?? prose(app, text, receipt?.sources ?? [], unsupported),
     status === "interrupted" && h("p.aside", {}, "Stopped before the answer was finished."),
     unsupported.length > 0 &&
@@ -89,8 +92,25 @@ function answer(app, message) {
         h("span.unseen", {}, unsupported.join(" ")),
       ),
     receipt && sourceCards(app, receipt),
-    receipt && receiptView(receipt, message.config),
+    receipt &&
+      h(
+        "div.colophon",
+        {},
+        receiptView(receipt, message.config),
+        status === "answered" && copyButton(app, "Copy the answer", withSources(text, receipt)),
+      ),
   );
+}
+
+/**
+ * Markdown whose citations still lead somewhere once it is pasted elsewhere.
+ *
+ * @param {string} text
+ * @param {Receipt} receipt
+ */
+function withSources(text, { sources, cited }) {
+  const links = sources.filter(({ n }) => cited.includes(n)).map(({ n, url }) => `[${n}]: ${url}`);
+  return `${text.trimEnd()}\n\n${links.join("\n")}`.trimEnd();
 }
 
 /**
@@ -111,7 +131,7 @@ function ending(app, { status, text, reason, fix }) {
           : undefined;
   const toSettings =
     MENDED_IN_SETTINGS.includes(reason ?? "") && button("Open settings", () => app.show("settings"));
-  return tone && notice(tone, { message: text, fix }, toSettings);
+  return tone && silent(notice(tone, { message: text, fix }, toSettings));
 }
 
 /**
@@ -138,7 +158,8 @@ function prose(app, text, sources, unsupported) {
       )
     );
   };
-  const style = { citation, link: link.bind(null, app), marks: stretchesOf(unsupported, text) };
+  const copier = copyButton.bind(null, app, "Copy the code");
+  const style = { citation, copier, link: link.bind(null, app), marks: stretchesOf(unsupported, text) };
   return h("div.prose", { dir: "auto" }, markdown(text, style));
 }
 

@@ -52,6 +52,10 @@ export function modelForm(app, form, saveLabel, onSaved, otherWay) {
         })
       : [
           input("baseUrl", "Endpoint address", { required: true, placeholder: "http://127.0.0.1:11434/v1" }),
+          input("key", "API key", {
+            type: "password",
+            hint: "Only if the endpoint needs one. Empty keeps what is stored.",
+          }),
           input("name", "Model name", {
             required: true,
             list: "model-names",
@@ -72,11 +76,6 @@ export function modelForm(app, form, saveLabel, onSaved, otherWay) {
       h(
         "div.form",
         {},
-        form.source !== "file" &&
-          input("key", "API key", {
-            type: "password",
-            hint: "If the endpoint needs one. Empty keeps what is stored.",
-          }),
         input("context", "Context window", { inputmode: "numeric", pattern: "[0-9]*", hint: "In tokens." }),
       ),
     ),

@@ -2,8 +2,9 @@ import { focus, h } from "../dom.js";
 import { composer } from "./composer.js";
 import { icon } from "./icons.js";
 import { messageView, turnView } from "./message.js";
+import { notice } from "./notices.js";
 import { questionCard } from "./question.js";
-import { button, iconButton, notice, titleBar } from "./widgets.js";
+import { button, iconButton, titleBar } from "./widgets.js";
 
 /** @import { App } from "../state/app.js" */
 /** @import { Pane } from "../state/pane.js" */
@@ -112,7 +113,7 @@ function log(app, pane) {
         button("Show earlier messages", () => conversation.loadEarlier(), { class: "earlier" }),
       isEmpty && welcome(app),
       messages.map((message) => messageView(app, message)),
-      turn && turnView(app, turn, questions.length > 0),
+      turn && turnView(app, turn, conversation),
       questions.map((open) => questionCard(pane, open)),
     ),
   );

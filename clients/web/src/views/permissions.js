@@ -1,5 +1,6 @@
 import { h, redraw } from "../dom.js";
-import { badge, button, notice, onSubmit, select } from "./widgets.js";
+import { notice } from "./notices.js";
+import { badge, button, onSubmit, select } from "./widgets.js";
 
 /** @import { Grant, RuleInfo, SetPermissionParams } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */

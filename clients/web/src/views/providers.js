@@ -1,10 +1,13 @@
 import { focus, h } from "../dom.js";
 import { icon } from "./icons.js";
+import { notice, outcomeRegion, probeOutcome, withKeyFix } from "./notices.js";
 import { providerForm } from "./provider-form.js";
-import { badge, button, choiceCard, iconButton, notice, probeOutcome } from "./widgets.js";
+import { badge, button, choiceCard, iconButton } from "./widgets.js";
 
 /** @import { ProviderInfo, ProviderList, Strategy } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
+
+const KEY_FIX = "Enter a valid key under “Change provider or key”.";
 
 /** @type {[Strategy, string, string][]} */
 const STRATEGIES = [
@@ -110,14 +113,14 @@ function providerActions({ settings, client }, provider, list) {
     focus((await settings.save(place, "provider/remove", { name })) ? "provider-add" : `change-${name}`);
   };
   return [
-    !provider.available && notice("warning", provider),
+    !provider.available && notice("warning", withKeyFix(provider, KEY_FIX)),
     h(
       "div.actions",
       {},
+      button("Change provider or key", edit, { id: `change-${name}` }),
       button("Test connection", () => probe.restart(() => client.request("provider/test", { name })), {
         off: probe.busy,
       }),
-      button("Change provider or key", edit, { id: `change-${name}` }),
       list.default !== name && button("Make default", makeDefault, { off: saving.busy }),
       button("Remove", () => askToRemove(true), { class: "quiet" }),
     ),
@@ -128,8 +131,7 @@ function providerActions({ settings, client }, provider, list) {
         button(`Remove ${name}`, remove, { class: "danger" }),
         button("Keep", () => askToRemove(false), { id: "provider-keep" }),
       ),
-    notice("error", saving.error),
-    probeOutcome(probe),
+    outcomeRegion(notice("error", saving.error), probeOutcome(probe, KEY_FIX)),
   ];
 }
 

@@ -61,7 +61,7 @@ export function questionCard(pane, { id, question, answer }) {
       h("dt", {}, query === undefined ? "Page" : "Query"),
       h("dd.asked", { dir: "auto" }, query ?? url),
       origins.length > 0 && [
-        h("dt", {}, "Sent to"),
+        h("dt", {}, "Goes to"),
         h(
           "dd",
           {},

@@ -1,8 +1,9 @@
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
+import { notice, progress } from "./notices.js";
 import { outcomesView } from "./receipt.js";
 import { resultText } from "./sources.js";
-import { button, chip, count, notice, onSubmit, progress, titleBar } from "./widgets.js";
+import { button, chip, count, onSubmit, titleBar } from "./widgets.js";
 
 /** @import { App } from "../state/app.js" */
 
@@ -60,6 +61,7 @@ export function searchScreen(app) {
             search.task.busy && progress("Searching"),
           ),
         ),
+        h("p.hint", { role: "status" }, summary(app)),
         findings(app),
       ),
     ),
@@ -87,28 +89,33 @@ function findings(app) {
       outcomes.length > 1 && outcomesView(outcomes),
     ];
   }
-  if (!result)
-    return h(
-      "p.hint",
-      {},
-      "No model is involved. A search is sent when you pause or press Enter, not for each key.",
-    );
-  const { query, results, outcomes } = result;
-  return h(
-    "div.findings",
-    { "aria-busy": busy },
+  return (
+    result &&
     h(
-      "p.hint",
-      { role: "status" },
-      results.length ? count(results.length, "result") : "Nothing found",
-      " for ",
-      h("q", { dir: "auto" }, query),
-    ),
-    h(
-      "ol.results",
-      { "aria-label": "Results" },
-      results.map((hit) => h("li", {}, resultText(app, hit))),
-    ),
-    outcomesView(outcomes),
+      "div.findings",
+      { "aria-busy": busy },
+      h(
+        "ol.results",
+        { "aria-label": "Results" },
+        result.results.map((hit) => h("li", {}, resultText(app, hit))),
+      ),
+      outcomesView(result.outcomes),
+    )
   );
+}
+
+/** @param {App} app */
+function summary({ search, config }) {
+  const { result, error } = search.task;
+  if (error || config.hasNoProvider) return undefined;
+  if (!result)
+    return "No model is involved. A search is sent when you pause or press Enter, not for each key.";
+  const { query, results, outcomes } = result;
+  const failed = outcomes.filter(({ status }) => status === "failed").map(({ provider }) => provider);
+  return [
+    results.length ? count(results.length, "result") : "Nothing found",
+    " for ",
+    h("q", { dir: "auto" }, query),
+    failed.length > 0 && `, but ${failed.join(" and ")} failed`,
+  ];
 }

@@ -1,8 +1,9 @@
 import { focus, h } from "../dom.js";
 import { modelForm } from "./model-form.js";
+import { notice, outcomeRegion, probeOutcome } from "./notices.js";
 import { permissionsSection } from "./permissions.js";
 import { providersSection, strategySection } from "./providers.js";
-import { badge, button, choiceCard, notice, probeOutcome, titleBar } from "./widgets.js";
+import { badge, button, choiceCard, titleBar } from "./widgets.js";
 
 /** @import { KeyStore } from "../../../js/src/protocol.js" */
 /** @import { Child } from "../dom.js" */
@@ -107,7 +108,7 @@ function modelSection(app) {
       }),
       button("Change model", edit, { id: "model-change" }),
     ),
-    probeOutcome(probe),
+    outcomeRegion(probeOutcome(probe, "Enter a valid key under “Change model”.")),
   );
 }
 

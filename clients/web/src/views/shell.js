@@ -1,11 +1,12 @@
 import { h } from "../dom.js";
+import { icon } from "./icons.js";
+import { notice, progress } from "./notices.js";
 import { paneView } from "./pane.js";
 import { searchScreen } from "./search.js";
 import { settingsScreen } from "./settings.js";
 import { setupScreen } from "./setup.js";
 import { sidebar } from "./sidebar.js";
-import { icon } from "./icons.js";
-import { button, notice, progress, withCode } from "./widgets.js";
+import { button, withCode } from "./widgets.js";
 
 /** @import { App } from "../state/app.js" */
 

@@ -1,6 +1,7 @@
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
-import { badge, button, iconButton, notice } from "./widgets.js";
+import { notice } from "./notices.js";
+import { badge, button, iconButton } from "./widgets.js";
 
 /** @import { App } from "../state/app.js" */
 /** @import { Screen } from "../state/layout.js" */
@@ -35,6 +36,7 @@ export function sidebar(app) {
     button([icon("add"), "New chat"], () => app.open(), { class: "entry" }),
     entry("search", "search", "Quick search"),
     entry("settings", "settings", "Settings"),
+    button("Skip the list of chats", () => app.show(app.screen), { class: "entry skip" }),
     h("h2", { id: "chats-heading" }, "Chats"),
     h(
       "div.chats",
@@ -58,7 +60,10 @@ function chatEntry(app, sessionId) {
   const chat = app.conversations.get(sessionId);
   const title = app.titleOf(sessionId);
   const isShown = app.panes.some((pane) => pane.sessionId === sessionId);
-  const state = chat?.questions.length ? badge("Asking", "warning") : chat?.turn && badge("Answering");
+  const state =
+    chat?.questions.length || chat?.hostQuestions
+      ? badge("Asking", "warning")
+      : chat?.turn && badge("Answering");
   return h(
     "li",
     { key: sessionId },

@@ -67,6 +67,7 @@ export function resultText(app, { title, url, snippet, published }) {
 /** The host as the browser reads it, so that a look-alike address shows as what it is. @param {string} url */
 function placeOf(url) {
   if (!URL.canParse(url)) return url;
-  const { host, pathname } = new URL(url);
+  const { protocol, host, pathname } = new URL(url);
+  if (protocol === "file:") return pathname.replaceAll("%20", " ");
   return host.replace(/^www\./, "") + pathname.replace(/\/$/, "");
 }

@@ -1,12 +1,11 @@
-import { h } from "../dom.js";
+import { h, redraw } from "../dom.js";
 import { icon } from "./icons.js";
 
 /** @import { Child, Children, Props } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
-/** @import { Task } from "../state/task.js" */
 /** @import { IconName } from "./icons.js" */
 
-/** @typedef {{ message?: string, fix?: string }} Trouble */
+const COPIED_MS = 1500;
 
 /**
  * A button that is `off` stays focusable, so that the keyboard keeps its place while work runs.
@@ -33,6 +32,28 @@ export function iconButton(name, label, action, props = {}) {
     ...props,
     class: `square ${props.class ?? "quiet"}`,
   });
+}
+
+/**
+ * @param {App} app
+ * @param {string} label
+ * @param {string} text
+ */
+export function copyButton(app, label, text) {
+  /** @param {{ currentTarget: HTMLElement }} event */
+  const onclick = async ({ currentTarget }) => {
+    app.announcement = "";
+    const copying = navigator.clipboard.writeText(text);
+    app.announcement = await copying.then(
+      () => "Copied",
+      () => "Could not copy",
+    );
+    currentTarget.dataset.said = app.announcement;
+    setTimeout(() => delete currentTarget.dataset.said, COPIED_MS);
+    redraw();
+  };
+  const props = { type: "button", "aria-label": label, title: label, onclick };
+  return h("button.button.square.quiet.copy", props, icon("copy"));
 }
 
 /**
@@ -98,40 +119,6 @@ export function choiceCard(label, about, props) {
 }
 
 /**
- * @param {"error" | "warning" | "info" | "success"} tone
- * @param {Trouble | undefined} trouble
- * @param {Children} actions
- */
-export function notice(tone, trouble, ...actions) {
-  if (!trouble) return undefined;
-  const symbol = tone === "success" ? "check" : tone === "info" ? "info" : "alert";
-  return h(
-    `div.notice.${tone}`,
-    { role: tone === "error" ? "alert" : "status" },
-    icon(symbol),
-    h(
-      "div",
-      {},
-      trouble.message && h("p", {}, withCode(trouble.message)),
-      trouble.fix && h("p.fix", {}, withCode(trouble.fix)),
-      actions.some(Boolean) && h("div.actions", {}, actions),
-    ),
-  );
-}
-
-/** @param {Task<Trouble & { ok: boolean, ms: number }>} probe */
-export function probeOutcome({ busy, error, result }) {
-  if (busy) return progress("Testing…");
-  if (result?.ok) return notice("success", { message: `It works. It answered in ${duration(result.ms)}.` });
-  return notice("error", error ?? result);
-}
-
-/** @param {Child} text */
-export function progress(text) {
-  return h("p.progress", { role: "status" }, h("span", {}, text));
-}
-
-/**
  * @param {string} text
  * @param {string} [tone]
  */
@@ -171,7 +158,7 @@ export function link({ host }, url, label) {
  */
 export function titleBar(app, title, ...tools) {
   const isWaiting = [...app.conversations.values()].some(
-    (chat) => chat.questions.length && chat !== app.pane.conversation,
+    (chat) => chat.questions.length && !app.isInFront(chat),
   );
   return h(
     "header.title-bar",

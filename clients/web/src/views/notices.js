@@ -1,0 +1,83 @@
+// How the page says what is going on, to the eye and to a screen reader.
+
+import { h } from "../dom.js";
+import { icon } from "./icons.js";
+import { duration, withCode } from "./widgets.js";
+
+/** @import { Child, Children, Tree } from "../dom.js" */
+/** @import { Task } from "../state/task.js" */
+
+/** @typedef {{ message?: string, fix?: string }} Trouble */
+
+/** @type {WeakMap<Element, string | null>} */
+const lastSaid = new WeakMap();
+
+/**
+ * @param {"error" | "warning" | "info" | "success"} tone
+ * @param {Trouble | undefined} trouble
+ * @param {Children} actions
+ */
+export function notice(tone, trouble, ...actions) {
+  if (!trouble) return undefined;
+  const symbol = tone === "success" ? "check" : tone === "info" ? "info" : "alert";
+  return h(
+    `div.notice.${tone}`,
+    { role: tone === "error" ? "alert" : "status" },
+    icon(symbol),
+    h(
+      "div",
+      {},
+      trouble.message && h("p", {}, withCode(trouble.message)),
+      trouble.fix && h("p.fix", {}, withCode(trouble.fix)),
+      actions.some(Boolean) && h("div.actions", {}, actions),
+    ),
+  );
+}
+
+/**
+ * @param {Task<Trouble & { ok: boolean, ms: number }>} probe
+ * @param {string} [keyFix]
+ */
+export function probeOutcome({ busy, error, result }, keyFix = "Check the key, and enter it again.") {
+  if (busy) return progress("Testing…");
+  if (result?.ok) return notice("success", { message: `It works. It answered in ${duration(result.ms)}.` });
+  return notice("error", withKeyFix(error ?? result, keyFix));
+}
+
+/** @param {Child} text */
+export function progress(text) {
+  return h("p.progress", { role: "status" }, h("span", {}, text));
+}
+
+/** A notice that is part of a record, and so is not read out as news. @param {Tree | undefined} tree */
+export function silent(tree) {
+  return tree && { ...tree, props: { ...tree.props, role: "note" } };
+}
+
+/**
+ * Where the outcome of a button's work appears. It is always there, since a screen reader follows only
+ * a region that it already knows, and it scrolls into view, since a narrow panel may end above it.
+ *
+ * @param {Children} outcomes
+ */
+export function outcomeRegion(...outcomes) {
+  /** @param {Element} region */
+  const drawn = (region) => {
+    const { textContent } = region;
+    const isNews = lastSaid.has(region) && textContent !== lastSaid.get(region);
+    if (isNews && textContent) region.scrollIntoView({ block: "nearest" });
+    lastSaid.set(region, textContent);
+  };
+  return h("div.outcome", { "aria-live": "polite", drawn }, outcomes);
+}
+
+/**
+ * The daemon's fix for a bad key is a command, where the settings have a field for it.
+ *
+ * @param {Trouble | undefined} trouble
+ * @param {string} keyFix
+ */
+export function withKeyFix(trouble, keyFix) {
+  const namesCommand = trouble?.fix?.startsWith("Run `sidecar login");
+  return trouble && namesCommand ? { message: trouble.message, fix: keyFix } : trouble;
+}
