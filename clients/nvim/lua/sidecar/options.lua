@@ -1,0 +1,1 @@
+return { cmd = { "sidecar", "connect" } }

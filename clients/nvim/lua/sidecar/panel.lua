@@ -1,0 +1,209 @@
+-- A read-only buffer of rendered lines. The panels of a tab take turns in one side window.
+
+local notify = require("sidecar.notify")
+
+local api = vim.api
+
+local FILETYPE = "sidecar"
+local NARROWEST_FOR_A_COLUMN = 120
+local NAMESPACE = api.nvim_create_namespace("sidecar")
+
+local HIGHLIGHTS = {
+  SidecarHeading = "Title",
+  SidecarTitle = "Function",
+  SidecarUrl = "Underlined",
+  SidecarCitation = "Special",
+  SidecarCode = "String",
+  SidecarNote = "Comment",
+  SidecarWarning = "DiagnosticWarn",
+  SidecarError = "DiagnosticError",
+  SidecarUnsupported = "DiagnosticUnderlineWarn",
+}
+local WINDOW_OPTIONS = {
+  wrap = true,
+  linebreak = true,
+  breakindent = true,
+  smoothscroll = true,
+  number = false,
+  relativenumber = false,
+  list = false,
+  spell = false,
+  foldenable = false,
+  signcolumn = "no",
+  colorcolumn = "",
+  winbar = "%<%{v:lua.require'sidecar'.statusline()}",
+}
+local KEYS = {
+  a = "Sidecar ask",
+  s = "Sidecar search",
+  ["<C-c>"] = "Sidecar stop",
+  q = "quit",
+  ["g?"] = "help sidecar-keys",
+}
+
+for name, link in pairs(HIGHLIGHTS) do
+  api.nvim_set_hl(0, name, { link = link, default = true })
+end
+
+---@class sidecar.Panel
+---@field lines sidecar.Line[]
+local Panel = {}
+Panel.__index = Panel
+
+---@param page integer The tab page.
+function Panel.new(page, name)
+  return setmetatable({ page = page, name = ("sidecar://%s/%d"):format(name, page), lines = {} }, Panel)
+end
+
+local function find_window(page, is_panel)
+  return vim.iter(api.nvim_tabpage_list_wins(page)):find(function(window)
+    local is_floating = api.nvim_win_get_config(window).relative ~= ""
+    return not is_floating and (vim.bo[api.nvim_win_get_buf(window)].filetype == FILETYPE) == is_panel
+  end)
+end
+
+local function open_url(url)
+  if url:match("^https?://") then
+    local _, failure = vim.ui.open(url)
+    return failure and notify.warn({ message = failure, fix = url })
+  end
+  local window = find_window(0, false)
+  if window then
+    api.nvim_set_current_win(window)
+  end
+  local path = vim.uri_to_fname((url:gsub("#.*", "")))
+  local has_room = window and (vim.o.hidden or not vim.bo.modified)
+  api.nvim_cmd({ cmd = has_room and "edit" or "split", args = { path }, magic = { file = false } }, {})
+end
+
+---@return integer window
+function Panel:open()
+  if not self:_has_buffer() then
+    self:_create_buffer()
+  end
+  local window = self:_windows()[1]
+  if window then
+    return window
+  end
+  window = find_window(self.page, true)
+  if window then
+    api.nvim_win_set_buf(window, self.buffer)
+  else
+    local place = vim.o.columns >= NARROWEST_FOR_A_COLUMN
+        and { split = "right", width = math.min(80, math.floor(vim.o.columns * 0.45)) }
+      or { split = "below", height = math.floor(vim.o.lines * 0.45) }
+    window = api.nvim_open_win(self.buffer, false, vim.tbl_extend("error", place, { win = -1 }))
+  end
+  for name, value in pairs(WINDOW_OPTIONS) do
+    vim.wo[window][0][name] = value
+  end
+  api.nvim_win_call(window, function()
+    vim.bo.filetype = FILETYPE -- Last, so that the user's own settings for it win.
+  end)
+  return window
+end
+
+---Rewrites the buffer from the first line that is new. A cursor on the last line stays on the last line.
+---@param lines sidecar.Line[]
+function Panel:show(lines)
+  local kept = 0
+  while lines[kept + 1] and lines[kept + 1] == self.lines[kept + 1] do
+    kept = kept + 1
+  end
+  self.lines = vim.list_slice(lines)
+  if self:_has_buffer() then
+    local last = api.nvim_buf_line_count(self.buffer)
+    local following = vim.tbl_filter(function(window)
+      return api.nvim_win_get_cursor(window)[1] == last
+    end, self:_windows())
+    self:_write(kept)
+    self:scroll_to_end(following)
+  end
+  vim.cmd("redrawstatus!")
+end
+
+---@param windows? integer[]
+function Panel:scroll_to_end(windows)
+  local last = self.lines[#self.lines]
+  for _, window in ipairs(last and (windows or self:_windows()) or {}) do
+    api.nvim_win_set_cursor(window, { #self.lines, #last.text })
+  end
+end
+
+function Panel:scroll_to_first_link()
+  local row = vim.iter(ipairs(self.lines)):find(function(_, line)
+    return line.url ~= nil
+  end)
+  for _, window in ipairs(self:_windows()) do
+    api.nvim_win_call(window, function()
+      vim.fn.winrestview({ topline = 1, lnum = row or 1, col = 0 })
+    end)
+  end
+end
+
+function Panel:dispose()
+  if self.buffer and api.nvim_buf_is_valid(self.buffer) then
+    api.nvim_buf_delete(self.buffer, { force = true })
+  end
+end
+
+function Panel:_has_buffer()
+  return self.buffer ~= nil and api.nvim_buf_is_loaded(self.buffer)
+end
+
+function Panel:_windows()
+  return vim.tbl_filter(function(window)
+    return api.nvim_win_get_buf(window) == self.buffer
+  end, api.nvim_tabpage_is_valid(self.page) and api.nvim_tabpage_list_wins(self.page) or {})
+end
+
+function Panel:_create_buffer()
+  self:dispose()
+  local buffer = api.nvim_create_buf(false, true)
+  self.buffer = buffer
+  vim.bo[buffer].modeline, vim.bo[buffer].undolevels = false, -1
+  pcall(api.nvim_buf_set_name, buffer, self.name) -- A restored Vim session may hold the name.
+  for key, command in pairs(KEYS) do
+    vim.keymap.set("n", key, ("<Cmd>%s<CR>"):format(command), { buffer = buffer, nowait = true })
+  end
+  vim.keymap.set("n", "<CR>", function()
+    self:_follow_link()
+  end, { buffer = buffer, desc = "Open this source" })
+  api.nvim_create_autocmd("BufReadCmd", { -- `:edit` would leave it empty.
+    buffer = buffer,
+    callback = function()
+      self:_write(0)
+    end,
+  })
+  self:_write(0)
+end
+
+function Panel:_write(kept)
+  local fresh = vim.list_slice(self.lines, kept + 1)
+  local texts = vim.tbl_map(function(line)
+    return line.text
+  end, fresh)
+  api.nvim_buf_clear_namespace(self.buffer, NAMESPACE, kept, -1)
+  vim.bo[self.buffer].modifiable = true
+  api.nvim_buf_set_lines(self.buffer, kept, -1, false, texts)
+  vim.bo[self.buffer].modifiable = false
+  for index, line in ipairs(fresh) do
+    for _, span in ipairs(line.spans) do
+      local mark = { end_col = span.to, hl_group = span.group }
+      api.nvim_buf_set_extmark(self.buffer, NAMESPACE, kept + index - 1, span.from - 1, mark)
+    end
+  end
+end
+
+function Panel:_follow_link()
+  local line, column = self.lines[vim.fn.line(".")] or { spans = {} }, vim.fn.col(".")
+  local citation = vim.iter(line.spans):find(function(span)
+    return span.url and column <= span.to
+  end)
+  local url = (citation or line).url
+  if url then
+    open_url(url)
+  end
+end
+
+return Panel

@@ -1,0 +1,204 @@
+-- From the protocol's values to a panel's lines. Nothing here is read as markup, so foreign text stays text.
+
+local M = {}
+
+---@class sidecar.Span
+---@field from integer The first byte, from 1.
+---@field to integer The last byte.
+---@field group string
+---@field url? string
+
+---@class sidecar.Line
+---@field text string
+---@field spans sidecar.Span[]
+---@field url? string
+
+local STATUS_WORDS = { ok = "answered", empty = "found nothing", cancelled = "was not waited for" }
+
+---Adds text, which may have several lines.
+local function add(lines, text, group, url)
+  for piece in vim.gsplit(text, "\n", { plain = true }) do
+    local spans = group and { { from = 1, to = #piece, group = group } } or {}
+    table.insert(lines, { text = piece, spans = spans, url = url })
+  end
+  return lines
+end
+
+local function add_problem(lines, problem, group)
+  add(lines, problem.message, group)
+  return problem.fix and add(lines, "Fix: " .. problem.fix) or lines
+end
+
+local function add_source(lines, number, source, with_snippet)
+  add(lines, ("[%d] %s"):format(number, source.title), "SidecarTitle", source.url)
+  add(lines, "    " .. source.url, nil, source.url)
+  lines[#lines].spans = { { from = 5, to = 4 + #source.url, group = "SidecarUrl" } }
+  if with_snippet then
+    local date = source.published and source.published:sub(1, 10) .. " · " or ""
+    if date .. source.snippet ~= "" then
+      add(lines, "    " .. date .. source.snippet:gsub("%s+", " "), nil, source.url)
+    end
+    add(lines, "")
+  end
+end
+
+local function add_outcomes(lines, outcomes)
+  for _, outcome in ipairs(outcomes or {}) do
+    local status = STATUS_WORDS[outcome.status] or outcome.status
+    local time = outcome.cached and " (cached)" or outcome.ms and (" in %d ms"):format(outcome.ms) or ""
+    local why = outcome.message and ": " .. outcome.message or ""
+    local group = outcome.reason and "SidecarWarning" or "SidecarNote"
+    add(lines, ("  %s %s%s%s"):format(outcome.provider, status, time, why), group)
+    if outcome.ignoredFilters then
+      add(lines, "    It has no filter for " .. table.concat(outcome.ignoredFilters, ", "), "SidecarWarning")
+    end
+  end
+  return lines
+end
+
+local function mark_claims(line, receipt)
+  for _, sentence in ipairs(receipt.unsupported) do
+    local from, to = line.text:find(sentence, 1, true)
+    if from then
+      table.insert(line.spans, { from = from, to = to, group = "SidecarUnsupported" })
+    end
+  end
+  for from, number, after in line.text:gmatch("()%[(%d+)%]()") do
+    local source = vim.list_contains(receipt.cited, tonumber(number)) and receipt.sources[tonumber(number)]
+    if source then
+      table.insert(line.spans, { from = from, to = after - 1, group = "SidecarCitation", url = source.url })
+    end
+  end
+end
+
+local function add_answer(lines, text, receipt)
+  local in_code = false
+  for piece in vim.gsplit(text, "\n", { plain = true }) do
+    local is_fence = piece:match("^%s*```") ~= nil
+    add(lines, piece, is_fence and "SidecarNote" or in_code and "SidecarCode" or nil)
+    if is_fence then
+      in_code = not in_code
+    elseif receipt and not in_code then
+      mark_claims(lines[#lines], receipt)
+    end
+  end
+end
+
+local function add_receipt(lines, receipt, is_answered)
+  for _, sentence in ipairs(receipt.unsupported) do
+    add(lines, "Not in the sources: " .. sentence, "SidecarWarning")
+  end
+  for _, warning in ipairs(receipt.warnings) do
+    add_problem(lines, warning, "SidecarWarning")
+  end
+  if #receipt.unsupported + #receipt.warnings > 0 then
+    add(lines, "")
+  end
+  for _, source in ipairs(receipt.sources) do
+    if #receipt.cited == 0 or vim.list_contains(receipt.cited, source.n) then
+      add_source(lines, source.n, source, not is_answered)
+    else
+      add(lines, ("[%d] %s (not cited)"):format(source.n, source.title), "SidecarNote", source.url)
+    end
+  end
+  for _, call in ipairs(receipt.calls) do
+    local failure = call.reason and (" (%s)"):format((call.reason:gsub("_", " "))) or ""
+    add(lines, ("%s: %s%s"):format(call.tool, call.query or call.url or "", failure), "SidecarNote")
+    add_outcomes(lines, call.outcomes)
+  end
+  if lines[#lines].text ~= "" then
+    add(lines, "")
+  end
+end
+
+local function heading(name, note)
+  local line = { text = note and name .. "  " .. note or name }
+  line.spans = {
+    { from = 1, to = #name, group = "SidecarHeading" },
+    { from = #name + 1, to = #line.text, group = "SidecarNote" },
+  }
+  return { line }
+end
+
+---@return sidecar.Line[]
+function M.message(message)
+  if message.role == "user" then
+    return add(add(heading("You"), message.text), "")
+  end
+  local receipt = message.receipt
+  local via = receipt and receipt.searched and ("via Search (%s)"):format(table.concat(receipt.via, ", "))
+  local lines = heading("Sidecar", via or nil)
+  if message.status == "interrupted" then
+    lines = M.unfinished(message.text, { reason = "cancelled", message = "Stopped." })
+  elseif message.reason then
+    add(add_problem(lines, { message = message.text, fix = message.fix }, "SidecarError"), "")
+  else
+    add_answer(lines, message.text, receipt)
+    add(lines, "")
+  end
+  if receipt then
+    add_receipt(lines, receipt, message.status == "answered")
+  end
+  return lines
+end
+
+---@param question? string A permission question, in full, since a picker may cut its prompt short.
+function M.draft(text, activity, question)
+  local lines = heading("Sidecar")
+  if text ~= "" then
+    add_answer(lines, text)
+  end
+  if question then
+    add(add(lines, "Waiting for your permission.", "SidecarNote"), question, "SidecarWarning")
+  elseif activity then
+    add(lines, activity, "SidecarNote")
+  end
+  return lines
+end
+
+local function group_of(problem)
+  return problem.reason == "cancelled" and "SidecarNote" or "SidecarError"
+end
+
+---A turn that ended with no message, and what had been written by then.
+function M.unfinished(text, problem)
+  return add(add_problem(M.draft(text), problem, group_of(problem)), "")
+end
+
+local function search_heading(query)
+  return add(add({}, "Search: " .. query, "SidecarHeading"), "")
+end
+
+function M.searching(query)
+  return add(search_heading(query), "Searching…", "SidecarNote")
+end
+
+function M.results(query, found)
+  local lines = search_heading(query)
+  for number, result in ipairs(found.results) do
+    add_source(lines, number, result, true)
+  end
+  if #found.results == 0 then
+    add(add(lines, "The search ran and found nothing."), "")
+  end
+  return add_outcomes(lines, found.outcomes)
+end
+
+function M.failed_search(query, problem)
+  local lines, outcomes = search_heading(query), problem.outcomes or {}
+  local broke = vim.iter(outcomes):any(function(outcome)
+    return outcome.status == "failed"
+  end)
+  if broke or problem.reason and problem.reason ~= "cancelled" then
+    add(lines, broke and "The search failed." or "Nothing was searched.", "SidecarError")
+  end
+  add(add_problem(lines, problem, group_of(problem)), "")
+  return #outcomes > 1 and add_outcomes(lines, outcomes) or lines
+end
+
+function M.welcome()
+  local keys = "a      ask\ns      search\n<CR>   open a source\n<C-c>  stop\nq      close\ng?     help"
+  return add(add(heading("A new chat"), ""), keys, "SidecarNote")
+end
+
+return M

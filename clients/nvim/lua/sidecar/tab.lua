@@ -1,0 +1,209 @@
+-- What a tab page owns: a session, a connection and a panel.
+--
+-- The connection is the tab's own, because a connection has one workspace, and because Neovim hides the id
+-- by which the daemon withdraws a question. With one turn on a connection, there is only one to mean.
+
+local Connection = require("sidecar.connection")
+local Panel = require("sidecar.panel")
+local notify = require("sidecar.notify")
+
+---@class sidecar.Tab
+---@field session_id string
+---@field session? table As the daemon last confirmed it.
+---@field turn? sidecar.Turn
+---@field cancel_search? fun()
+local Tab = {}
+Tab.__index = Tab
+
+---@type table<integer, sidecar.Tab>
+local tabs = {}
+
+---@return sidecar.Tab?
+function Tab.find()
+  return tabs[vim.api.nvim_get_current_tabpage()]
+end
+
+---@return sidecar.Tab
+function Tab.current()
+  local page = vim.api.nvim_get_current_tabpage()
+  if not tabs[page] then
+    tabs[page] = setmetatable({ page = page, steps = {} }, Tab)
+    tabs[page].chat, tabs[page].results = Panel.new(page, "chat"), Panel.new(page, "results")
+    tabs[page]:bind()
+  end
+  return tabs[page]
+end
+
+---@param session_id? string Left out, a new one.
+function Tab:bind(session_id)
+  if self.session then
+    self.connection.rpc.notify("session/release", { sessionId = self.session_id })
+  end
+  self.session_id = session_id or "nvim-" .. ("%02x"):rep(8):format(vim.uv.random(8):byte(1, 8))
+  self.session, self.transcript = nil, {}
+end
+
+function Tab:describe()
+  if self.is_lost or not self.session then
+    return self.is_lost and "not running" or "starting"
+  end
+  local settings = self.session.effective
+  local activity = self.turn and (self.turn.question and "asking" or "answering")
+  activity = activity or self.cancel_search and "searching"
+  return ("%s mode, search %s%s"):format(
+    settings.mode,
+    settings.search or "auto",
+    activity and ", " .. activity .. "…" or ""
+  )
+end
+
+---Commands take effect in the order given: each step is a coroutine, and starts when the last has ended.
+---@param step fun()
+function Tab:enqueue(step)
+  table.insert(self.steps, step)
+  if #self.steps > 1 then
+    return
+  end
+  coroutine.wrap(function()
+    while self.steps[1] and self:is_open() do
+      local ok, fault = xpcall(self.steps[1], debug.traceback)
+      if not ok then
+        vim.notify(fault, vim.log.levels.ERROR)
+      end
+      table.remove(self.steps, 1)
+      vim.cmd("redrawstatus!")
+    end
+  end)()
+end
+
+---Within a step, waits for `start` to call back.
+---@param start fun(resume: function)
+function Tab.await(start)
+  local step = coroutine.running()
+  start(function(...)
+    assert(coroutine.resume(step, ...))
+  end)
+  return coroutine.yield()
+end
+
+---Within a step, sends a request about this tab's session.
+---@return sidecar.Problem?, table?
+function Tab:call(method, params)
+  return self:call_daemon(method, vim.tbl_extend("keep", params or {}, { sessionId = self.session_id }))
+end
+
+---@return sidecar.Problem?, table?
+function Tab:call_daemon(method, params)
+  local problem = self:connect()
+  if problem then
+    return problem
+  end
+  return Tab.await(function(resume)
+    self.connection:request(method, params, resume)
+  end)
+end
+
+---Within a step, makes sure of a connection whose workspace is the tab's working folder.
+---@return sidecar.Problem?
+function Tab:connect()
+  if not self:is_open() then
+    return { message = "The tab was closed." }
+  end
+  local root = vim.fn.getcwd(-1, vim.api.nvim_tabpage_get_number(self.page))
+  if self.connection and self.connection.root ~= root and not self.turn then
+    self.connection:close()
+  end
+  if not self.connection or self.connection.closed then
+    local problem, connection = Tab.await(function(resume)
+      Connection.open(root, self:_listener(), resume)
+    end)
+    self.is_lost = problem ~= nil
+    if problem then
+      return problem
+    end
+    self.connection, self.session = connection, nil
+    if not self:is_open() then
+      connection:close()
+      return connection.closed
+    end
+  end
+  if not self.session then
+    self:_read_session()
+  end
+end
+
+---@param session table
+function Tab:confirm(session)
+  if session.sessionId == self.session_id and session.revision >= (self.session or session).revision then
+    self.session = session
+    vim.cmd("redrawstatus!")
+  end
+end
+
+function Tab:is_open()
+  return vim.api.nvim_tabpage_is_valid(self.page)
+end
+
+function Tab:_read_session()
+  self.connection:request("session/get", { sessionId = self.session_id }, function(_, session)
+    if session then
+      self:confirm(session)
+    end
+  end)
+end
+
+---@return sidecar.Listener
+function Tab:_listener()
+  local on = {
+    ["session/didChange"] = function(session)
+      self:confirm(session)
+    end,
+    ["config/didChange"] = function()
+      self:_read_session()
+    end,
+    ["window/showMessage"] = notify.warn,
+    ["$/cancelRequest"] = function()
+      if self.turn then
+        self.turn:withdraw_question()
+      end
+    end,
+    ["chat/event"] = function(event)
+      if self.turn then
+        self.turn:follow(event)
+      end
+    end,
+  }
+  return {
+    notified = function(method, params)
+      if on[method] then
+        on[method](params)
+      end
+    end,
+    asked = function(question)
+      return self.turn and self.turn:ask(question) or "deny"
+    end,
+    lost = function(problem)
+      self.is_lost = true
+      notify.warn({ message = problem.message })
+      vim.cmd("redrawstatus!")
+    end,
+  }
+end
+
+vim.api.nvim_create_autocmd("TabClosed", {
+  group = vim.api.nvim_create_augroup("sidecar.tab", {}),
+  callback = vim.schedule_wrap(function()
+    for page, tab in pairs(tabs) do
+      if not tab:is_open() then
+        tabs[page] = nil
+        if tab.connection then
+          tab.connection:close()
+        end
+        tab.chat:dispose()
+        tab.results:dispose()
+      end
+    end
+  end),
+})
+
+return Tab

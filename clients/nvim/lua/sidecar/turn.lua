@@ -1,0 +1,92 @@
+-- One question and its answer, drawn at the end of the chat while it runs.
+
+local permission = require("sidecar.permission")
+local render = require("sidecar.render")
+
+local REDRAW_MS = 30
+
+---@class sidecar.Turn
+---@field question? table The permission question that is open.
+local Turn = {}
+Turn.__index = Turn
+
+---@param tab sidecar.Tab
+function Turn.new(tab, text)
+  vim.list_extend(tab.transcript, render.message({ role = "user", text = text }))
+  local self = setmetatable({ tab = tab, text = text, draft = "", activity = "Thinking…" }, Turn)
+  tab.turn = self
+  self:_draw()
+  return self
+end
+
+function Turn:send()
+  local params = { sessionId = self.tab.session_id, text = self.text }
+  self.cancel = self.tab.connection:request("chat/send", params, function(problem, answer)
+    self:finish(problem, answer)
+  end)
+end
+
+---@param on_stopped fun()
+function Turn:stop(on_stopped)
+  self.on_finished = on_stopped
+  self.cancel()
+end
+
+function Turn:follow(event)
+  if event.type == "delta" then
+    self.draft, self.activity = self.draft .. event.text, nil
+  elseif event.type == "call" then
+    self.activity = event.url and ("Reading %s…"):format(event.url)
+      or ('Searching for "%s"…'):format(event.query or "")
+  elseif event.type == "sources" then
+    self.activity = ("Reading %d source%s…"):format(#event.sources, #event.sources == 1 and "" or "s")
+  end
+  if not self.is_draw_due then
+    self.is_draw_due = true
+    vim.defer_fn(function()
+      self.is_draw_due = false
+      self:_draw()
+    end, REDRAW_MS)
+  end
+end
+
+---Waits, in the coroutine that the LSP client gives each request of a server.
+---@return string choice
+function Turn:ask(question)
+  self.question = question
+  self:_draw()
+  local choice = self.tab.await(function(resume)
+    self.withdraw = permission.ask(question, resume)
+  end)
+  self.question = nil
+  self:_draw()
+  return choice
+end
+
+function Turn:withdraw_question()
+  if self.question then
+    self.withdraw()
+  end
+end
+
+---@param problem? sidecar.Problem
+---@param answer? table
+function Turn:finish(problem, answer)
+  local tab = self.tab
+  self:withdraw_question()
+  tab.turn = nil
+  vim.list_extend(tab.transcript, answer and render.message(answer) or render.unfinished(self.draft, problem))
+  tab.chat:show(tab.transcript)
+  if self.on_finished then
+    self.on_finished()
+  end
+end
+
+function Turn:_draw()
+  if self.tab.turn == self then
+    local draft = render.draft(self.draft, self.activity, self.question and permission.wording(self.question))
+    self.tab.chat:show(vim.list_extend(vim.list_slice(self.tab.transcript), draft))
+  end
+end
+
+return Turn
