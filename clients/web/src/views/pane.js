@@ -122,7 +122,8 @@ function log(app, pane) {
 /** @param {App} app */
 function welcome(app) {
   const { hasNoProvider, providers } = app.config;
-  const engine = providers.result?.default;
+  const { strategy, order = [], default: first } = providers.result ?? {};
+  const engine = strategy === "single" ? first : order.join(", ");
   return h(
     "div.empty",
     {},

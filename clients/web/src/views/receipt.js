@@ -23,7 +23,7 @@ const TOOLS = { web_search: "Search", fetch_url: "Page", tool_search: "Tool look
 export function receiptView({ searched, via, calls, sources, cited, warnings }, config) {
   return h(
     "details.receipt",
-    {},
+    { ontoggle: ({ target }) => target.open && target.scrollIntoView({ block: "nearest" }) },
     h(
       "summary",
       {},

@@ -1,0 +1,187 @@
+import re
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.clients.web.driver import ask, button, choose, composer, last_answer, send
+from tests.support.fake_model import DIES, calls, says
+from tests.support.http_server import LoopbackServer
+from tests.support.vendors import FakeSearxng, Page
+
+MARKDOWN = """\
+# Plan
+Some **bold**, *slanted* and `a_b * c` text, and [a link](https://example.org/a_(b)).
+
+1. First
+   - inner
+2. Second
+
+| Name | Size |
+|---|---|
+| a | 1 |
+
+> Quoted
+
+```python
+if a < b:
+    print("[1] **not bold**")
+```
+"""
+
+
+def test_an_answer_streams_and_can_be_stopped(page, model):
+    model.script(says("The **first** part", threading.Event(), " and the rest."))
+    send(page, "Go on")
+    expect(last_answer(page).locator("strong")).to_have_text("first")
+    button(page, "Stop").click()
+    model.wait_hung_up()
+    expect(last_answer(page)).to_contain_text("Stopped before the answer was finished.")
+    page.reload()
+    expect(last_answer(page)).to_contain_text(re.compile("The first part ?Stopped"))
+    expect(ask(page, "Again")).to_contain_text("Hello from the model.")
+
+
+def test_markdown_is_set_and_can_be_copied(page, context, model):
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    model.script(says(*MARKDOWN))
+    answer = ask(page, "Plan it")
+    expect(answer.get_by_role("heading")).to_have_text("Plan")
+    expect(answer.locator("p > :is(strong, em, code)")).to_have_text(["bold", "slanted", "a_b * c"])
+    expect(answer.get_by_role("link", name="a link")).to_have_attribute("href", "https://example.org/a_(b)")
+    expect(answer.locator("ol > li > ul > li")).to_have_text("inner")
+    expect(answer.get_by_role("cell")).to_have_text(["a", "1"])
+    expect(answer.get_by_role("blockquote")).to_have_text("Quoted")
+    for label, text in (("code", 'if a < b:\n    print("[1] **not bold**")'), ("answer", MARKDOWN.strip())):
+        copy = button(answer, f"Copy the {label}")
+        copy.click()
+        expect(copy).to_have_attribute("data-said", "Copied")
+        assert page.evaluate("navigator.clipboard.readText()") == text
+
+
+def test_a_claimed_search_is_marked_and_gets_no_tag(page, model):
+    model.script(says("I searched the web and found that it is raining."))
+    answer = ask(page, "Weather?")
+    expect(answer.get_by_role("note")).to_contain_text("none was made")
+    expect(answer).to_contain_text("nothing was searched")
+    expect(answer).not_to_contain_text("via Search")
+
+
+@pytest.mark.usefixtures("allowed")
+def test_an_unsupported_sentence_is_marked(page, searx, model):
+    searx.results = [Page("Tides", "https://example.org/", "High tide at Brest is at 06:12 today.")]
+    model.script(says("High tide at Brest is at 06:12. Low tide at **Calais** is at 19:45."))
+    choose(page, "Search")
+    marks = ask(page, "Tides?").locator(".prose mark")
+    assert "".join(marks.all_text_contents()) == "Low tide at Calais is at 19:45."
+    expect(page.locator(".unseen[aria-live]")).to_contain_text("No source supports: Low tide")
+
+
+def test_the_receipt_shows_each_providers_outcome_and_time(home, run, allowed, searx, visit):
+    spare = run(FakeSearxng())
+    home.add(spare.toml("spare"), '[search]\ndefault = "home"\nstrategy = "fallback"\nhedge_after = 10.0')
+    searx.json_enabled = False
+    page = visit()
+    choose(page, "Search")
+    answer = ask(page, "Tides?")
+    answer.get_by_text("via Search (spare)").click()
+    outcomes = answer.get_by_role("list", name="Providers").get_by_role("listitem")
+    expect(outcomes).to_have_text(
+        [re.compile(r"home.*Failed.*\d m?s.*JSON"), re.compile(rf"spare.*Answered.*{spare.url}.*\d m?s")]
+    )
+
+
+@pytest.mark.usefixtures("allowed")
+def test_nothing_found_and_a_failure_do_not_look_alike(page, searx, model):
+    choose(page, "Search")
+    searx.results = []
+    answer = ask(page, "First")
+    expect(answer.locator(".notice.info")).to_contain_text("found nothing")
+    searx.json_enabled = False
+    answer = ask(page, "Second")
+    expect(answer.locator(".notice.error")).to_contain_text("search.formats")
+    expect(answer).not_to_contain_text("via Search")
+
+    choose(page, "Chat")
+    model.script(says("Half an ans", DIES))
+    expect(ask(page, "Third").locator(".notice.error")).to_contain_text("model")
+
+
+def test_a_refused_search_is_not_sent(page, searx):
+    choose(page, "Search")
+    send(page, "Something private")
+    button(page, "Don't allow").click()
+    expect(last_answer(page).locator(".notice.warning")).to_be_visible()
+    expect(last_answer(page)).not_to_contain_text("via Search")
+    assert searx.requests == []
+
+
+def test_a_question_goes_when_it_is_withdrawn(page, site, searx):
+    choose(page, "Search")
+    question = page.get_by_role("alertdialog")
+    send(page, "First")
+    expect(question).to_be_visible()
+    button(page, "Stop").click()
+    expect(question).to_be_hidden()
+
+    send(page, "Second")
+    expect(question).to_be_visible()
+    site.call("permission/set", action="web.search", origin=searx.url, state="denied")
+    expect(question).to_be_hidden()
+    expect(button(page, "Send")).to_be_visible()
+    assert searx.requests == []
+
+
+def test_a_question_waits_in_its_own_chat(page):
+    choose(page, "Search")
+    send(page, "Tides")
+    expect(page.get_by_role("alertdialog")).to_be_visible()
+    button(page, "New chat").click()
+    expect(page.get_by_role("alertdialog")).to_be_hidden()
+    button(page, "Tides Asking").click()
+    button(page, "Allow once").click()
+    expect(last_answer(page)).to_contain_text("via Search (home)")
+
+
+def test_html_from_anywhere_shows_as_text_and_loads_nothing(run, searx, model, browser, site):
+    outside = run(LoopbackServer())
+    html = f'<img src="{outside.url}/a" onerror="document.title=1"><script>document.title=2</script>'
+    searx.results = [Page(f"Title {html}", "https://example.org/", f"Snippet {html}")]
+    markdown = f"![picture]({outside.url}/b) [click](javascript:document.title=3)"
+    model.script(calls("web_search", query=html), says(f"Answer {html} {markdown}"))
+
+    # With the page's policy lifted, so that it is the page's own code that is tested.
+    with browser.new_context(bypass_csp=True) as context:
+        page = context.new_page()
+        page.goto(site.start())
+        send(page, html)
+        expect(page.get_by_role("alertdialog")).to_contain_text(html)
+        button(page, "Allow once").click()
+        answer = last_answer(page)
+        for part in ("Title", "Snippet", "Answer"):
+            expect(answer).to_contain_text(f"{part} {html}")
+        expect(page.get_by_role("article", name="You")).to_have_text(html)
+        expect(answer.get_by_role("link", name="picture")).to_be_visible()
+        foreign = page.locator("body :is(img, script, iframe, [onerror], [href^=javascript])")
+        assert foreign.count() == 0
+
+        button(page, "Quick search").click()
+        page.get_by_role("searchbox").fill("anything")
+        expect(page.get_by_role("list", name="Results")).to_contain_text(f"Snippet {html}")
+        assert (foreign.count(), page.title()) == (0, "Sidecar")
+    assert outside.connections_opened == 0
+
+
+def test_a_long_history_is_read_a_page_at_a_time(page, site):
+    send(page, "Message 0")
+    expect(last_answer(page)).to_contain_text("Hello")
+    (chat,) = site.call("session/list")["sessions"]
+    sent = 1
+    while "next" not in site.call("session/history", sessionId=chat["sessionId"]):
+        site.call("chat/send", sessionId=chat["sessionId"], text=f"Message {sent}")
+        sent += 1
+    page.reload()
+    expect(last_answer(page)).to_be_in_viewport()
+    button(page, "Show earlier messages").click()
+    expect(page.get_by_role("article", name="You")).to_have_text([f"Message {n}" for n in range(sent)])
+    expect(composer(page)).to_be_in_viewport()

@@ -1,0 +1,64 @@
+from playwright.sync_api import expect
+
+from tests.clients.web.driver import ask, button, choose, composer, last_answer, send
+from tests.support.fake_model import FakeModel, calls, says
+from tests.support.vendors import FakeSearxng, Page
+
+TIDES = Page("Tides at Brest", "https://tides.example.org/brest", "High tide at Brest is at 06:12 today.")
+FERRIES = Page("Ferries", "https://ferries.example.org/", "Crossings are cancelled in winter.")
+
+
+def test_from_nothing_to_a_cited_answer(home, run, context):
+    searx, model = run(FakeSearxng([FERRIES, TIDES])), run(FakeModel())
+    page = context.new_page()
+    page.goto(home.cli("ui", "--no-browser").stdout.strip())
+
+    choose(page, "SearXNG")
+    page.get_by_label("Address").fill(searx.url)
+    button(page, "Test connection").click()
+    expect(page.get_by_text("It works.")).to_be_visible()
+    button(page, "Save and continue").click()
+    page.get_by_label("Endpoint address").fill(model.base_url)
+    button(page, "Test connection").click()
+    expect(page.get_by_text("It works.")).to_be_visible()
+    expect(page.get_by_label("Model name")).to_have_value(model.name)
+    button(page, "Save and finish").click()
+
+    model.script(calls("web_search", query="high tide Brest"), says("High tide at Brest ", "is at 06:12."))
+    send(page, "When is high tide?")
+    question = page.get_by_role("alertdialog", name="Allow this search?")
+    expect(question.get_by_role("definition")).to_have_text(["high tide Brest", searx.url])
+    assert "high tide Brest" not in searx.queries
+    button(question, "Allow once").click()
+
+    answer = last_answer(page)
+    expect(answer.get_by_text("via Search (searxng)")).to_be_visible()
+    expect(question).to_be_hidden()
+    button(answer, "Source 2: Tides at Brest").click()
+    card = answer.get_by_role("list", name="Sources", exact=True).get_by_role("listitem")
+    expect(card).to_be_focused()
+    expect(card.get_by_role("link")).to_have_attribute("href", TIDES.url)
+    assert searx.queries.count("high tide Brest") == 1
+
+
+def test_a_folder_with_no_model_gives_sources(visit, tmp_path):
+    (tmp_path / "tide tables.md").write_text("# Tides\n\nHigh tide at Brest is at six.\n")
+    page = visit()
+    choose(page, "Folder")
+    page.get_by_role("textbox", name="Folder").fill(str(tmp_path))
+    button(page, "Save and continue").click()
+    button(page, "Go on without a model").click()
+    expect(page.get_by_text("Search mode:")).to_be_visible()
+    answer = ask(page, "high tide")
+    expect(answer.get_by_role("list", name="Sources")).to_contain_text("tide tables.md")
+    expect(answer).to_contain_text("via Search (folder)")
+
+
+def test_skipping_the_set_up_leaves_a_way_back_and_loses_no_message(visit):
+    page = visit()
+    button(page, "Skip for now").click()
+    send(page, "Hello?")
+    expect(page.get_by_role("alert")).to_contain_text("model")
+    expect(composer(page)).to_have_value("Hello?")
+    button(page, "Set up search").click()
+    expect(page.get_by_role("heading", name="Where should searches go?")).to_be_focused()
