@@ -16,12 +16,19 @@ from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
 from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.sessions import WRITING_MODES
+from sidecar.protocol.sessions import WRITING_MODES, Mode
 from sidecar.protocol.tools import WEB_SEARCH, Tool, ToolResult
 from sidecar.text import clean_text
 
 _MAX_ROUNDS_OF_CALLS = 4
 _MAX_CALLS_A_ROUND = 4
+_TEMPERATURES: dict[Mode, float] = {
+    "chat": 0.3,
+    "search": 0.0,
+    "brainstorm": 0.8,
+    "grammar": 0.0,
+    "tone": 0.3,
+}
 _NO_TOOL_CALLING = Notice(
     code="no_tool_calling",
     message="This model cannot call tools, so a short routing step decided whether to search.",
@@ -29,7 +36,7 @@ _NO_TOOL_CALLING = Notice(
 )
 _CUT_SHORT = Notice(
     code="cut_short",
-    message="The answer reached its length limit.",
+    message="The answer was cut short: it grew too long, or began to repeat itself.",
     fix="Ask for less, or raise the model's context.",
 )
 
@@ -99,7 +106,7 @@ class Answering:
             return [Entry("user", question_with_results(self._question, text))]
 
         async def fits(text: str) -> bool:
-            return await budget.room(with_results(text)) >= 0
+            return await self._fits(budget, with_results(text))
 
         query = await write_query(self._model, self._question, self._earlier)
         result = await self._live.call(WEB_SEARCH, {"query": query}, fits)
@@ -122,18 +129,11 @@ class Answering:
         return await self._write(budget, may_call=False)
 
     async def _write(self, budget: Budget, *, may_call: bool) -> Reply:
-        temperature = (
-            0.8
-            if self._mode == "brainstorm"
-            else 0.0
-            if self._live.turn.sources or self._mode == "grammar"
-            else 0.3
-        )
         prompt = replace(
             await budget.prompt(self._entries),
             purpose="writing" if self._mode in WRITING_MODES else "answer",
             may_call=may_call,
-            temperature=temperature,
+            temperature=0.0 if self._live.turn.sources else _TEMPERATURES[self._mode],
         )
         return await self._model.write(prompt, self._live.say)
 
@@ -142,11 +142,20 @@ class Answering:
         for_others = max(await budget.room(self._entries), 0) * (sharing - 1) // sharing
 
         async def fits(text: str) -> bool:
-            return await budget.room([*self._entries, Entry("tool", text, call_id=call.id)]) >= for_others
+            entries = [*self._entries, Entry("tool", text, call_id=call.id)]
+            if call.name == WEB_SEARCH:
+                return await self._fits(budget, entries, for_others)
+            return await budget.room(entries) >= for_others
 
         result = await self._live.call(call.name, call.arguments, fits)
         self._entries.append(Entry("tool", result.text, call_id=call.id))
         return result
+
+    async def _fits(self, budget: Budget, entries: Sequence[Entry], for_others: int = 0) -> bool:
+        """A turn's first result may take most of the answer's room: with none, there would be no answer."""
+        if not self._live.turn.sources and "\n[2] " not in entries[-1].text:
+            return await budget.squeezes_in(entries)
+        return await budget.room(entries) >= for_others
 
     def _end_if_fruitless(self, calls: Sequence[ToolCall], results: Sequence[ToolResult]) -> None:
         """A call that was only badly written goes back to the model, to be put right."""

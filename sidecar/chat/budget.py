@@ -12,6 +12,7 @@ from sidecar.models.failures import prompt_too_long
 from sidecar.protocol.tools import Tool
 
 _MOST_RESERVED = 512
+_SHORT_ANSWER = 96
 _LEAST_ANSWER = 32
 _TURNS_BETWEEN_CUTS = 3
 
@@ -34,6 +35,10 @@ class Budget:
     async def room(self, turn: Sequence[Entry]) -> int:
         """The tokens that `turn` leaves free with no history. Below zero, it does not fit."""
         return self._limit - await self._count(self._prompt((), turn))
+
+    async def squeezes_in(self, turn: Sequence[Entry]) -> bool:
+        """Whether `turn` leaves room for a short answer, if not for a full one."""
+        return await self._count(self._prompt((), turn)) <= self._context - _SHORT_ANSWER
 
     async def prompt(self, turn: Sequence[Entry]) -> Prompt:
         """`turn`, after as much of the history as fits."""

@@ -30,14 +30,67 @@ NUMBERS = {word: str(n) for n, word in enumerate(_COUNTING, 1)} | {
     word: str(10 * n) for n, word in enumerate(_TENS, 2)
 }
 
+# Words that any paraphrase may bring in. That no source has one says nothing against a sentence.
+LIGHT_WORDS = frozenset(
+    _words("""
+    able additionally amount answer appear article available average became become began begin big call came
+    cause come consist describe detail exactly expect fact find first follow found frame full gave give go goes
+    going gone good happen held high hold important instead involve keep kept kind large last later least
+    less likely little long look lot low main maximum mean measure mention minimum name near need new normal
+    note number offer often one part particular people percent person place point provide put question reach
+    reason recent refer remain report require run schedule see seem set show size small something stand start
+    state suggest take taken tell text thing time took try turn type typical usual value version want way went
+    work
+    """)
+)
+
+# Each line is one word to the checks.
 SYNONYMS = [
     *([month, month[:3]] for month in MONTHS),
     *map(
         _words,
         """
-        cost price fee fare charge pay paid
-        ceo chief executive
-        latest newest new recent
+        cost price fee fare ticket charge pay paid
+        latest newest
+        buy bought purchase acquire
+        sell sold
+        build built construct manufacture produce create develop
+        write wrote written author
+        win won winner beat defeat victory
+        lose lost
+        rise rose risen increase jump grow grew climb gain
+        fall fell fallen decrease drop decline reduce
+        end finish close shut stop
+        leave left depart
+        allow permit
+        resign quit
+        fire sack dismiss
+        attend attendance crowd spectator audience
+        employee staff worker workforce job
+        company firm business
+        film movie
+        book novel
+        study trial research
+        share stock
+        home house
+        trip journey
+        outage incident downtime
+        child children kid
+        weigh weight heavy
+        licence license
+        metre meter
+        centre center
+        colour color
         """.strip().splitlines(),
     ),
 ]
+
+# What a source tells without the word: a pattern, and the words that it stands for.
+IMPLIED = {
+    r"[$£€¥₹]|\b(?:dollars?|euros?|pounds?|free)\b": "cost",
+    r"\d ?(?:k?g|lbs?|tonnes?)\b": "weigh",
+    r"°|\bdegrees\b": "temperature degrees weather",
+    r"\bchief executive\b": "CEO",
+    r"\bCEO\b": "chief executive officer",
+    r"\b(?:released?|announc\w+|now available)\b": "latest release",
+}

@@ -99,8 +99,8 @@ def _is_claim(sentence: Sentence, words: str) -> bool:
 
 
 def _needs_a_source(words: str) -> bool:
-    kinds = [term.kind for term in terms(words)]
-    return any(kind != "word" for kind in kinds) or (bool(kinds) and not re.search(_SMALL_TALK, words))
+    telling = [term for term in terms(words) if term.kind != "light"]
+    return any(term.is_fact for term in telling) or (bool(telling) and not re.search(_SMALL_TALK, words))
 
 
 def _cite(sentence: str, numbers: Iterable[int]) -> str:

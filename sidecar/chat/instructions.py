@@ -31,7 +31,7 @@ def system_entry(*, with_tools: bool) -> Entry:
 
 def question_with_results(question: str, results: str) -> str:
     return (
-        f"{results}\n\nAnswer from these results alone, in a few sentences. "
+        f"{results}\n\nAnswer briefly, from these results alone. "
         f"If they do not hold the answer, say so.\n\nQuestion: {question}"
     )
 

@@ -2,6 +2,7 @@
 
 import re
 
+from sidecar.chat.english import MONTHS
 from sidecar.chat.history import Exchange
 from sidecar.chat.terms import held_by, terms
 from sidecar.models.base import Entry, Model, Prompt
@@ -12,6 +13,11 @@ MAX_CHARS = 300  # Well inside every provider's limit.
 _CONTINUES = re.compile(r"(?i)\W*(?:(?:ok|okay|so|thanks)\W+)?(?:and|but|or|what about|how about|same for)\b")
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:its?|he|she|him|his|her|they|them|their|there|that|those|these|one|ones)\b"
+)
+_TIMES = "|".join([*MONTHS, "spring", "summer", "autumn", "fall", "winter", r"[a-z]{3,6}day", r"\d{4}"])
+# "In winter" takes the place of "in July", and "in Porto" that of "in Lisbon".
+_CIRCUMSTANCE = re.compile(
+    rf"\b((?i:in|on|at|from|to|for)) (?:(?P<time>(?i:(?:the )?(?:{_TIMES}))s?\b)|(?P<name>[A-Z]\w+(?: [A-Z]\w+)*))"
 )
 _LABEL = re.compile(r"(?i)^\W*(?:(?:search )?query|full question)\W*:")
 
@@ -81,7 +87,10 @@ async def write_query(model: Model | None, message: str, earlier: Exchange | Non
 
 
 def _leans_on_the_past(message: str) -> bool:
-    return continues(message) or bool(_POINTS_BACK.search(message)) or not any(terms(message))
+    telling = [term for term in terms(message) if term.kind != "light"]
+    # As in "How long does the battery last?"
+    names_a_part = len(telling) == 1 and not telling[0].is_fact and " the " in message
+    return continues(message) or bool(_POINTS_BACK.search(message)) or names_a_part or not telling
 
 
 def _stands_alone(message: str) -> bool:
@@ -92,18 +101,25 @@ def _stands_alone(message: str) -> bool:
 def _is_faithful(query: str, message: str, earlier: Exchange | None) -> bool:
     asked, written = held_by(_ends_of(message)), held_by(query)
     known = asked | (held_by(f"{earlier.topic} | {earlier.answer[:2000]}") if earlier else frozenset())
-    if not written & known or any(term.kind != "word" and term.key not in known for term in terms(query)):
+    if not written & known or any(term.is_fact and term.key not in known for term in terms(query)):
         return False
     if len(message) > MAX_CHARS:
         return True
-    keeps_the_point = bool(written & asked) or not asked
+    facts = {term.key for term in terms(message) if term.is_fact}
+    keeps_the_point = facts <= written and (bool(written & asked) or not asked)
     return keeps_the_point and (bool(written - asked) or not _leans_on_the_past(message))
 
 
 def _joined(message: str, earlier: Exchange | None) -> str:
-    if earlier and len(message) <= MAX_CHARS // 2 and _leans_on_the_past(message):
-        return f"{earlier.topic[-(MAX_CHARS // 2) :].rstrip('?')} {_CONTINUES.sub('', message, 1).strip()}"
-    return _ends_of(message)
+    if not (earlier and len(message) <= MAX_CHARS // 2 and _leans_on_the_past(message)):
+        return _ends_of(message)
+    topic = earlier.topic[-(MAX_CHARS // 2) :].rstrip("?")
+    change = _CONTINUES.sub("", message, 1).strip(" ,")
+    if new := _CIRCUMSTANCE.fullmatch(change.rstrip("?")):
+        for old in _CIRCUMSTANCE.finditer(topic):
+            if old[1].lower() == new[1].lower() and old.lastgroup == new.lastgroup:
+                return topic[: old.start()] + new[0] + topic[old.end() :]
+    return f"{topic} {change}"
 
 
 def _ends_of(message: str) -> str:

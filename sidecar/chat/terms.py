@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from sidecar.chat import english
@@ -16,12 +17,20 @@ _TOKEN = re.compile(
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 _ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
-_SUFFIX = re.compile(r"(?<=...)(?:ations?|ments?|ings?|ie[sd]|ions?|e[sd]|ly|(?<!s)s|[ey])$")
+_SUFFIX = re.compile(r"(?<=...)(?:ations?|ments?|ings?|ie[sd]|ions?|[eo]rs?|e[sd]|ly|(?<!s)s|[ey])$")
+_VERB_FOLLOWS = re.compile(r" (?:is|was|has|had|will|won|wrote|built|made|[a-z]{3,}ed)\b")
+_COMMON_ENDING = re.compile(r"(?:s|ing|ly|tion|ment|[ae]nce|ity|age)$")
+_NUMBERED_NAME = re.compile(r"\b([a-z]?[A-Z][A-Za-z]*+) ?(\d{1,3})(?!\d)")
+_DENIAL = re.compile(r"(?i)(?:\b(?:not|never|cannot|no longer)|n['’]t) (?!only|just)((?:[^\W\d]++ ?){1,3})")
 
 
 class Term(NamedTuple):
     key: str
-    kind: Literal["number", "name", "word"]
+    kind: Literal["number", "name", "word", "light"]
+
+    @property
+    def is_fact(self) -> bool:
+        return self.kind in ("number", "name")
 
 
 def terms(text: str) -> Iterator[Term]:
@@ -33,11 +42,11 @@ def terms(text: str) -> Iterator[Term]:
         elif run := token["unspaced"]:
             yield from (Term(run[at : at + 2], "word") for at in range(max(len(run) - 1, 1)))
         elif (word := token["word"].casefold()) in english.NUMBERS:
-            yield Term(english.NUMBERS[word], "word" if word == "one" else "number")
+            yield Term(english.NUMBERS[word], "light" if word == "one" else "number")
         elif _is_name(token, first=index == 0):
             yield Term(_key(word), "name")
         elif len(word) > 1 and word not in english.FUNCTION_WORDS:
-            yield Term(_key(word), "word")
+            yield Term(_key(word), "light" if _stem(word) in _LIGHT else "word")
 
 
 def held_by(text: str) -> frozenset[str]:
@@ -51,7 +60,22 @@ def held_by(text: str) -> frozenset[str]:
         if kind == "number" and key.count(".") == 2:
             keys.add(key.rpartition(".")[0])
     keys.update(_key(english.MONTHS[int(month) - 1]) for month in _ISO_MONTH.findall(text))
+    for pattern, words in english.IMPLIED.items():
+        if re.search(pattern, text, re.IGNORECASE):
+            keys.update(_key(word.lower()) for word in words.split())
     return frozenset(keys)
+
+
+def denied_in(text: str) -> set[str]:
+    """The keys that `text` has only after a "not"."""
+    denied = {term.key for words in _DENIAL.findall(text) for term in islice(terms(words), 1)}
+    return denied and denied - {term.key for term in terms(_DENIAL.sub("", text))}
+
+
+def numbered_names(text: str) -> set[tuple[str, str]]:
+    """Such as ("pixel", "9"). A date is none."""
+    found = {(_key(name.lower()), number) for name, number in _NUMBERED_NAME.findall(text)}
+    return {(name, number) for name, number in found if name not in _MONTH_KEYS}
 
 
 def _is_name(token: re.Match[str], *, first: bool) -> bool:
@@ -62,10 +86,12 @@ def _is_name(token: re.Match[str], *, first: bool) -> bool:
         return True
     if word.lower() in english.FUNCTION_WORDS:
         return word == "May" and not first
-    # Where any word would have a capital, only a second one shows that this is a name.
+    # Where any word would have a capital, only a second one, or a verb, shows that this is a name.
     before = token.string[max(token.start() - 4, 0) : token.start()].rstrip(' *"“')
     if first or before.endswith((":", "|")):
-        return token.string[token.end() : token.end() + 2].istitle()
+        is_subject = bool(_VERB_FOLLOWS.match(token.string, token.end())) and not _COMMON_ENDING.search(word)
+        is_known = _stem(word.lower()) in _LIGHT
+        return token.string[token.end() : token.end() + 2].istitle() or (is_subject and not is_known)
     return True
 
 
@@ -81,9 +107,13 @@ def _stem(word: str) -> str:
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
 
 
+_LIGHT = frozenset(map(_stem, english.LIGHT_WORDS))
 _SYNONYMS = {_stem(word): _stem(group[0]) for group in english.SYNONYMS for word in group}
 
 
 def _key(word: str) -> str:
     stem = _stem(word)
     return _SYNONYMS.get(stem, stem)
+
+
+_MONTH_KEYS = frozenset(map(_key, english.MONTHS))

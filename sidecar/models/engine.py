@@ -3,6 +3,7 @@
 import codecs
 import ctypes
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, cast
 
@@ -22,6 +23,8 @@ _MARKER_ATTRIBUTES = (
     | llama_cpp.LLAMA_TOKEN_ATTR_UNKNOWN
 )
 _MAX_CHARS_PER_TOKEN = 16
+# A small model can fall into a loop, and would stay in it to the end of its room.
+_PASSAGE_TOKENS, _MOST_REPEATS = 48, 2
 _NO_CALLBACK = cast(Any, llama_cpp.ggml_abort_callback)()
 
 
@@ -90,15 +93,18 @@ class Engine:
         room = min(prompt.max_tokens, self.traits.context - self._llama.n_tokens)
         output = Output(on_text, expect_calls=bool(prompt.tools))
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        tokens = self._llama.generate([], temp=prompt.temperature, reset=False)
-        for written, token in enumerate(tokens, 1):
+        written: list[int] = []
+        passages: Counter[tuple[int, ...]] = Counter()
+        for token in self._llama.generate([], temp=prompt.temperature, reset=False):
             if llama_cpp.llama_vocab_is_eog(self._vocabulary, token) or self._is_cancelled():
                 break
             text = decoder.decode(self._piece(token, with_markers=bool(prompt.tools)))
             output.add(text)
-            if prompt.one_line and "\n" in text and written > 1:
+            if prompt.one_line and "\n" in text and written:
                 break
-            if written >= room:
+            written.append(token)
+            passages[passage := tuple(written[-_PASSAGE_TOKENS:])] += 1
+            if len(written) >= room or passages[passage] > _MOST_REPEATS:
                 return Reply(*output.finish(), cut_short=True)
             self._on_progress()
         return Reply(*output.finish())

@@ -16,7 +16,8 @@ def estimate_tokens(prompt: Prompt) -> int:
     total = _PER_ENTRY
     for entry in prompt.entries:
         total += _PER_ENTRY + _tokens(entry.text) + (_tokens(_json(entry.calls)) if entry.calls else 0)
-    return total + (_FOR_TOOL_INSTRUCTIONS + _tokens(_json(prompt.tools)) if prompt.tools else 0)
+    # The tools are our own English and JSON, which hold no surprises.
+    return total + (_FOR_TOOL_INSTRUCTIONS + len(_json(prompt.tools)) // 3 if prompt.tools else 0)
 
 
 def _tokens(text: str) -> int:

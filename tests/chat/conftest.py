@@ -1,9 +1,12 @@
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
 import pytest
 
+from tests.chat.helpers import ALLOW
 from tests.support.fake_model import FakeModel
 from tests.support.vendors import FakeSearxng
-
-ALLOW = '[policy]\nrules = [{ action = "web.search", decision = "allow" }]\n'
 
 
 @pytest.fixture
@@ -19,3 +22,17 @@ def model(run, home, searx):
     fake = run(FakeModel())
     home.add(fake.toml(context=2048))
     return fake
+
+
+@pytest.fixture(scope="session")
+def gguf():
+    """SmolLM2-135M-Instruct, as `python -m tests.support.smollm 135M FOLDER` makes it."""
+    if not (path := os.environ.get("SIDECAR_TEST_MODEL")):
+        pytest.skip("SIDECAR_TEST_MODEL is not set")
+    return Path(path)
+
+
+@pytest.fixture(scope="session")
+def local_extra():
+    if not find_spec("llama_cpp"):
+        pytest.skip("llama-cpp-python is not installed")

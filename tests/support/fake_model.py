@@ -25,9 +25,8 @@ DIES = object()  # Among the pieces of a reply: the connection breaks here.
 
 
 def event(delta, finish_reason=None):
-    return (
-        f"data: {json.dumps({'choices': [{'index': 0, 'delta': delta, 'finish_reason': finish_reason}]})}\n\n"
-    )
+    choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+    return f"data: {json.dumps({'choices': [choice]})}\n\n"
 
 
 def says(*pieces, finish_reason="stop"):

@@ -1,0 +1,167 @@
+"""What each mode does with a message."""
+
+import pytest
+
+from tests.chat.helpers import ALLOW, choose, ending, history, send, start, warnings
+from tests.support.fake_model import HELLO, calls, says
+from tests.support.http_server import Reply
+from tests.support.vendors import Page
+
+TIDES = [
+    Page("Ferries", "https://example.org/ferries", "The ferry leaves hourly."),
+    Page("Tides", "https://example.org/tides", "High tide is at 06:42."),
+]
+
+
+async def test_search_mode_searches_then_streams_a_cited_answer(model, searx, client):
+    searx.results = TIDES
+    model.script(says("High tide is ", "at 06:42 [1]."))
+    await choose(client, mode="search")
+    request = start(client)
+    answer = await client.result(request)
+
+    assert searx.queries == ["When is high tide?"]
+    assert (answer["status"], answer["text"]) == ("answered", "High tide is at 06:42 [2].")
+    receipt = answer["receipt"]
+    assert (receipt["searched"], receipt["via"], receipt["cited"]) == (True, ["home"], [2])
+    events = client.seen("chat/event")
+    assert [each["type"] for each in events] == ["accepted", "call", "sources", "delta", "delta"]
+    assert {(each["sessionId"], each["requestId"]) for each in events} == {("s", request)}
+    assert events[2]["sources"] == receipt["sources"]
+    system, user = model.bodies[0]["messages"]
+    assert (system["role"], user["role"]) == ("system", "user")
+    assert "06:42" in user["content"]
+    assert "06:42" not in system["content"]
+
+
+async def test_the_turn_is_stored_and_outlives_the_daemon(model, daemon, client):
+    answer = await send(client, mode="search")
+    await daemon.restart()
+    question, stored = await history(await daemon.connect())
+    assert (question["text"], stored) == ("When is high tide?", answer)
+
+
+async def test_search_mode_with_no_engine_says_so(home, model, client):
+    home.configure(model.toml(), ALLOW)
+    answer = await send(client, mode="search")
+    assert ending(answer) == ("failed", "not_configured")
+    assert answer["text"].startswith("Nothing was searched.")
+    assert model.requests == []
+
+
+async def test_a_refused_search_is_not_replaced_by_an_answer(home, model, searx, client):
+    home.configure(model.toml(), searx.toml("home"))
+    await choose(client, mode="search")
+    request = start(client)
+    question = await client.question()
+    assert (question["query"], question["requestId"]) == ("When is high tide?", request)
+    client.answer(question, "deny")
+    answer = await client.result(request)
+    assert ending(answer) == ("refused", "not_permitted")
+    assert not answer["receipt"]["searched"]
+    assert searx.requests == model.requests == []
+
+
+async def test_search_mode_with_search_off_says_so(model, searx, client):
+    answer = await send(client, mode="search", search="off")
+    assert ending(answer) == ("refused", "tool_unavailable")
+    assert "off" in answer["text"]
+    assert searx.requests == model.requests == []
+
+
+async def test_a_failed_search_and_an_empty_one_read_differently(model, searx, client):
+    searx.script(Reply(500))
+    searx.results = []
+    failed, empty = await send(client, mode="search"), await send(client)
+    assert (ending(failed), ending(empty)) == (("failed", "http_error"), ("empty", None))
+    assert failed["text"].startswith("The search failed.")
+    assert "Tell the user" not in failed["text"]
+    assert empty["text"] == "The search ran and found nothing."
+    assert (failed["receipt"]["searched"], empty["receipt"]["searched"]) == (False, True)
+    assert model.requests == []
+
+
+async def test_with_no_model_search_mode_gives_the_sources_and_chat_mode_a_fix(searx, client):
+    sources = await send(client, mode="search")
+    assert (sources["status"], len(sources["receipt"]["sources"])) == ("sources", 3)
+    unanswered = await send(client, mode="chat")
+    assert ending(unanswered) == ("failed", "no_model")
+    assert "sidecar model" in unanswered["fix"]
+
+
+@pytest.mark.parametrize("mode", ["brainstorm", "grammar", "tone"])
+async def test_a_writing_mode_has_no_network_and_no_history(model, searx, client, mode):
+    await send(client, "My secret is swordfish.")
+    model.script(calls("web_search", query="tides"))
+    answer = await send(client, "Search for todays tides", mode=mode, search="on")
+    for body in model.bodies[1:]:
+        assert "tools" not in body
+        assert "swordfish" not in str(body)
+        assert body["messages"][1]["content"].endswith("Search for todays tides")
+    assert searx.requests == []
+    assert not answer["receipt"]["searched"]
+
+
+async def test_chat_mode_sends_earlier_turns_without_their_citations(model, searx, client):
+    searx.results = TIDES[1:]
+    assert (await send(client, mode="search"))["text"] == "High tide is at 06:42 [1]."
+    assert (await send(client, "Thanks", mode="chat"))["text"] == HELLO
+    assert [(each["role"], each["content"]) for each in model.bodies[1]["messages"][1:]] == [
+        ("user", "When is high tide?"),
+        ("assistant", "High tide is at 06:42."),
+        ("user", "Thanks"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "searched"),
+    [
+        ("Lisbon weather in winter", "Lisbon weather in winter"),
+        ('Query: "Lisbon weather in winter"\nHope that helps!', "Lisbon weather in winter"),
+        ("", "Weather in Lisbon in winter"),
+        ("and in winter?", "Weather in Lisbon in winter"),
+        ("Weather in Oslo in winter", "Weather in Lisbon in winter"),
+    ],
+)
+async def test_a_follow_up_becomes_a_query_that_stands_alone(model, searx, client, written, searched):
+    await send(client, "Weather in Lisbon in July?", mode="search")
+    model.query = written
+    await send(client, "and in winter?")
+    assert searx.queries[-1] == searched
+
+
+async def test_follow_ups_stand_alone_with_no_model_too(searx, client):
+    for text in ["Weather in Lisbon", "and in winter?", "What about in Porto?", "Who runs Nintendo?"]:
+        await send(client, text, mode="search")
+    assert searx.queries[1:] == [
+        "Weather in Lisbon in winter?",
+        "Weather in Porto in winter",
+        "Who runs Nintendo?",
+    ]
+
+
+async def test_a_long_message_is_searched_by_a_short_query(model, searx, client):
+    answer = await send(client, "My log: " + "disk error " * 150 + "What is ENOSPC?", mode="search")
+    assert answer["status"] == "answered"
+    assert len(searx.queries[0]) <= 300
+    assert "ENOSPC" in searx.queries[0]
+
+
+@pytest.mark.parametrize("wants_search", [True, False])
+async def test_a_model_without_tool_calling_is_routed(model, searx, client, wants_search):
+    model.calls_tools, model.wants_search = False, wants_search
+    answer = await send(client)
+    assert (answer["receipt"]["searched"], len(searx.requests)) == (wants_search, wants_search)
+    assert warnings(answer) == ["no_tool_calling"]
+    assert "tools" not in model.bodies[0]
+
+
+async def test_with_search_off_nothing_is_routed(model, searx, client):
+    model.calls_tools = False
+    answer = await send(client, "Look up the tides", search="off")
+    assert (answer["text"], warnings(answer), searx.requests) == (HELLO, [], [])
+
+
+async def test_a_blank_message_is_refused_and_not_stored(model, client):
+    assert (await client.fails("chat/send", sessionId="s", text=" \n")).reason == "invalid_params"
+    assert await history(client) == []
