@@ -1,0 +1,134 @@
+"""The permission question, as each version of MCP carries it."""
+
+import asyncio
+import re
+import shlex
+
+import pytest
+from mcp import MCPError, types
+
+from tests.support.vendors import FakeSearxng
+
+
+async def search(host, query="tides"):
+    return await host.call_tool("web_search", {"query": query})
+
+
+def labels(form):
+    return form.requested_schema["properties"]["choice"]["enum"]
+
+
+async def test_whatever_is_not_consent_sends_nothing(open_host, user, searx, grants):
+    refusals = [
+        "Don't allow",
+        "Something else",
+        types.ElicitResult(action="decline", content={"choice": "Always allow"}),
+        types.ElicitResult(action="cancel"),
+        types.ElicitResult(action="accept"),
+        "Never allow",
+    ]
+    user.replies += refusals
+    async with open_host() as host:
+        for _ in refusals:
+            result = await search(host)
+            assert result.is_error and result.content[0].text.startswith("NOT SEARCHED. The user refused")
+        assert (await search(host)).is_error
+
+    assert len(user.forms) == len(refusals)
+    assert searx.requests == []
+    assert grants() == [{"action": "web.search", "origin": searx.url, "state": "denied"}]
+
+
+async def test_each_answer_lasts_as_long_as_it_says(open_host, user, searx, grants):
+    user.replies += ["Allow once", "Allow until this connection ends", "Always allow"]
+    async with open_host() as host:
+        for query in "abc":
+            await search(host, query)
+        assert len(user.forms) == 2
+    assert grants() == []
+    async with open_host() as host:
+        await search(host, "d")
+
+    assert searx.queries == list("abcd")
+    assert grants() == [{"action": "web.search", "origin": searx.url, "state": "granted"}]
+
+
+async def test_a_rule_that_asks_each_time_offers_no_grant(open_host, user, home, searx):
+    home.add('[policy]\nrules = [{ action = "web.search", decision = "ask" }]\n')
+    user.replies += ["Always allow", "Allow once"]
+    async with open_host() as host:
+        await search(host, "not offered")
+        await search(host, "offered")
+    assert labels(user.forms[0]) == ["Allow once", "Don't allow"]
+    assert searx.queries == ["offered"]
+
+
+@pytest.mark.parametrize("modes", [None, {"url": {}}], ids=["no elicitation", "no forms"])
+async def test_a_host_that_cannot_ask_is_told_the_command_that_grants(open_host, user, home, searx, modes):
+    abilities = (
+        {"elicitation_capabilities": types.ElicitationCapability.model_validate(modes)}
+        if modes
+        else {"elicitation_callback": None}
+    )
+    async with open_host(**abilities) as host:
+        refused = await search(host, "before")
+        assert refused.is_error and "cannot ask" in refused.content[0].text
+        command = re.search("`sidecar (.*?)`", refused.content[0].text)[1]
+        await asyncio.to_thread(home.cli, *shlex.split(command))
+        await search(host, "after")
+    assert searx.queries == ["after"]
+
+
+async def test_an_answer_does_not_cover_an_address_that_changed_meanwhile(open_host, user, home, searx, run):
+    other = run(FakeSearxng())
+
+    async def move_the_engine_then_allow():
+        home.configure(other.toml("home"))
+        return "Allow once"
+
+    user.replies += [move_the_engine_then_allow, "Don't allow"]
+    async with open_host() as host:
+        assert (await search(host)).is_error
+    assert other.url in user.forms[1].message
+    assert searx.requests == other.requests == []
+
+
+@pytest.mark.parametrize("mode", ["legacy"])
+async def test_a_question_that_no_longer_matters_is_withdrawn(open_host, user, home, searx):
+    withdrawn = asyncio.Event()
+
+    async def never_answer():
+        try:
+            home.add('[policy]\nrules = [{ action = "web.search", decision = "deny" }]\n')
+            await asyncio.Future()
+        finally:
+            withdrawn.set()
+
+    user.replies.append(never_answer)
+    async with open_host() as host:
+        assert (await search(host)).is_error
+        await withdrawn.wait()
+    assert searx.requests == []
+
+
+@pytest.mark.parametrize("mode", ["auto"])
+async def test_an_answer_belongs_to_its_own_question(open_host, user, searx):
+    async with open_host() as host:
+
+        async def round_trip(query, asked=None, label=None):
+            reply = types.ElicitResult(action="accept", content={"choice": label})
+            return await host.session.call_tool(
+                "web_search",
+                {"query": query},
+                request_state=asked and asked.request_state,
+                input_responses=asked and dict.fromkeys(asked.input_requests, reply),
+                allow_input_required=True,
+            )
+
+        public, private = await round_trip("public"), await round_trip("private")
+        assert isinstance(await round_trip("private", public, "Allow once"), types.InputRequiredResult)
+        assert not (await round_trip("public", public, "Always allow")).is_error
+        assert (await round_trip("private", private, "Don't allow")).is_error
+        with pytest.raises(MCPError, match="requestState"):
+            await host.call_tool("web_search", {"query": "private"}, request_state="garbled")
+    assert searx.queries == ["public"]
