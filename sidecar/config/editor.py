@@ -36,7 +36,8 @@ class Edit:
             return
         table: MutableMapping[str, Any] = self._document
         for name in table_path:
-            table = table.setdefault(name, {})
+            table.setdefault(name, {})  # Where a table's parts lie apart, this returns no live view.
+            table = table[name]
         for key, value in values.items():
             if value is None:
                 table.pop(key, None)

@@ -6,11 +6,15 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from sidecar.protocol.errors import SidecarError
 
 # Longer than the keyring's deadline, since a save holds the lock while it waits for the keyring.
 _LOCK_SECONDS = 45
+
+# A file lock is won by polling, in any order. Within a process, the newest change must come last.
+_queues: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
 
 
 @contextmanager
@@ -31,13 +35,14 @@ async def locked(path: Path) -> AsyncIterator[None]:
     from filelock import AsyncFileLock
 
     lock = AsyncFileLock(path.with_name(f".{path.name}.lock"), mode=0o600, run_in_executor=False)
-    with storage_errors(path):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        await lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.01)
-    try:
-        yield
-    finally:
-        await lock.release()
+    async with _queues.setdefault(path, asyncio.Lock()):
+        with storage_errors(path):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            await lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.01)
+        try:
+            yield
+        finally:
+            await lock.release()
 
 
 async def replace_file(path: Path, content: bytes) -> None:
