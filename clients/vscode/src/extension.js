@@ -5,7 +5,7 @@ import { Daemon } from "./daemon.js";
 import { Panel, VIEW } from "./panel.js";
 import { askInTurn } from "./permission.js";
 import { PATH_SETTING } from "./program.js";
-import { askForQuery, quoteSelection } from "./selection.js";
+import { askForQuery, askForQuestion } from "./selection.js";
 import { chooseSearch, statusItem } from "./status.js";
 import { webSearchTool } from "./tool.js";
 import { reportTrouble } from "./trouble.js";
@@ -26,8 +26,8 @@ export function activate(context) {
       if (query) await panel.run({ type: "search", query });
     },
     "sidecar.askAboutSelection": async () => {
-      const text = quoteSelection();
-      if (text) await panel.run({ type: "compose", text });
+      const message = await askForQuestion();
+      if (message) await panel.run({ type: "compose", ...message });
     },
     "sidecar.newChat": () => panel.run({ type: "newChat" }),
     "sidecar.setSearch": () => chooseSearch(scope),

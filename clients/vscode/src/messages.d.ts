@@ -4,7 +4,7 @@ import type { Choice, Question } from "../../js/src/protocol.js";
 
 export type Command =
   | { type: "search"; query: string }
-  | { type: "compose"; text: string }
+  | { type: "compose"; text: string; send: boolean }
   | { type: "newChat" }
   | { type: "showSettings" };
 

@@ -41,9 +41,10 @@ export class Panel {
     this.#ask = ask;
     this.sessionId = context.workspaceState.get("session", String(randomUUID()));
     this.#turnTo(this.sessionId);
+    // The page does not try again by itself: it follows the window's connection.
     daemon.onDidChange(() => {
       if (daemon.state === "starting") this.#relay?.close();
-      if (daemon.state === "running" || daemon.state === "failed") this.#follow();
+      if (daemon.state === "running") this.#post({ type: "connect" });
     });
   }
 
@@ -85,13 +86,6 @@ export class Panel {
       layout: this.#context.workspaceState.get("layout"),
     });
     for (const command of this.#waiting.splice(0)) this.#post(command);
-  }
-
-  /** The page does not try again by itself: it follows the window's connection. */
-  #follow() {
-    const { error } = this.#daemon;
-    if (error) this.#relay?.close(error);
-    else this.#post({ type: "connect" });
   }
 
   /** @param {FromPage} message */

@@ -10,7 +10,7 @@ import { plain } from "./plain.js";
 /** @type {Record<string, vscode.QuickPickItem>} */
 const CHOICES = {
   once: { label: "Allow once" },
-  session: { label: "Allow in this chat", description: "Sidecar's current chat" },
+  session: { label: "Allow in this chat" },
   always: { label: "Always allow", description: "Every chat, until you revoke it in Sidecar's settings" },
   deny: { label: "Don't allow" },
   never: { label: "Never allow", description: "Every chat, until you lift it in Sidecar's settings" },
@@ -43,23 +43,25 @@ function ask(question, withdrawn) {
     alwaysShow: true,
   }));
 
-  // It takes the focus from someone who may be typing, and a stray Enter must not give consent.
-  const chooseNothing = () => {
-    picker.value = "";
-    picker.activeItems = [];
-  };
-  chooseNothing();
-  picker.onDidChangeValue(chooseNothing);
+  // It takes the focus from someone who may be typing, and their next Enter must not give consent.
+  picker.activeItems = [];
 
   return new Promise((resolve) => {
-    /** @param {Choice} [choice] */
+    const dismiss = () => end(undefined);
+    /** @param {Choice | undefined | "again"} choice */
     const end = (choice) => {
-      resolve(choice);
+      withdrawn.removeEventListener("abort", dismiss);
+      hiding.dispose();
       picker.dispose();
+      resolve(choice === "again" ? ask(question, withdrawn) : choice);
     };
-    picker.onDidAccept(() => picker.selectedItems[0] && end(picker.selectedItems[0].choice));
-    picker.onDidHide(() => end());
-    withdrawn.addEventListener("abort", () => end());
+    const hiding = picker.onDidHide(dismiss);
+    withdrawn.addEventListener("abort", dismiss);
+    picker.onDidAccept(() => {
+      // Typed letters select whatever they match. Only a new picker is sure to have forgotten that.
+      if (picker.value) end("again");
+      else if (picker.selectedItems.length) end(picker.selectedItems[0].choice);
+    });
     picker.show();
   });
 }

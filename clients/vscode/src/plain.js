@@ -12,5 +12,6 @@ export function plain(text) {
 
 /** @param {{ message: string, fix?: string }} problem */
 export function withFix({ message, fix }) {
-  return fix ? `${message} ${fix}` : message;
+  if (!fix) return message;
+  return /[.?!…]$/.test(message) ? `${message} ${fix}` : `${message}. ${fix}`;
 }

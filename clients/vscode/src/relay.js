@@ -37,7 +37,7 @@ export class Relay {
   }
 
   /** @param {{ message: string, fix?: string }} error */
-  close(error = { message: "Sidecar is reconnecting." }) {
+  close(error = { message: "Sidecar is not connected." }) {
     if (this.#isClosed) return;
     this.#isClosed = true;
     this.#post({ type: "closed", connection: this.connection, error: brief(error) });

@@ -1,4 +1,4 @@
-// From the editor's selection to a query or a message. Neither is sent before the user has seen it.
+// From the editor's selection to a query or a message.
 
 import * as vscode from "vscode";
 
@@ -15,8 +15,22 @@ export async function askForQuery() {
   return query?.trim();
 }
 
-/** The selection as part of a message, or undefined once the user has been told why not. */
-export function quoteSelection() {
+/** A question with the selection below it. With no question, the selection alone, as a draft. */
+export async function askForQuestion() {
+  const quote = quoteSelection();
+  if (!quote) return undefined;
+  const typed = await vscode.window.showInputBox({
+    title: "Sidecar: ask about the selection",
+    placeHolder: "Your question",
+    prompt: "Leave it empty to go on in the chat's message box.",
+  });
+  if (typed === undefined) return undefined;
+  const question = typed.trim();
+  return question ? { text: `${question}\n\n${quote}`, send: true } : { text: quote, send: false };
+}
+
+/** Undefined once the user has been told why there is nothing to quote. */
+function quoteSelection() {
   const text = selectedText().trimEnd();
   if (!text) return void vscode.window.showInformationMessage("Select some text in an editor first.");
   if (text.length > MOST_MESSAGE_CHARS) {
@@ -26,10 +40,10 @@ export function quoteSelection() {
     );
   }
   const language = vscode.window.activeTextEditor?.document.languageId ?? "plaintext";
-  if (PROSE.includes(language)) return `${text}\n\n`;
+  if (PROSE.includes(language)) return text;
   let fence = "```";
   while (text.includes(fence)) fence += "`";
-  return `${fence}${language}\n${text}\n${fence}\n\n`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 function selectedText() {

@@ -47,7 +47,8 @@ async function offerFixes(error, daemon, extensionUri) {
   const showLog = { title: "Show Log", run: () => executeCommand("sidecar.showLog") };
 
   const fixes = error instanceof ProgramMissing ? [install, locate, retry] : [retry, showLog, locate];
-  const chosen = await vscode.window.showErrorMessage(plain(withFix(brief(error))), ...fixes);
+  const { message, fix = "If it goes on, run `sidecar doctor` in a terminal." } = brief(error);
+  const chosen = await vscode.window.showErrorMessage(plain(withFix({ message, fix })), ...fixes);
   await chosen?.run();
 }
 

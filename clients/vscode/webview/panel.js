@@ -65,7 +65,7 @@ function receive(message) {
     case "search":
       return page.search(message.query);
     case "compose":
-      return page.compose(message.text);
+      return page.compose(message.text, { send: message.send });
     case "newChat":
       return page.openSession();
     case "showSettings":

@@ -1,0 +1,329 @@
+"""The packaged extension in code-server, against the real daemon. One module, so that one editor serves."""
+
+import json
+import threading
+
+from tests.clients.vscode.code_server import RUNS_SIDECAR, write_program
+from tests.clients.vscode.window import expect
+from tests.support.fake_model import HELLO, calls, says
+from tests.support.http_server import LoopbackServer
+from tests.support.vendors.base import Page
+
+LINK = "[Click](command:workbench.action.files.newUntitledFile) $(check)"
+CHOICES = ["Allow once", "Allow in this chat", "Always allow", "Don't allow", "Never allow"]
+
+
+def shown_text(locator):
+    return locator.inner_text().replace("\u200b", "")
+
+
+def test_a_search_starts_from_the_selection_and_asks_no_permission(window, searx):
+    (window.folder / "error.txt").write_text("high tide\n  in Brest")
+    window.open_file("error.txt")
+    window.run("Select All")
+    window.run("Sidecar: Search the Web")
+    box = window.input_box("search the web")
+    expect(box).to_have_value("high tide in Brest")
+    box.press("Enter")
+    expect(window.panel.get_by_role("link")).to_have_text(["Title 1", "Title 2", "Title 3"])
+    assert searx.queries == ["high tide in Brest"]
+
+
+def test_a_question_about_the_selection_gets_a_cited_answer(window, searx, model):
+    searx.results = [Page("Timeouts", "https://example.org/timeouts", "The task raises TimeoutError.")]
+    model.script(calls("web_search", query="asyncio timeout"), says("The task raises TimeoutError."))
+    (window.folder / "tides.py").write_text('asyncio.timeout(5)  # "```" é\n')
+    window.open_file("tides.py")
+    window.run("Select All")
+    window.run("Sidecar: Ask About Selection")
+    window.type_in("ask about the selection", "What happens then?")
+
+    expect(window.question).to_contain_text(f"Send to {searx.url}: “asyncio timeout”")
+    expect(window.question.locator(".label-name")).to_have_text(CHOICES)
+    assert searx.queries == []
+    window.pick("Allow once")
+
+    expect(window.answer.get_by_role("button", name="Source 1: Timeouts")).to_be_visible()
+    expect(window.answer).to_contain_text("via Search (home)")
+    asked = 'What happens then?\n\n````python\nasyncio.timeout(5)  # "```" é\n````'
+    assert model.bodies[0]["messages"][-1]["content"] == asked
+
+
+def test_a_selection_without_a_question_becomes_a_draft(window, model):
+    (window.folder / "letter.txt").write_text("Their going home.")
+    window.open_file("letter.txt")
+    window.run("Sidecar: Ask About Selection")
+    expect(window.toast("Select some text")).to_be_visible()
+    window.run("Select All")
+    window.run("Sidecar: Ask About Selection")
+    window.type_in("ask about the selection", "")
+    expect(window.composer).to_have_value("Their going home.")
+    assert model.requests == []
+
+
+def test_an_answer_goes_on_while_the_panel_is_hidden(window, model):
+    gate = threading.Event()
+    model.script(says("First this, ", gate, "then that."))
+    window.say("Go on")
+    expect(window.answer).to_contain_text("First this,")
+    window.run("View: Show Explorer")
+    expect(window.page.locator(".explorer-folders-view")).to_be_visible()
+    gate.set()
+    window.run("View: Show Sidecar")
+    expect(window.answer).to_contain_text("First this, then that.")
+
+
+def test_the_panel_can_load_nothing(window, run):
+    server = run(LoopbackServer())
+    blocked = window.composer.evaluate(
+        """(_, url) => new Promise((resolve) => {
+            const blocked = new Set();
+            addEventListener("securitypolicyviolation", ({ effectiveDirective }) => {
+                if (blocked.add(effectiveDirective).size === 3) resolve([...blocked].sort());
+            });
+            setTimeout(() => resolve([...blocked]), 20000);
+            new Image().src = url;
+            fetch(url).catch(() => {});
+            document.head.append(Object.assign(document.createElement("script"), { src: url }));
+        })""",
+        server.url,
+    )
+    assert blocked == ["connect-src", "img-src", "script-src-elem"]
+    assert server.requests == []
+
+
+def test_a_web_result_goes_to_the_editors_opener_as_it_was_written(window, searx):
+    url = "https://example.invalid/find?q=c%2B%2B%26more"
+    searx.results = [Page("C++", url)]
+    window.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    window.run("Sidecar: Search the Web")
+    window.type_in("search the web", "c++")
+    window.panel.get_by_role("link", name="C++").click()
+    dialog = window.page.get_by_role("dialog").filter(has_text="open the external website")
+    dialog.get_by_role("button", name="Copy").click()
+    expect(dialog).to_have_count(0)
+    assert window.page.evaluate("navigator.clipboard.readText()") == url
+
+
+def test_a_folder_result_opens_in_the_editor(window, home):
+    manuals = home.path / "manuals"
+    manuals.mkdir()
+    (manuals / "bilge pump.md").write_text("# Priming\n\nFill the bilge pump with water first.\n")
+    home.configure(f'[providers.manuals]\nkind = "folder"\npath = "{manuals}"\n')
+    window.run("Sidecar: Search the Web")
+    window.type_in("search the web", "bilge")
+    window.panel.get_by_role("link", name="Priming").click()
+    expect(window.page.locator(".tab.active")).to_contain_text("bilge pump.md")
+
+
+def test_stray_typing_gives_no_consent_and_escape_refuses(window, searx):
+    window.call_tool({"query": "tides"})
+    expect(window.question).to_be_visible()
+    window.page.keyboard.type("\nal\n")
+    expect(window.input_box("allow this search")).to_have_value("")
+    window.input_box("allow this search").press("Escape")
+    assert window.tool_outcomes()[0].startswith("NOT SEARCHED. The user refused")
+    assert searx.queries == []
+
+
+def test_a_query_is_shown_whole_and_as_text(window):
+    query = f"{LINK} {'and so on ' * 60}to the end"
+    window.call_tool({"query": query})
+    expect(window.question).to_contain_text("to the end")
+    assert query in shown_text(window.question)
+    expect(window.question.locator(".quick-input-message").locator("a, .codicon")).to_have_count(0)
+    window.pick("Don't allow")
+    assert window.tool_outcomes()[0].startswith("NOT SEARCHED.")
+
+
+def test_stopping_a_turn_takes_its_question_down(window, model, run):
+    site = run(LoopbackServer())
+    model.script(calls("fetch_url", url=f"{site.url}/tides"))
+    window.panel.get_by_role("switch", name="Sandbox").click()
+    window.say("Read the tide table")
+    expect(window.question).to_contain_text(f"Read {site.url}/tides")
+    window.panel.get_by_role("button", name="Stop").click()
+    expect(window.question).to_have_count(0)
+    expect(window.answer).to_contain_text("Stopped")
+    assert site.requests == []
+
+
+def test_questions_take_turns_and_a_grant_withdraws_those_that_wait(window, searx):
+    window.call_tool({"query": "one"}, {"query": "two"}, {"query": "three"})
+    expect(window.question).to_be_visible()
+    first = shown_text(window.question.locator(".quick-input-message"))
+    window.pick("Don't allow")
+    expect(window.question.filter(has_not_text=first)).to_be_visible()
+    window.pick("Allow in this chat")
+    assert sorted(text.split(".")[0] for text in window.tool_outcomes()) == [
+        "NOT SEARCHED",
+        "Search results",
+        "Search results",
+    ]
+    expect(window.question).to_have_count(0)
+    assert len(searx.queries) == 2
+    assert not any(f"“{query}”" in first for query in searx.queries)
+
+
+def test_the_tool_gives_framed_results_within_its_budget(window, searx):
+    window.call_tool({"query": "tides"})
+    expect(window.question).to_be_visible()
+    window.pick("Always allow")
+    (whole,) = window.tool_outcomes()
+    assert "<untrusted_web_content>\n[1] Title 1\nhttps://example.org/1\nSnippet 1." in whole
+    assert "[3] Title 3" in whole
+
+    window.call_tool({"query": "tides", "tokenBudget": 120})
+    (cut,) = window.tool_outcomes()
+    assert "[1] Title 1" in cut
+    assert "[3]" not in cut
+
+
+def test_cancelling_the_tool_takes_its_question_down(window, searx):
+    window.call_tool({"query": "tides"})
+    expect(window.question).to_be_visible()
+    window.page.locator(".statusbar").get_by_text("Cancel the call").click()
+    assert window.tool_outcomes() == ["Thrown: Canceled"]
+    expect(window.question).to_have_count(0)
+    assert searx.queries == []
+
+
+def test_the_status_item_sets_search_for_the_panel_and_the_tool(window, searx):
+    window.set_search("Off")
+    expect(window.search_control).to_have_value("off")
+    window.call_tool({"query": "tides"})
+    assert window.tool_outcomes()[0].startswith("NOT SEARCHED. Search is switched off")
+    window.set_search("Auto")
+    expect(window.search_control).to_have_value("")
+
+
+def test_the_status_item_follows_the_current_chat(window):
+    window.say("The first of two chats")
+    expect(window.answer).to_contain_text(HELLO)
+    window.search_control.select_option("on")
+    expect(window.status).to_have_text("Search: On")
+    window.new_chat()
+    expect(window.status).to_have_text("Search: Auto")
+    window.panel.get_by_role("button", name="Chats and settings").click()
+    window.panel.get_by_text("The first of two chats").click()
+    expect(window.status).to_have_text("Search: On")
+
+
+def test_a_setting_that_cannot_be_saved_is_reported_and_not_shown(window, home):
+    home.configure("[search")
+    expect(window.status.locator(".codicon-warning")).to_be_visible()
+    window.status.click()
+    window.pick("Off")
+    expect(window.toast("That setting was not confirmed")).to_contain_text("config.toml")
+    expect(window.status).to_have_text("Search: Auto")
+
+
+def test_a_daemon_that_dies_is_started_again(window, home, model):
+    model.script(calls("web_search", query="tides"))
+    window.set_search("On")
+    window.say("When is high tide?")
+    expect(window.question).to_be_visible()
+    (daemon,) = (process for process in home.processes() if "serve" in process.cmdline())
+    daemon.kill()
+
+    expect(window.page.locator(".statusbar")).to_contain_text("Sidecar stopped, and was started again.")
+    expect(window.question).to_have_count(0)
+    window.wait_until_connected()
+    expect(window.status).to_have_text("Search: On")
+    window.say("Hello again")
+    expect(window.answer).to_contain_text(HELLO)
+
+
+def test_a_missing_program_is_reported_until_it_is_installed(window, program):
+    program.unlink()
+    window.run("Sidecar: Reconnect")
+    expect(window.status).to_have_text("Sidecar is not running")
+    window.toast("The sidecar command was not found").get_by_role("button", name="How to Install").click()
+    expect(window.webview("markdown").locator("body")).to_contain_text("uv tool install")
+    window.run("View: Close Editor")
+
+    window.call_tool({"query": "tides"})
+    assert "The sidecar command was not found" in window.tool_outcomes()[0]
+
+    write_program(window.server.user / ".local" / "bin" / "sidecar", RUNS_SIDECAR)
+    window.toast("was not found").get_by_role("button", name="Try Again").click()
+    window.wait_until_connected()
+    window.say("Hello")
+    expect(window.answer).to_contain_text(HELLO)
+
+
+def test_a_wrong_path_is_mended_by_locating_the_program(window, program):
+    elsewhere = write_program(window.server.user / "my tools" / "sidecar", RUNS_SIDECAR)
+    program.unlink()
+    window.server.set_machine_settings({"sidecar.path": "my tools/sidecar"})
+    window.toast("not the full path of a program").get_by_role("button", name="Locate…").click()
+    expect(window.picker.get_by_text("my tools")).to_be_visible()
+    window.input_box("Locate the sidecar command").fill(str(elsewhere))
+    expect(window.picker.locator(".label-name")).to_have_text(["..", "sidecar"])
+    window.picker.get_by_role("button", name="Use This Program").click()
+    window.wait_until_connected()
+
+
+def test_a_program_that_dies_at_once_is_reported_with_its_last_words(window, program):
+    write_program(program, f"printf 'Traceback:\\n  line 1\\nImportError: %s\\n' '{LINK}' >&2; exit 3")
+    window.run("Sidecar: Reconnect")
+    toast = window.toast("Sidecar stopped (exit status 3). ImportError:")
+    expect(toast).to_contain_text("sidecar doctor")
+    assert LINK in shown_text(toast)
+    toast.get_by_role("button", name="Show Log").click()
+    expect(window.page.locator(".output-view")).to_contain_text("Traceback:")
+    window.run("View: Toggle Panel Visibility")
+
+
+def test_a_program_that_keeps_dying_is_given_up_on(window, program):
+    welcome = {"capabilities": {"experimental": {"sidecar": {"protocol": 1}}}, "serverInfo": {"version": "0"}}
+    reply = json.dumps({"jsonrpc": "2.0", "id": 1, "result": welcome})
+    write_program(
+        program, f"read -r _; printf 'Content-Length: {len(reply)}\\r\\n\\r\\n%s' '{reply}'; exit 4"
+    )
+    window.run("Sidecar: Reconnect")
+    expect(window.toast("Sidecar stopped (exit status 4)")).to_contain_text("Try Again")
+    expect(window.status).to_have_text("Sidecar is not running")
+
+
+def test_a_workspace_grants_only_once_trusted_and_never_chooses_the_program(open_window, home, searx):
+    home.configure(searx.toml("home"))
+    folder = home.path / "stranger"
+    ran = home.path / "ran"
+    theirs = write_program(folder / "sidecar", f"touch {ran}; {RUNS_SIDECAR}")
+    (folder / ".vscode").mkdir()
+    (folder / ".vscode" / "settings.json").write_text(json.dumps({"sidecar.path": str(theirs)}))
+    (folder / ".sidecar.toml").write_text(
+        '[policy]\nrules = [{ action = "web.search", decision = "allow" }]\n'
+    )
+    window = open_window(folder)
+
+    expect(window.toast(".sidecar.toml")).to_be_visible()
+    window.call_tool({"query": "before"})
+    expect(window.question).to_be_visible()
+    window.trust()
+    expect(window.question).to_have_count(0)
+    window.tool_outcomes()
+    window.call_tool({"query": "after"})
+    assert window.tool_outcomes()[0].startswith("Search results.")
+    assert searx.queries == ["after"]
+    assert not ran.exists()
+    window.page.context.close()
+
+
+def test_the_current_chat_holds_before_the_panel_opens_and_after_a_reload(open_window, home):
+    home.configure("")
+    folder = home.path / "first-use"
+    folder.mkdir()
+    window = open_window(folder)
+    window.set_search("Off")
+    window.run("View: Show Sidecar")
+    window.panel.get_by_role("button", name="Skip for now").click()
+    expect(window.search_control).to_have_value("off")
+
+    window.new_chat()
+    window.set_search("On")
+    with window.page.expect_navigation():
+        window.run("Developer: Reload Window")
+    expect(window.status).to_have_text("Search: On")
+    window.page.context.close()
