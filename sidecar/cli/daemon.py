@@ -16,7 +16,9 @@ from sidecar.protocol.lifecycle import DaemonStatus
 
 def serve(
     stdio: Annotated[bool, typer.Option("--stdio", help="Serve one client, on stdin and stdout.")] = False,
-    socket: Annotated[Path | None, typer.Option(help="Listen here, not on the shared socket.")] = None,
+    socket: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Listen here, not on the shared socket.")
+    ] = None,
     ws: Annotated[
         int | None,
         typer.Option(metavar="PORT", min=0, max=65535, help="Also listen on a loopback WebSocket."),
@@ -73,7 +75,8 @@ async def stop(as_json: Json = False) -> None:
     show(Empty(), as_json, lambda _: out.print(words))
 
 
-def schema() -> None:
+@command
+async def schema() -> None:
     """Print the protocol as JSON Schema."""
     from sidecar.protocol.schema import json_schema
 

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sidecar.cli.frame import FAILED, Json, command, open_client, print_json
-from sidecar.cli.terminal import err, out
+from sidecar.cli.terminal import err, print_folded
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
@@ -21,6 +21,7 @@ from sidecar.text import clean_line
 State = Literal["running", "ok", "note", "failed"]
 
 _STYLES: dict[State, str] = {"ok": "green", "note": "yellow", "failed": "bold red"}
+_STORES = {"keyring": "kept in the keyring", "file": "kept in a file that only you can read"}
 
 
 class Check(msgspec.Struct, omit_defaults=True):
@@ -44,7 +45,7 @@ async def doctor(as_json: Json = False) -> None:
     if as_json:
         print_json({"checks": checks})
     else:
-        out.print(_table(checks), soft_wrap=False)
+        print_folded(_table(checks))
     if any(check.state == "failed" for check in checks):
         raise typer.Exit(FAILED)
 
@@ -52,21 +53,13 @@ async def doctor(as_json: Json = False) -> None:
 async def _examine(client: Client, checks: list[Check]) -> None:
     """Fills in `checks` as the answers come."""
     status = await client.call(methods.DAEMON_STATUS)
-    where = (
-        f"running, as process {status.pid}" if status.socket else "not running; it starts when it is needed"
-    )
+    where = f"running, as process {status.pid}" if status.socket else "not running; it starts when needed"
     checks.append(Check("daemon", "ok", f"Sidecar {status.version}: {where}"))
 
     config = await client.call(methods.CONFIG_GET)
     for warning in config.warnings:
-        checks.append(
-            Check(
-                "config",
-                "failed" if warning.code == "invalid_config" else "note",
-                warning.message,
-                warning.fix,
-            )
-        )
+        state: State = "failed" if warning.code == "invalid_config" else "note"
+        checks.append(Check("config", state, warning.message, warning.fix))
     if not config.warnings:
         checks.append(Check("config", "ok", config.path))
     if any(check.state == "failed" for check in checks):
@@ -75,7 +68,7 @@ async def _examine(client: Client, checks: list[Check]) -> None:
     checks.append(keys := Check("keys", "running", "waiting for the key store"))
     store, listing = await asyncio.gather(client.call(methods.KEY_STATUS), client.call(methods.PROVIDER_LIST))
     # A provider that needs the store fails by itself, so a missing one is only a note.
-    keys.settle("ok" if store.ok else "note", store.message or f"stored in the {store.store}", store.fix)
+    keys.settle("ok" if store.ok else "note", store.message or _STORES[store.store], store.fix)
     if not listing.providers:
         checks.append(Check("providers", "failed", "None is configured.", "Run `sidecar setup`."))
     probes = [Check(entry.name, "running", entry.base_url or entry.path or "") for entry in listing.providers]

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import os
 import sys
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractAsyncContextManager
@@ -11,7 +12,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar
 import msgspec
 import typer
 
-from sidecar.cli.terminal import print_problem
+from sidecar.cli.terminal import err, print_problem
 from sidecar.client.connecting import Which, connect
 from sidecar.client.rpc import Asker, Client
 from sidecar.protocol.errors import SidecarError
@@ -26,14 +27,23 @@ FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def command(run: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
-    """Make an async function a command, whose SidecarError becomes a message and an exit status."""
+    """Make an async function a command, whose failure becomes a message and an exit status."""
 
     @functools.wraps(run)
     def invoke(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
             asyncio.run(run(*args, **kwargs))
         except KeyboardInterrupt:
+            if err.is_terminal:
+                err.print()
             raise typer.Exit(INTERRUPTED) from None
+        except BrokenPipeError:
+            raise  # The reader has all it wants, and typer ends quietly.
+        except OSError as error:
+            print_problem(f"{error.filename or 'Input or output'}: {error.strerror or error}.", None)
+            # What could not be written is still buffered, and would fail again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(FAILED) from None
         except SidecarError as error:
             if kwargs.get("as_json"):
                 print_json({"error": error.to_wire()})
@@ -46,7 +56,14 @@ def command(run: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
 
 def open_client(daemon: Which = "any", *, ask: Asker | None = None) -> AbstractAsyncContextManager[Client]:
     """The working folder is the workspace."""
-    return connect(daemon, workspace=Path.cwd(), ask=ask)
+    return connect(daemon, workspace=Path(absolute(".")), ask=ask)
+
+
+def passes_on(context: typer.Context, as_json: bool) -> bool:
+    """Whether a group's subcommand is to run. A `--json` before its name counts as its own."""
+    if context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"as_json": as_json}}
+    return bool(context.invoked_subcommand)
 
 
 def show(result: T, as_json: bool, readable: Callable[[T], None]) -> None:
@@ -62,7 +79,12 @@ def print_json(value: object) -> None:
 
 
 def absolute(path: Path | str) -> str:
-    return str(Path(path).expanduser().resolve())
+    try:
+        return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises for `~nobody-known`
+    except FileNotFoundError:
+        raise SidecarError("not_found", "The working folder is gone.", "Change to another.") from None
+    except ValueError:
+        raise SidecarError("invalid_params", "That is not a path.", "Check it for odd characters.") from None
 
 
 def group(summary: str) -> typer.Typer:

@@ -10,9 +10,12 @@ from sidecar.cli.terminal import ask_secret, confirm, is_interactive, out, print
 from sidecar.client.rpc import Client
 from sidecar.paths import key_variable
 from sidecar.protocol import methods
-from sidecar.protocol.providers import ConfigureKeysParams, NameParams, SetKeyParams
+from sidecar.protocol.base import Empty
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.providers import ConfigureKeysParams, NameParams, SaveProviderParams, SetKeyParams
+from sidecar.protocol.search import Kind
 
-Name = Annotated[str, typer.Argument(help="A provider, or the name of a credential.", show_default=False)]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A provider, or the name of a credential.")]
 
 
 @command
@@ -20,13 +23,14 @@ async def login(name: Name, as_json: Json = False) -> None:
     """Store a key, or a SearXNG's user:password. It is read from the keyboard or from a pipe."""
     async with open_client() as client:
         saved = {provider.name: provider for provider in (await client.call(methods.PROVIDER_LIST)).providers}
-        if is_interactive():
-            await offer_file_store(client)
-        is_login = name in saved and saved[name].kind == "self_hosted"
-        key = await ask_secret(f"user:password for {name}" if is_login else f"Key for {name}")
-        result = await client.call(methods.KEY_SET, SetKeyParams(name=name, key=key))
+        kind = saved[name].kind if name in saved else "api"
+        secret = await ask_to_store(client, name, kind)
+        if kind == "self_hosted":  # A save also turns basic auth on, if the entry has none yet.
+            await client.call(methods.PROVIDER_SAVE, SaveProviderParams(name=name, basic_auth=secret))
+        else:
+            await client.call(methods.KEY_SET, SetKeyParams(name=name, key=secret))
     hint = f" To test it: sidecar providers test {name}" if name in saved else " No provider has that name."
-    show(result, as_json, lambda _: out.print(f"Stored for {name}.{hint}"))
+    show(Empty(), as_json, lambda _: out.print(f"Stored for {name}.{hint}"))
     _warn_of_variable(name)
 
 
@@ -39,12 +43,23 @@ async def logout(name: Name, as_json: Json = False) -> None:
     _warn_of_variable(name)
 
 
+async def ask_to_store(client: Client, name: str, kind: Kind | None) -> str:
+    """The secret for a provider of this kind, asked for only once there is a place to keep it."""
+    if kind not in ("api", "self_hosted"):
+        raise SidecarError("invalid_params", f'"{name}" uses no key.')
+    if is_interactive():
+        await offer_file_store(client)
+    return await ask_secret(f"user:password for {name}" if kind == "self_hosted" else f"Key for {name}")
+
+
 async def offer_file_store(client: Client) -> None:
+    """Raises if the keyring does not answer and the file is declined."""
     status = await client.call(methods.KEY_STATUS)
     if status.ok or status.store == "file":
         return
-    if await confirm(f"{status.message} Keep keys in a file that only you can read?", default=False):
-        await client.call(methods.KEY_CONFIGURE, ConfigureKeysParams("file"))
+    if not await confirm(f"{status.message} Keep keys in a file that only you can read?", default=False):
+        raise SidecarError("keyring_unavailable", "There is nowhere to keep a key.", status.fix)
+    await client.call(methods.KEY_CONFIGURE, ConfigureKeysParams("file"))
 
 
 def _warn_of_variable(name: str) -> None:

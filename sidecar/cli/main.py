@@ -1,7 +1,9 @@
 """The table of commands."""
 
 import io
+import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -41,8 +43,8 @@ app.command()(permissions.trust)
 app.command()(daemon.status)
 app.command()(daemon.stop)
 app.command()(daemon.serve)
-app.command()(daemon.connect)
-app.command()(mcp.mcp)
+app.command(short_help="Bridge stdio to the shared daemon, for editors.")(daemon.connect)
+app.command(short_help="Offer the tools to an MCP host.")(mcp.mcp)
 app.command()(daemon.schema)
 app.add_typer(providers.app, name="providers")
 app.add_typer(permissions.app, name="permissions")
@@ -62,7 +64,9 @@ def prepare(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # Results come in every script, whatever the locale can show.
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # The caller closed it.
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
+    # Results come in every script, whatever the locale can show.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

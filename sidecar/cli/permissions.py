@@ -5,19 +5,20 @@ from typing import Annotated, Literal
 
 import typer
 
-from sidecar.cli.frame import Json, absolute, command, group, open_client, show
+from sidecar.cli.frame import Json, absolute, command, group, open_client, passes_on, show
 from sidecar.cli.terminal import out, print_table
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Action, PermissionList, SetPermissionParams, TrustParams
+from sidecar.text import clean_line
 
 app = group("List and change what models may reach.")
 
-What = Annotated[Action, typer.Argument(show_default=False)]
+What = Annotated[Action, typer.Argument(metavar="ACTION")]
 Where = Annotated[
     list[str],
-    typer.Argument(help="Origins such as https://example.org, or providers' names.", show_default=False),
+    typer.Argument(metavar="ORIGIN", help="Origins such as https://example.org, or providers' names."),
 ]
 SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="For this session alone.")]
 
@@ -25,7 +26,7 @@ SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="
 @app.callback()
 @command
 async def list_permissions(context: typer.Context, as_json: Json = False) -> None:
-    if context.invoked_subcommand is None:
+    if not passes_on(context, as_json):
         async with open_client() as client:
             show(await client.call(methods.PERMISSION_LIST), as_json, _print_permissions)
 
@@ -60,7 +61,7 @@ async def reset(action: What, origins: Where, session: SessionId = None, as_json
 
 @command
 async def trust(
-    folder: Annotated[Path, typer.Argument(show_default=False)],
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A workspace's root.")],
     revoke: Annotated[bool, typer.Option("--revoke", help="Stop trusting it.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -68,7 +69,8 @@ async def trust(
     params = TrustParams(path=absolute(folder), trusted=not revoke)
     async with open_client() as client:
         listing = await client.call(methods.WORKSPACE_TRUST, params)
-    show(listing, as_json, lambda _: out.print(f"{params.path} is {'not ' if revoke else ''}trusted."))
+    words = f"{clean_line(params.path)} is {'not ' if revoke else ''}trusted."
+    show(listing, as_json, lambda _: out.print(words))
 
 
 async def _set(
@@ -82,6 +84,7 @@ async def _set(
 
 
 async def _origins(client: Client, names: list[str]) -> list[str]:
+    """All are known before any is set, so a misspelt name changes nothing."""
     if all("://" in name for name in names):
         return names
     saved = {entry.name: entry.origin for entry in (await client.call(methods.PROVIDER_LIST)).providers}

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
-from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, show
-from sidecar.cli.terminal import ask_secret, out, print_problem, print_table
+from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, show
+from sidecar.cli.keys import ask_to_store
+from sidecar.cli.terminal import out, print_problem, print_table
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import (
@@ -24,13 +25,13 @@ from sidecar.protocol.search import Strategy
 
 app = group("List, add, remove and test search providers.")
 
-Name = Annotated[str, typer.Argument(show_default=False)]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="Your name for the provider.")]
 
 
 @app.callback()
 @command
 async def list_providers(context: typer.Context, as_json: Json = False) -> None:
-    if context.invoked_subcommand is None:
+    if not passes_on(context, as_json):
         async with open_client() as client:
             show(await client.call(methods.PROVIDER_LIST), as_json, print_providers)
 
@@ -41,11 +42,13 @@ async def add(
     name: Name,
     vendor: Annotated[
         str | None,
-        typer.Option(help="brave, tavily, kagi, exa, jina or duckduckgo. Default: NAME, if it is one."),
+        typer.Option(metavar="V", help="brave, tavily, kagi, exa, jina or duckduckgo. Left out: NAME."),
     ] = None,
-    url: Annotated[str | None, typer.Option(help="A SearXNG's address, or another one for a vendor.")] = None,
-    path: Annotated[Path | None, typer.Option(help="A folder of documents.")] = None,
-    ca_file: Annotated[Path | None, typer.Option(help="A private authority's certificate.")] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="A SearXNG, or a vendor's gateway.")
+    ] = None,
+    path: Annotated[Path | None, typer.Option(metavar="FOLDER", help="A folder of documents.")] = None,
+    ca_file: Annotated[Path | None, typer.Option(metavar="FILE", help="A private CA's certificate.")] = None,
     login: Annotated[bool, typer.Option("--login", help="Also read its key or user:password.")] = False,
     default: Annotated[bool, typer.Option("--default", help="Make it the default.")] = False,
     as_json: Json = False,
@@ -62,10 +65,11 @@ async def add(
         saved = {entry.name: entry for entry in (await client.call(methods.PROVIDER_LIST)).providers}
         vendors = (await client.call(methods.CONFIG_GET)).vendors
         params = _with_kind(params, vendor, saved.get(name), vendors)
-        if login and params.kind == "self_hosted":
-            params = replace(params, basic_auth=await ask_secret(f"user:password for {name}"))
-        elif login:
-            params = replace(params, key=await ask_secret(f"Key for {name}"))
+        if login:
+            secret = await ask_to_store(client, name, params.kind)
+            params = (
+                replace(params, key=secret) if params.kind == "api" else replace(params, basic_auth=secret)
+            )
         show(await client.call(methods.PROVIDER_SAVE, params), as_json, print_providers)
 
 
@@ -92,7 +96,9 @@ async def default(
 
 @app.command()
 @command
-async def test(name: Annotated[str | None, typer.Argument()] = None, as_json: Json = False) -> None:
+async def test(
+    name: Annotated[str | None, typer.Argument(metavar="NAME")] = None, as_json: Json = False
+) -> None:
     """Test a provider, or the default one. This spends one search."""
     async with open_client() as client:
         probe = await client.call(methods.PROVIDER_TEST, ProbeParams(name=name))
@@ -134,6 +140,8 @@ def _with_kind(
     kinds = {info.vendor: info.kind for info in vendors if info.vendor}
     if vendor is None and saved is None and params.path is None and params.name in kinds:
         vendor = params.name
+    if (vendor or params.name).lower() == "searxng" and saved is None and params.path is None:
+        return replace(params, kind="self_hosted")
     if vendor is not None:
         return replace(params, kind=kinds.get(vendor.lower(), "api"), vendor=vendor.lower())
     if params.path is not None:

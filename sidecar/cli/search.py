@@ -1,7 +1,7 @@
 """`sidecar search`."""
 
+import os
 import shlex
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,7 +11,7 @@ from rich.text import Text
 
 from sidecar.cli.frame import Json, absolute, command, open_client, show
 from sidecar.cli.setup import add_engine
-from sidecar.cli.terminal import confirm, err, is_interactive, out, print_problem
+from sidecar.cli.terminal import confirm, err, is_interactive, out, print_folded, print_problem, waiting
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
@@ -23,20 +23,22 @@ _ENGINE_HELP = "A saved provider, `duckduckgo`, a SearXNG's URL, or a folder. No
 
 @command
 async def search(
-    query: Annotated[list[str], typer.Argument(metavar="QUERY", show_default=False)],
-    engine: Annotated[str | None, typer.Option(help=_ENGINE_HELP)] = None,
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Quoting it is optional.")],
+    engine: Annotated[str | None, typer.Option(metavar="E", help=_ENGINE_HELP)] = None,
     strategy: Annotated[Strategy | None, typer.Option(help="How to use several providers.")] = None,
-    count: Annotated[int, typer.Option(min=1, max=20, help="The most results to show.")] = DEFAULT_COUNT,
+    count: Annotated[
+        int, typer.Option(metavar="N", min=1, max=20, help="At most N results.")
+    ] = DEFAULT_COUNT,
     as_json: Json = False,
 ) -> None:
     """Search with your own engines."""
     async with open_client() as client:
-        provider, draft = await _engine_named(engine, client) if engine else (None, None)
+        provider, draft = (None, None) if engine is None else await engine_named(engine, client)
         params = SearchParams(
             query=" ".join(query), provider=provider, draft=draft, strategy=strategy, count=count
         )
         try:
-            found = await client.call(methods.SEARCH_QUERY, params)
+            found = await _query(client, params)
         except SidecarError as error:
             if as_json:
                 raise
@@ -45,11 +47,22 @@ async def search(
             if not (is_interactive() and await confirm(f"{error.message} Set one up now?", default=True)):
                 raise _with_examples(error, params.query) from None
             await add_engine(client)
-            found = await client.call(methods.SEARCH_QUERY, params)
+            found = await _query(client, params)
     show(found, as_json, _print_results)
 
 
-async def _engine_named(engine: str, client: Client) -> tuple[str | None, Draft | None]:
+async def _query(client: Client, params: SearchParams) -> SearchResult:
+    try:
+        with waiting("Searching"):
+            return await client.call(methods.SEARCH_QUERY, params)
+    except SidecarError as error:
+        if error.reason == "bad_key" and params.draft and params.draft.base_url:
+            url = shlex.quote(params.draft.base_url)
+            error.fix = f"Save it with its login: sidecar providers add NAME --url {url} --login"
+        raise
+
+
+async def engine_named(engine: str, client: Client) -> tuple[str | None, Draft | None]:
     if "://" in engine:
         return None, Draft(kind="self_hosted", base_url=engine)
     if "/" not in engine:
@@ -58,7 +71,7 @@ async def _engine_named(engine: str, client: Client) -> tuple[str | None, Draft 
             return engine, None
     if engine.lower() == "duckduckgo":
         return None, Draft(kind="scrape", vendor="duckduckgo")
-    if Path(absolute(engine)).is_dir():
+    if engine and os.path.isdir(absolute(engine)):  # noqa: PTH112 - pathlib's raises for a long name
         return None, Draft(kind="folder", path=absolute(engine))
     raise SidecarError(
         "invalid_params",
@@ -87,7 +100,7 @@ def _with_outcomes_shown(error: SidecarError) -> SidecarError:
 
 
 def _print_results(found: SearchResult) -> None:
-    merged = len({name for result in found.results for name in result.providers}) > 1
+    merged = sum(outcome.status == "ok" for outcome in found.outcomes) > 1
     for number, result in enumerate(found.results, 1):
         notes = [
             *([result.published[:10]] if result.published else []),
@@ -96,10 +109,8 @@ def _print_results(found: SearchResult) -> None:
         title = Text.assemble(f"{number:>2}. ", (result.title, Style(bold=True, link=result.url)))
         out.print(title.append(f"  {', '.join(notes)}", "dim") if notes else title)
         out.print(Text.assemble("    ", (result.url, Style(color="blue", link=result.url))))
-        if result.snippet and out.is_terminal:
-            out.print(Padding(Text(result.snippet), (0, 0, 0, 4), expand=False), soft_wrap=False)
-        elif result.snippet:
-            out.print(f"    {result.snippet}")
+        if result.snippet:
+            print_folded(Padding.indent(Text(result.snippet), 4))
         out.print()
     if not found.results:
         out.print("The search ran and found nothing.")

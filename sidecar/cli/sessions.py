@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from sidecar.cli.frame import Json, command, group, open_client, print_json, show
+from sidecar.cli.frame import Json, command, group, open_client, passes_on, print_json, show
 from sidecar.cli.terminal import out, print_table
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
@@ -28,7 +28,7 @@ SessionId = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
 @app.callback()
 @command
 async def list_sessions(context: typer.Context, as_json: Json = False) -> None:
-    if context.invoked_subcommand is not None:
+    if passes_on(context, as_json):
         return
     async with open_client() as client:
         page = await client.call(methods.SESSION_LIST)
@@ -56,12 +56,8 @@ async def show_session(session_id: SessionId, as_json: Json = False) -> None:
         print_json(msgspec.to_builtins(session) | {"messages": messages})
         return
     settings = msgspec.to_builtins(session.effective)
-    out.print(
-        clean_line(
-            ", ".join(f"{name} = {msgspec.json.encode(value).decode()}" for name, value in settings.items())
-        ),
-        style="dim",
-    )
+    pairs = (f"{name} = {msgspec.json.encode(value).decode()}" for name, value in settings.items())
+    out.print(clean_line(", ".join(pairs)), style="dim")
     for message in messages:
         _print_message(message)
 
@@ -103,7 +99,7 @@ def _print_message(message: Message) -> None:
     if (receipt := message.receipt) is None:
         return
     for source in receipt.sources:
-        out.print(f"[{source.n}] {source.title} {source.url}", style="dim")
+        out.print(clean_line(f"[{source.n}] {source.title} {source.url}"), style="dim")
     if receipt.searched:
         out.print(f"via Search ({', '.join(receipt.via)})", style="dim")
     for warning in receipt.warnings:
