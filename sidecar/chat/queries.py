@@ -17,7 +17,8 @@ _POINTS_BACK = re.compile(
 _TIMES = "|".join([*MONTHS, "spring", "summer", "autumn", "fall", "winter", r"[a-z]{3,6}day", r"\d{4}"])
 # "In winter" takes the place of "in July", and "in Porto" that of "in Lisbon".
 _CIRCUMSTANCE = re.compile(
-    rf"\b((?i:in|on|at|from|to|for)) (?:(?P<time>(?i:(?:the )?(?:{_TIMES}))s?\b)|(?P<name>[A-Z]\w+(?: [A-Z]\w+)*))"
+    r"\b((?i:in|on|at|from|to|for)) "
+    rf"(?:(?P<time>(?i:(?:the )?(?:{_TIMES}))s?\b)|(?P<name>[A-Z]\w+(?: [A-Z]\w+)*))"
 )
 _LABEL = re.compile(r"(?i)^\W*(?:(?:search )?query|full question)\W*:")
 

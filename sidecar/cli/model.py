@@ -6,7 +6,7 @@ import typer
 from msgspec.structs import asdict, replace
 
 from sidecar.cli import pull
-from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, show
+from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, show
 from sidecar.cli.keys import offer_file_store
 from sidecar.cli.terminal import (
     ask_secret,
@@ -17,6 +17,7 @@ from sidecar.cli.terminal import (
     is_interactive,
     out,
     print_problem,
+    waiting,
 )
 from sidecar.client.rpc import Client
 from sidecar.offload import Threads
@@ -33,7 +34,7 @@ _OLLAMA = "http://127.0.0.1:11434/v1"
 @app.callback()
 @command
 async def show_model(context: typer.Context, as_json: Json = False) -> None:
-    if context.invoked_subcommand is None:
+    if not passes_on(context, as_json):
         async with open_client() as client:
             show(await client.call(methods.MODEL_STATUS), as_json, _print_status)
 
@@ -74,7 +75,7 @@ async def use(
 async def probe(as_json: Json = False) -> None:
     """Have the model write a few words."""
     async with open_client() as client:
-        result = await client.call(methods.MODEL_TEST)
+        result = await _test(client, SaveModelParams())
     show(result, as_json, _print_probe)
     if not result.ok:
         raise typer.Exit(FAILED)
@@ -106,7 +107,9 @@ async def offer_model(client: Client) -> None:
     ]
     while (choice := await choose("Which model should write answers?", options)) != "keep":
         try:
-            if params := await (_ask_server(client) if choice == "server" else _ask_file(client, choice)):
+            if params := await (
+                _ask_server(client) if choice == "server" else _ask_file(client, download=choice == "pull")
+            ):
                 _print_status(await client.call(methods.MODEL_SAVE, params))
                 return
         except SidecarError as error:
@@ -115,12 +118,12 @@ async def offer_model(client: Client) -> None:
             print_problem(error.message, error.fix)
 
 
-async def _ask_file(client: Client, choice: str) -> SaveModelParams | None:
+async def _ask_file(client: Client, *, download: bool) -> SaveModelParams | None:
     if not pull.has_local_extra():
         raise SidecarError(
             "no_model", "Running a model here needs the `local` extra.", pull.HOW_TO_GET_THE_EXTRA
         )
-    if choice == "file":
+    if not download:
         path = absolute(await ask_text("File"))
     elif await confirm(f"{pull.ABOUT_SUGGESTED} Download it?", default=True):
         path = await _download(pull.SUGGESTED, None)
@@ -157,8 +160,8 @@ async def _ask_key(client: Client) -> str:
 
 
 async def _test(client: Client, params: SaveModelParams) -> ModelProbeResult:
-    err.print("Testing it...", style="dim")
-    return await client.call(methods.MODEL_TEST, ModelProbeParams(**asdict(params)))
+    with waiting("Testing the model"):
+        return await client.call(methods.MODEL_TEST, ModelProbeParams(**asdict(params)))
 
 
 async def _if_accepted(params: SaveModelParams, result: ModelProbeResult) -> SaveModelParams | None:

@@ -1,0 +1,152 @@
+"""`sidecar ask`, `sidecar model` and set-up's model step, as real processes."""
+
+import hashlib
+import json
+import threading
+import tomllib
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+
+from sidecar.cli.pull import pick_file
+from sidecar.protocol.errors import SidecarError
+from tests.cli.terminal import CTRL_C, Terminal
+from tests.support.daemon import FILE_KEYS
+from tests.support.fake_model import HELLO, FakeModel, says
+from tests.support.http_server import LoopbackServer, Reply, json_reply
+
+WEIGHTS = b"GGUF" + bytes(5000)
+
+
+@pytest.fixture
+def terminal(home, run):
+    return lambda *arguments, **env: run(closing(Terminal(home, arguments, env)))
+
+
+@pytest.fixture
+def hub(run, home, monkeypatch):
+    """Hugging Face, with one repository. `env` points its client here."""
+
+    def respond(request):
+        if "/tree/" in request.path and "/acme/tiny-GGUF/" in request.path:
+            names = ["README.md", "tiny-Q4_K_M.gguf", "tiny-Q8_0.gguf"]
+            return json_reply([{"type": "file", "path": name, "size": 1, "oid": "0"} for name in names])
+        if request.path.startswith("/acme/tiny-GGUF/resolve/"):
+            headers = {"ETag": hashlib.sha256(WEIGHTS).hexdigest(), "X-Repo-Commit": "a" * 40}
+            body = b"" if request.method == "HEAD" else WEIGHTS
+            return Reply(200, body, headers | {"Content-Length": str(len(WEIGHTS))})
+        return json_reply({"error": "Not found"}, 404, {"X-Error-Code": "RepoNotFound"})
+
+    monkeypatch.setattr(BaseHTTPRequestHandler, "do_HEAD", lambda self: self.answer(), raising=False)
+    server = run(LoopbackServer(respond))
+    server.env = {"HF_ENDPOINT": server.url, "HF_HOME": str(home.path / "hf"), "HF_HUB_DISABLE_XET": "1"}
+    return server
+
+
+def saved_model(home):
+    return tomllib.loads(home.config.read_text())["model"]
+
+
+def test_ask_asks_streams_and_shows_the_sources(home, model, searx, terminal):
+    home.configure(searx.toml("home"), model.toml())
+    gate = threading.Event()
+    model.script(says("It is snippet ", gate, "2. Zebras number 99."))
+    screen = terminal("ask", "Which", "snippet?")
+    screen.expect(f'Send "Which snippet?" to {searx.url}?')
+    assert searx.requests == []
+    screen.choose("Yes, this once")
+    screen.expect("It is snippet")
+    gate.set()
+    for words in ["It is snippet 2 [2].", "[2] Title 2 https://example.org/2", "via Search (home)"]:
+        screen.expect(words)
+    screen.expect("not in the sources: Zebras number 99.")
+    assert screen.finish() == 0
+
+
+def test_ctrl_c_interrupts_the_turn(home, model, terminal):
+    model.script(says("So far", threading.Event()))
+    screen = terminal("ask", "Tides?", "--session", "s")
+    screen.expect("So far")
+    screen.press(CTRL_C)
+    assert screen.finish() == 130
+    stored = json.loads(home.cli("sessions", "show", "s", "--json").stdout)["messages"][-1]
+    assert (stored["status"], stored["text"]) == ("interrupted", "So far")
+
+
+def test_a_pipe_gets_the_checked_answer_once(home, model):
+    model.script(says("Snippet 2 [1]."))
+    done = home.cli("ask", "Which?")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("Snippet 2 [2].\n\n[1] Title 1 https://example.org/1\n")
+    assert done.stdout.endswith('via Search (home) for "Which?"\n')
+
+
+def test_with_nobody_to_ask_it_fails_and_names_the_command(home, model, searx):
+    home.configure(searx.toml("home"), model.toml())
+    done = home.cli("ask", "Tides?")
+    assert (done.returncode, done.stdout, searx.requests) == (1, "", [])
+    assert "sidecar permissions allow" in done.stderr
+
+
+def test_a_named_chat_keeps_its_mode_and_history(home, model, searx):
+    assert home.cli("ask", "I am Ann", "--session", "s", "--mode", "chat").stdout == f"{HELLO}\n"
+    answer = json.loads(home.cli("ask", "Who am I?", "--session", "s", "--json").stdout)
+    assert (answer["config"]["settings"]["mode"], searx.requests) == ("chat", [])
+    assert "I am Ann" in str(model.bodies[1])
+
+
+def test_a_server_is_chosen_with_its_key_and_tested(home, run):
+    home.configure(FILE_KEYS)
+    server = run(FakeModel(key="sk-model-7c1e95a0"))
+    assert home.cli("model", "use", server.base_url, "--name", server.name).returncode == 0
+    refused = home.cli("model", "test")
+    assert (refused.returncode, "sidecar model use --key" in refused.stderr) == (1, True)
+    assert home.cli("model", "use", "--key", stdin=f"{server.key}\n").returncode == 0
+    assert json.loads(home.cli("model", "test", "--json").stdout)["ok"]
+
+
+def test_setup_asks_for_a_key_and_a_name_once_they_prove_needed(home, run, searx, terminal):
+    home.add(FILE_KEYS)
+    server = run(FakeModel(key="sk-model-7c1e95a0"))
+    screen = terminal("setup")
+    screen.choose("Leave the engines")
+    screen.choose("One on a server")
+    screen.answer("Address", server.base_url)
+    screen.answer("key (not shown)", server.key)
+    screen.choose(server.name)
+    assert screen.finish() == 0
+    assert saved_model(home) == {"base_url": server.base_url, "name": server.name, "credential": "model"}
+    assert server.key not in screen.text
+
+
+def test_without_the_extra_setup_explains_its_build_time(home, searx, terminal):
+    (home.path / "sitecustomize.py").write_text("import sys; sys.modules['llama_cpp'] = None")
+    screen = terminal("setup", PYTHONPATH=str(home.path))
+    screen.choose("Leave the engines")
+    screen.choose("Download a small one")
+    screen.expect("minutes")
+    screen.choose("None for now")
+    assert screen.finish() == 0
+
+
+def test_pull_downloads_with_a_progress_bar_and_uses_the_file(home, hub, terminal):
+    screen = terminal("model", "pull", "acme/tiny-GGUF", **hub.env)
+    assert screen.finish() == 0, screen.text
+    assert "100%" in screen.text
+    path = Path(saved_model(home)["path"])
+    assert (path.name, path.read_bytes()) == ("tiny-Q4_K_M.gguf", WEIGHTS)
+
+
+def test_a_failed_pull_changes_nothing(home, hub):
+    done = home.cli("model", "pull", "acme/missing", env=hub.env)
+    assert (done.returncode, "no repository acme/missing" in done.stderr) == (1, True)
+    assert not home.config.exists()
+
+
+def test_the_file_to_pull_is_never_a_guess():
+    names = ["a-q8_0.gguf", "a-f16.gguf", "mmproj-q4_k_m.gguf", "a-q4_k_m-00001-of-00002.gguf"]
+    assert (pick_file("a/b", names, None), pick_file("a/b", names, "F16")) == ("a-q8_0.gguf", "a-f16.gguf")
+    with pytest.raises(SidecarError, match="No one file"):
+        pick_file("a/b", names, "a-")
