@@ -14,6 +14,8 @@ local LABELS = {
 
 -- The first is on screen, or about to be.
 local queue = {}
+-- The question inside a `vim.ui.select` that does not return until it is answered, as Neovim's own.
+local blocking
 
 ---The model's words come last, so that they cannot pass for Sidecar's.
 function M.wording(question)
@@ -41,14 +43,14 @@ end
 
 function show_next()
   local entry = queue[1]
-  if not entry or entry.is_shown then
+  if not entry or entry.is_shown or blocking then
     return
   end
   if is_typing() then -- Keys meant for a buffer must not give consent.
     vim.api.nvim_create_autocmd("ModeChanged", { once = true, callback = vim.schedule_wrap(show_next) })
     return
   end
-  entry.is_shown, entry.is_blocking = true, true
+  entry.is_shown, blocking = true, entry
   vim.cmd.redraw()
   local shown, fault = pcall(vim.ui.select, entry.question.choices, {
     prompt = M.wording(entry.question),
@@ -57,14 +59,14 @@ function show_next()
       return LABELS[choice] or choice
     end,
   }, function(choice)
-    entry.is_blocking = false
     if not entry.is_closed then
       close(entry, choice or "deny")
     elseif choice then
       notify.warn({ message = "That question was withdrawn, so your answer was not used." })
     end
   end)
-  entry.is_blocking = false
+  blocking = nil
+  vim.schedule(show_next)
   if not shown and not entry.is_closed then
     close(entry, "deny")
     notify.warn({ message = ("The question was not answered: %s"):format(fault) })
@@ -83,7 +85,7 @@ function M.ask(question, on_choice)
     end
     close(entry, "deny")
     -- `vim.ui.select` has no way to close a picker, but one that is waiting for keys can be sent one.
-    if entry.is_blocking then
+    if blocking == entry then
       vim.api.nvim_input("<Esc>")
     end
   end

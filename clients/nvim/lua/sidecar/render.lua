@@ -24,6 +24,12 @@ local function add(lines, text, group, url)
   return lines
 end
 
+local function end_paragraph(lines)
+  if lines[#lines].text ~= "" then
+    add(lines, "")
+  end
+end
+
 local function add_problem(lines, problem, group)
   add(lines, problem.message, group)
   return problem.fix and add(lines, "Fix: " .. problem.fix) or lines
@@ -91,9 +97,7 @@ local function add_receipt(lines, receipt, is_answered)
   for _, warning in ipairs(receipt.warnings) do
     add_problem(lines, warning, "SidecarWarning")
   end
-  if #receipt.unsupported + #receipt.warnings > 0 then
-    add(lines, "")
-  end
+  end_paragraph(lines)
   for _, source in ipairs(receipt.sources) do
     if #receipt.cited == 0 or vim.list_contains(receipt.cited, source.n) then
       add_source(lines, source.n, source, not is_answered)
@@ -101,14 +105,13 @@ local function add_receipt(lines, receipt, is_answered)
       add(lines, ("[%d] %s (not cited)"):format(source.n, source.title), "SidecarNote", source.url)
     end
   end
+  end_paragraph(lines)
   for _, call in ipairs(receipt.calls) do
     local failure = call.reason and (" (%s)"):format((call.reason:gsub("_", " "))) or ""
     add(lines, ("%s: %s%s"):format(call.tool, call.query or call.url or "", failure), "SidecarNote")
     add_outcomes(lines, call.outcomes)
   end
-  if lines[#lines].text ~= "" then
-    add(lines, "")
-  end
+  end_paragraph(lines)
 end
 
 local function heading(name, note)

@@ -10,6 +10,7 @@ local notify = require("sidecar.notify")
 ---@class sidecar.Tab
 ---@field session_id string
 ---@field session? table As the daemon last confirmed it.
+---@field trouble? string Why there are no settings to show.
 ---@field turn? sidecar.Turn
 ---@field cancel_search? fun()
 local Tab = {}
@@ -44,8 +45,8 @@ function Tab:bind(session_id)
 end
 
 function Tab:describe()
-  if self.is_lost or not self.session then
-    return self.is_lost and "not running" or "starting"
+  if self.trouble or not self.session then
+    return self.trouble or "starting"
   end
   local settings = self.session.effective
   local activity = self.turn and (self.turn.question and "asking" or "answering")
@@ -117,7 +118,7 @@ function Tab:connect()
     local problem, connection = Tab.await(function(resume)
       Connection.open(root, self:_listener(), resume)
     end)
-    self.is_lost = problem ~= nil
+    self.trouble = problem and "not running"
     if problem then
       return problem
     end
@@ -135,7 +136,7 @@ end
 ---@param session table
 function Tab:confirm(session)
   if session.sessionId == self.session_id and session.revision >= (self.session or session).revision then
-    self.session = session
+    self.session, self.trouble = session, nil
     vim.cmd("redrawstatus!")
   end
 end
@@ -145,9 +146,12 @@ function Tab:is_open()
 end
 
 function Tab:_read_session()
-  self.connection:request("session/get", { sessionId = self.session_id }, function(_, session)
+  self.connection:request("session/get", { sessionId = self.session_id }, function(problem, session)
     if session then
       self:confirm(session)
+    elseif problem.reason == "invalid_config" then
+      self.trouble = "bad config file"
+      vim.cmd("redrawstatus!")
     end
   end)
 end
@@ -183,7 +187,7 @@ function Tab:_listener()
       return self.turn and self.turn:ask(question) or "deny"
     end,
     lost = function(problem)
-      self.is_lost = true
+      self.trouble = "not running"
       notify.warn({ message = problem.message })
       vim.cmd("redrawstatus!")
     end,

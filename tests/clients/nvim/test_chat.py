@@ -1,0 +1,98 @@
+import threading
+
+from tests.support.fake_model import DIES, HELLO, calls, says
+
+SEARCH = calls("web_search", query="tides")
+
+
+async def test_an_answer_streams_in_and_ends_with_its_sources_and_receipt(nvim, searx, model):
+    gate = threading.Event()
+    model.script(SEARCH, says("The Moon raises ", gate, "two tides a day. Atlantis has 99 tides."))
+    await nvim.run("Sidecar ask Why are there tides?")
+    prompt, labels = await nvim.picker()
+    assert prompt == f'Allow a search at {searx.url}? "tides"'
+    assert labels == ["Allow once", "Allow in this chat", "Always allow", "Don't allow", "Never allow"]
+    assert searx.requests == []
+
+    await nvim.pick("Allow once")
+    assert "via Search" not in await nvim.shows("chat", "The Moon raises")
+    await nvim.has_status("Sidecar: chat mode, search auto, answering…")
+    gate.set()
+    shown = await nvim.shows("chat", "home answered")
+
+    assert shown.startswith(
+        "You\nWhy are there tides?\n\nSidecar  via Search (home)\n"
+        "The Moon raises two tides a day [1]. Atlantis has 99 tides.\n\n"
+        "Not in the sources: Atlantis has 99 tides.\n\n"
+        "[1] Tides\n    https://example.org/tides\n[2] Waves (not cited)\n\nweb_search: tides\n"
+    )
+    assert await nvim.lua("return vim.bo.filetype") == ""
+    await nvim.type(":Sidecar<CR>5G0<CR>")
+    assert await nvim.until("seen.opened") == ["https://example.org/tides"]
+
+
+async def test_a_claim_to_have_searched_gets_a_warning_and_no_tag(nvim, client, model):
+    model.script(says("I searched the web and found that it is high tide."))
+    await nvim.run("Sidecar ask Is it high tide?")
+    await nvim.shows("chat", "it is high tide.")
+    await nvim.has_status("Sidecar: chat mode, search auto")
+
+    [session] = (await client.call("session/list"))["sessions"]
+    answer = (await client.call("session/history", sessionId=session["sessionId"]))["messages"][-1]
+    [warning] = answer["receipt"]["warnings"]
+    assert "via Search" not in await nvim.shows("chat", warning["message"])
+
+
+async def test_stop_keeps_what_was_written_and_the_next_question_is_answered(nvim, model):
+    model.script(says("Half an ", threading.Event()))
+    await nvim.run("Sidecar ask first")
+    await nvim.shows("chat", "Half an")
+    await nvim.run("Sidecar ask too soon")
+    await nvim.notifies("Not sent")
+
+    await nvim.run("Sidecar stop", "Sidecar ask second")
+    await model.hung_up()
+    shown = await nvim.shows("chat", HELLO)
+    assert "Half an \nStopped.\n\nYou\nsecond" in shown and "too soon" not in shown
+
+
+async def test_a_model_that_fails_is_reported_with_a_fix(nvim, model):
+    model.script(says("Half an ", DIES))
+    await nvim.run("Sidecar ask anything")
+    await nvim.shows("chat", "Fix: ")
+
+
+async def test_search_mode_with_no_model_lists_the_sources(nvim, searx):
+    await nvim.run("Sidecar mode search", "Sidecar ask tides")
+    await nvim.pick("Allow once")
+    await nvim.shows("chat", "[3] Title 3\n    https://example.org/3\n    Snippet 3.")
+
+
+async def test_a_range_and_the_prompt_both_reach_the_model(nvim, model):
+    await nvim.lua("vim.api.nvim_buf_set_lines(0, 0, -1, false, { 'one', '  two', 'three' })")
+    await nvim.run("1,2Sidecar ask Explain")
+    await nvim.shows("chat", HELLO)
+    await nvim.has_status("Sidecar: chat mode, search auto")
+    await nvim.type(":Sidecar<CR>aAnd then?<CR>")
+    await model.arrived(2)
+
+    asked = [body["messages"][-1]["content"] for body in model.bodies]
+    assert asked == ["Explain\n\none\n  two", "And then?"]
+
+
+async def test_a_new_chat_starts_afresh_and_an_earlier_one_can_be_resumed(nvim, model):
+    await nvim.run("Sidecar mode brainstorm", "Sidecar ask Names for a boat")
+    await nvim.shows("chat", HELLO)
+    await nvim.has_status("Sidecar: brainstorm mode, search auto")
+    earlier = await nvim.shows("chat", HELLO)
+
+    await nvim.run("Sidecar new")
+    assert HELLO not in await nvim.shows("chat", "A new chat")
+    await nvim.has_status("Sidecar: chat mode, search auto")
+
+    await nvim.run("bwipeout", "Sidecar resume")
+    _, [label] = await nvim.picker()
+    assert label.endswith("Names for a boat")
+    await nvim.pick(label)
+    assert await nvim.shows("chat", HELLO) == earlier
+    await nvim.has_status("Sidecar: brainstorm mode, search auto")
