@@ -34,13 +34,13 @@ NUMBERS = {word: str(n) for n, word in enumerate(_COUNTING, 1)} | {
 LIGHT_WORDS = frozenset(
     _words("""
     able additionally amount answer appear article available average became become began begin big call came
-    cause come consist describe detail exactly expect fact find first follow found frame full gave give go goes
-    going gone good happen held high hold important instead involve keep kept kind large last later least
-    less likely little long look lot low main maximum mean measure mention minimum name near need new normal
-    note number offer often one part particular people percent person place point provide put question reach
-    reason recent refer remain report require run schedule see seem set show size small something stand start
-    state suggest take taken tell text thing time took try turn type typical usual value version want way went
-    work
+    capacity cause closest come consist date day describe detail exactly expect fact famous find first
+    follow found frame full gave give go goes going gone good happen held high hold important instead
+    involve keep kept kind large last later least less likely little long look lot low main maximum mean
+    measure mention minimum name near need new newer normal note number offer often old one part particular
+    people percent person place point provide put question reach reason receive recent refer remain report
+    require run schedule see seem set show size small something stand start state suggest take taken tell
+    text thing time took try turn type typical usual valid value version want way went work year
     """)
 )
 
@@ -77,6 +77,14 @@ SYNONYMS = [
         outage incident downtime
         child children kid
         weigh weight heavy
+        screen display
+        lawyer attorney
+        prison jail
+        discover uncover
+        eat feed
+        born birth birthplace
+        die died death dead
+        ban banned prohibit forbid
         licence license
         metre meter
         centre center

@@ -100,7 +100,7 @@ def _stands_alone(message: str) -> bool:
 
 
 def _is_faithful(query: str, message: str, earlier: Exchange | None) -> bool:
-    asked, written = held_by(_ends_of(message)), held_by(query)
+    asked, written = _keys(_ends_of(message)), _keys(query)
     known = asked | (held_by(f"{earlier.topic} | {earlier.answer[:2000]}") if earlier else frozenset())
     if not written & known or any(term.is_fact and term.key not in known for term in terms(query)):
         return False
@@ -109,6 +109,10 @@ def _is_faithful(query: str, message: str, earlier: Exchange | None) -> bool:
     facts = {term.key for term in terms(message) if term.is_fact}
     keeps_the_point = facts <= written and (bool(written & asked) or not asked)
     return keeps_the_point and (bool(written - asked) or not _leans_on_the_past(message))
+
+
+def _keys(text: str) -> set[str]:
+    return {term.key for term in terms(text)}
 
 
 def _joined(message: str, earlier: Exchange | None) -> str:

@@ -7,22 +7,30 @@ any, but must come from some: asked for a referee that no source mentions, a sma
 import re
 from collections.abc import Sequence
 
-from sidecar.chat.terms import Term, denied_in, held_by, numbered_names, terms
+from sidecar.chat.terms import Term, denied_in, held_by, is_held, numbered_names, terms
 from sidecar.protocol.chat import Source
 
 _CLAUSE_BREAK = re.compile(r"[;，；]|, | (?:and|but|while|whereas) ")
+_WHO_OR_WHETHER = re.compile(r"(?i)\W*(?:who|is|are|was|were|do|does|did|can|will|has|have)\b")
+_KIND = re.compile(r"(?i)\bhow (\w+)|\b(?:which|what) (\w+)")
 _ENOUGH = 0.5
 
 
 class Evidence:
     def __init__(self, sources: Sequence[Source], question: str) -> None:
         texts = {s.n: f"{s.title} | {s.snippet} | {s.published or ''}" for s in sources}
-        self._asked = held_by(question)
         self._held = {s.n: held_by(texts[s.n]) | held_by(s.url) for s in sources}
+        self._anywhere = frozenset[str]().union(*self._held.values())
         self._denied = {n: denied_in(text) for n, text in texts.items()}
         self._numbered = numbered_names(" | ".join(texts.values()))
+
+        self._asked = held_by(question)
         self._numbered_in_question = numbered_names(question)
-        self._anywhere = frozenset[str]().union(*self._held.values())
+        # A name in the wrong role and a bare "yes" are the commonest inventions: they get no leeway.
+        asked_words = () if _WHO_OR_WHETHER.match(question) else terms(question)
+        self._subject = {term.key for term in asked_words if not term.is_fact}
+        # "How old" and "which country" ask for a kind of thing, which a source gives without naming it.
+        self._kinds = held_by(" ".join("".join(found) for found in _KIND.findall(question)))
 
     def sources_for(self, sentence: str, claimed: Sequence[int]) -> list[int]:
         """The sources that hold `sentence`, or none. Those `claimed` by its writer are kept if they do."""
@@ -34,18 +42,20 @@ class Evidence:
 
     def _holders(self, claim: str, claimed: Sequence[int]) -> list[int]:
         telling = _telling(claim)
-        repeated = {term for term in telling if term.key in self._asked}
-        if not telling or not _keys(repeated) <= self._anywhere or self._has_wrong_number(claim):
+        added = {term for term in telling if not is_held(term, self._asked)}
+        unheard = {term for term in telling - added if not is_held(term, self._anywhere)}
+        if not telling or any(term.is_fact for term in unheard) or self._has_wrong_number(claim):
             return []
-        added = _keys(telling - repeated or telling)
-        facts = {term.key for term in telling - repeated if term.is_fact}
-        every, denied = _keys(set(terms(claim))), denied_in(claim)
-        # A name or a number in the right place leaves room for a word of the writer's own.
-        needed = _ENOUGH * len(added) - (0.5 if facts else 0)
+        if added:
+            unheard = {term for term in unheard if term.key not in self._kinds}
+        every, denied = {term.key for term in terms(claim)}, denied_in(claim)
         scores = {
-            n: (len(added & held), len(every & held))
+            n: (_count(added, held), len(every & held))
             for n, held in self._held.items()
-            if facts <= held and len(added & held) >= needed and not self._contradicts(n, every, denied)
+            if (_bears_out(added, held) if added else _count(telling, held) >= _ENOUGH * len(telling))
+            # The question may have had its own word for it, if the source is on the subject otherwise.
+            and len(unheard) <= (len(self._subject & held) if added else 0)
+            and not self._contradicts(n, every, denied)
         }
         if not scores:
             return []
@@ -61,13 +71,19 @@ class Evidence:
     def _has_wrong_number(self, claim: str) -> bool:
         """Sources on the Aero 14 say nothing of an Aero 13, even if one mentions 13 hours."""
         known = {name for name, _ in self._numbered}
-        unheard_of = (numbered_names(claim) & self._numbered_in_question) - self._numbered
-        return any(name in known for name, _ in unheard_of)
+        unheard = (numbered_names(claim) & self._numbered_in_question) - self._numbered
+        return any(name in known for name, _ in unheard)
+
+
+def _bears_out(added: set[Term], held: frozenset[str]) -> bool:
+    """Every name and number, which then leave more room for words of the writer's own."""
+    facts = {term for term in added if term.is_fact}
+    return _count(facts, held) == len(facts) and _count(added, held) >= _ENOUGH * (len(added) - bool(facts))
+
+
+def _count(found: set[Term], held: frozenset[str]) -> int:
+    return sum(is_held(term, held) for term in found)
 
 
 def _telling(text: str) -> set[Term]:
     return {term for term in terms(text) if term.kind != "light"}
-
-
-def _keys(found: set[Term]) -> set[str]:
-    return {term.key for term in found}

@@ -21,6 +21,8 @@ _SUFFIX = re.compile(r"(?<=...)(?:ations?|ments?|ings?|ie[sd]|ions?|[eo]rs?|e[sd
 _VERB_FOLLOWS = re.compile(r" (?:is|was|has|had|will|won|wrote|built|made|[a-z]{3,}ed)\b")
 _COMMON_ENDING = re.compile(r"(?:s|ing|ly|tion|ment|[ae]nce|ity|age)$")
 _NUMBERED_NAME = re.compile(r"\b([a-z]?[A-Z][A-Za-z]*+) ?(\d{1,3})(?!\d)")
+_HYPHENATED = re.compile(r"\b([A-Za-z]++)-([a-z]++)")
+_ROOT_LETTERS = 6
 _DENIAL = re.compile(r"(?i)(?:\b(?:not|never|cannot|no longer)|n['’]t) (?!only|just)((?:[^\W\d]++ ?){1,3})")
 
 
@@ -46,7 +48,7 @@ def terms(text: str) -> Iterator[Term]:
         elif _is_name(token, first=index == 0):
             yield Term(_key(word), "name")
         elif len(word) > 1 and word not in english.FUNCTION_WORDS:
-            yield Term(_key(word), "light" if _stem(word) in _LIGHT else "word")
+            yield Term(_key(word), "light" if word in _LIGHT else "word")
 
 
 def held_by(text: str) -> frozenset[str]:
@@ -54,16 +56,22 @@ def held_by(text: str) -> frozenset[str]:
     keys: set[str] = set()
     initials = ""
     for key, kind in terms(text):
-        keys.add(key)
+        keys.update((key, key[:_ROOT_LETTERS] + "-"))
         initials = initials[-3:] + key[0] if kind == "name" else ""
         keys.update(initials[at:] for at in range(len(initials) - 1))
         if kind == "number" and key.count(".") == 2:
             keys.add(key.rpartition(".")[0])
     keys.update(_key(english.MONTHS[int(month) - 1]) for month in _ISO_MONTH.findall(text))
+    keys.update(_key(f"{first}{second}".lower()) for first, second in _HYPHENATED.findall(text))
     for pattern, words in english.IMPLIED.items():
         if re.search(pattern, text, re.IGNORECASE):
             keys.update(_key(word.lower()) for word in words.split())
     return frozenset(keys)
+
+
+def is_held(term: Term, held: frozenset[str]) -> bool:
+    """A name or a number must be there exactly. For a word, one from the same root will do."""
+    return term.key in held or (not term.is_fact and f"{term.key[:_ROOT_LETTERS]}-" in held)
 
 
 def denied_in(text: str) -> set[str]:
@@ -90,7 +98,7 @@ def _is_name(token: re.Match[str], *, first: bool) -> bool:
     before = token.string[max(token.start() - 4, 0) : token.start()].rstrip(' *"“')
     if first or before.endswith((":", "|")):
         is_subject = bool(_VERB_FOLLOWS.match(token.string, token.end())) and not _COMMON_ENDING.search(word)
-        is_known = _stem(word.lower()) in _LIGHT
+        is_known = word.lower() in _LIGHT
         return token.string[token.end() : token.end() + 2].istitle() or (is_subject and not is_known)
     return True
 
@@ -107,7 +115,16 @@ def _stem(word: str) -> str:
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
 
 
-_LIGHT = frozenset(map(_stem, english.LIGHT_WORDS))
+_LIGHT = frozenset(
+    form
+    for word in english.LIGHT_WORDS
+    for form in (
+        word,
+        f"{word}s",
+        f"{word}ly",
+        *(word.removesuffix("e") + end for end in ("ed", "ing", "est")),
+    )
+)
 _SYNONYMS = {_stem(word): _stem(group[0]) for group in english.SYNONYMS for word in group}
 
 
