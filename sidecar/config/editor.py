@@ -34,10 +34,10 @@ class Edit:
         """Set keys in a table, which is made if need be. None removes a key."""
         if not any(value is not None for value in values.values()) and self._find(table_path) is None:
             return
-        table: MutableMapping[str, Any] = self._document
-        for name in table_path:
-            table.setdefault(name, {})  # Where a table's parts lie apart, this returns no live view.
-            table = table[name]
+        # Each is found from the top: tomlkit's view of a table whose parts lie apart goes stale.
+        for depth, name in enumerate(table_path):
+            self._find(table_path[:depth]).setdefault(name, {})
+        table: MutableMapping[str, Any] = self._find(table_path)
         for key, value in values.items():
             if value is None:
                 table.pop(key, None)
@@ -78,7 +78,7 @@ class Edit:
     def _find(self, table_path: tuple[str, ...]) -> Any:
         table: Any = self._document
         for name in table_path:
-            table = table and table.get(name)
+            table = None if table is None else table.get(name)
         return table
 
     def _content(self) -> bytes:

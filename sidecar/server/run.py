@@ -67,6 +67,7 @@ async def _running(paths: Paths, socket: Path | None, options: Options) -> Async
 
 def _log_only_our_own() -> None:
     """pygls, httpx and websockets log whole messages, URLs and headers."""
+    logging.captureWarnings(True)
     logging.getLogger().addHandler(logging.NullHandler())
     logging.getLogger().setLevel(logging.CRITICAL + 1)
     handler = logging.StreamHandler()

@@ -79,7 +79,8 @@ async def test_comments_survive_adding_and_removing(home, client):
         'providers.a = { kind = "scrape", provider = "duckduckgo" }',
         'providers = { a = { kind = "scrape", provider = "duckduckgo" } }',
         '[providers]\na.kind = "scrape"\na.provider = "duckduckgo"',
-        '[providers.a]\nkind = "scrape"\nprovider = "duckduckgo"\n[tools]\n[providers.z]\nkind = "folder"\npath = "."',
+        '[providers.a]\nkind = "scrape"\nprovider = "duckduckgo"\n[tools]\n'
+        '[providers.z]\nkind = "folder"\npath = "."',
         'search.strategy = "single"\n[providers.a]\nkind = "scrape"\nprovider = "duckduckgo"',
     ],
 )
