@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import daemon as daemons
+from tests.support.chats import Chat
 from tests.support.daemon import Home
 from tests.support.vendors import FakeSearxng
 
@@ -76,3 +77,8 @@ async def spawn(home):
         yield lambda *command, **options: stack.enter_async_context(
             daemons.spawned(home, *command, **options)
         )
+
+
+@pytest.fixture
+def chat(client):
+    return Chat(client)
