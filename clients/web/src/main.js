@@ -1,41 +1,28 @@
 // The entry point in a browser: the WebSocket, and the code or pass that lets this browser in.
 
-import { webSocketTransport } from "../../js/src/index.js";
+import { Client, SidecarError, webSocketTransport } from "../../js/src/index.js";
 import { mount } from "./page.js";
 
 const PASS = "sidecar.pass";
 const LAYOUT = "sidecar.layout";
 
-let code = takeCode();
+const transport = webSocketTransport(`ws://${location.host}/`);
 let pass = stored("localStorage", PASS);
+let signingIn = tradeCodeForPass();
 
 const { client } = mount(/** @type {HTMLElement} */ (document.getElementById("sidecar")), {
-  transport: webSocketTransport(`ws://${location.host}/`),
-  initialize: () => ({ initializationOptions: { token: code ?? pass } }),
+  // Nothing shows until the pass is stored, so that no reload finds the code spent and the pass missing.
+  transport: (receiver) => signingIn.then(() => transport(receiver)),
+  initialize: () => ({ initializationOptions: { token: pass } }),
   offlineFix: "Run `sidecar ui` in a terminal.",
   layout: stored("sessionStorage", LAYOUT),
   onLayout: (layout) => store("sessionStorage", LAYOUT, layout),
 });
 
-client.on("state", async (state) => {
-  if (!code) return;
-  if (state === "open") {
-    code = undefined;
-    // If no pass can be stored, the page still works for as long as this connection does.
-    pass = (await client.request("page/pass", {}).catch(() => undefined))?.token ?? pass;
-    if (pass) store("localStorage", PASS, pass);
-  } else if (client.error?.reason === "unauthorized") {
-    code = undefined; // It was spent, but an earlier visit may have left a pass.
-    if (pass) retry();
-  }
-});
-
 // A new address pasted into this tab differs only in its fragment, so nothing reloads.
 addEventListener("hashchange", () => {
-  code = takeCode();
-  if (!code) return;
-  client.close();
-  retry();
+  signingIn = tradeCodeForPass();
+  signingIn.then(retry, retry);
 });
 
 // Another tab was let in, and its pass serves this one too.
@@ -49,10 +36,21 @@ function retry() {
   client.connect().catch(() => {}); // The page shows `client.error`.
 }
 
-function takeCode() {
-  const found = new URLSearchParams(location.hash.slice(1)).get("code");
+async function tradeCodeForPass() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("code");
   history.replaceState(null, "", location.pathname);
-  return found ?? undefined;
+  if (!token) return;
+  const visitor = new Client({ transport, initialize: { initializationOptions: { token } } });
+  try {
+    await visitor.connect();
+    pass = (await visitor.request("page/pass", {})).token;
+    store("localStorage", PASS, pass);
+  } catch (error) {
+    // A spent code is no matter if an earlier visit left a pass. A full disk must be told.
+    if (SidecarError.from(error).reason === "storage" && !pass) throw error;
+  } finally {
+    visitor.close();
+  }
 }
 
 /**

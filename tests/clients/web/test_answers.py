@@ -59,6 +59,20 @@ def test_markdown_is_set_and_can_be_copied(page, context, model):
         assert page.evaluate("navigator.clipboard.readText()") == text
 
 
+def test_the_users_words_stay_as_typed_but_for_fenced_code(page):
+    ask(page, "Why **this**?\n\n````md\n```\ninner\n```\n````\nAnd ``` this?")
+    asked = page.get_by_role("article", name="You")
+    assert asked.locator("pre").text_content() == "```\ninner\n```"
+    expect(asked).to_have_text(re.compile(r"^Why \*\*this\*\*\?.*And ``` this\?$", re.DOTALL))
+
+
+def test_a_message_that_is_not_accepted_goes_back_into_the_composer(page, home):
+    home.add("[search]\nstrateggy = 1\n")
+    send(page, "Do not lose this")
+    expect(page.locator(".composer").get_by_role("alert").first).to_contain_text("strateggy")
+    expect(composer(page)).to_have_value("Do not lose this")
+
+
 def test_a_claimed_search_is_marked_and_gets_no_tag(page, model):
     model.script(says("I searched the web and found that it is raining."))
     answer = ask(page, "Weather?")
@@ -104,7 +118,7 @@ def test_nothing_found_and_a_failure_do_not_look_alike(page, searx, model):
 
     choose(page, "Chat")
     model.script(says("Half an ans", DIES))
-    expect(ask(page, "Third").locator(".notice.error")).to_contain_text("model")
+    expect(ask(page, "Third").locator(".notice.error")).to_contain_text(model.url)
 
 
 def test_a_refused_search_is_not_sent(page, searx):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import ask, button, choose, composer, last_answer, send
+from tests.clients.web.driver import ask, button, choose, last_answer, send
 from tests.support.fake_model import FakeModel, calls, says
 from tests.support.vendors import FakeSearxng, Page
 
@@ -54,11 +54,9 @@ def test_a_folder_with_no_model_gives_sources(visit, tmp_path):
     expect(answer).to_contain_text("via Search (folder)")
 
 
-def test_skipping_the_set_up_leaves_a_way_back_and_loses_no_message(visit):
+def test_skipping_the_set_up_leaves_a_way_back(visit):
     page = visit()
     button(page, "Skip for now").click()
-    send(page, "Hello?")
-    expect(page.get_by_role("alert")).to_contain_text("model")
-    expect(composer(page)).to_have_value("Hello?")
+    expect(page.get_by_role("status")).to_contain_text("No model is set.")
     button(page, "Set up search").click()
     expect(page.get_by_role("heading", name="Where should searches go?")).to_be_focused()

@@ -51,8 +51,10 @@ def test_an_address_lets_one_browser_in(model, site, browser, context):
     address = site.start()
     page = context.new_page()
     page.goto(address)
-    ask(page, "Hello")
+    composer(page).wait_for()
     assert "code" not in page.url
+    page.reload()
+    ask(page, "Hello")
 
     again = context.new_page()
     again.goto(address)  # The code is spent, but this browser has its pass.

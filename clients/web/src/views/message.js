@@ -20,6 +20,8 @@ const MENDED_IN_SETTINGS = [
   "json_disabled",
 ];
 
+const FENCED = /\n{0,2}^(`{3,})[^`\n]*\n([^]*?)\n\1$\n*/m;
+
 /** @type {WeakMap<Message, Tree>} A message never changes, so its Markdown is read once. */
 const drawn = new WeakMap();
 
@@ -62,11 +64,15 @@ function activity({ call, sources }) {
 }
 
 /**
+ * The user's words stay as they were typed, but for fenced code, which an editor's commands also send.
+ *
  * @param {string} text
  * @param {string} [key]
  */
 function asked(text, key) {
-  return h("article.message.asked", { key, "aria-label": "You", dir: "auto" }, text);
+  // Splitting gives words, a fence, its code, words, and so on.
+  const parts = text.split(FENCED).map((part, index) => [part, null, h("pre", {}, part)][index % 3]);
+  return h("article.message.asked", { key, "aria-label": "You", dir: "auto" }, parts);
 }
 
 /**
