@@ -8,7 +8,7 @@ from sidecar.chat.budget import Budget
 from sidecar.chat.endings import fruitless_search
 from sidecar.chat.grounding import without_citations
 from sidecar.chat.history import Exchange
-from sidecar.chat.instructions import question_with_results, writing_request
+from sidecar.chat.instructions import question_with_results, unquoted, writing_request
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.queries import write_query
 from sidecar.chat.routing import needs_search
@@ -32,7 +32,6 @@ _TEMPERATURES: dict[Mode, float] = {
 _NO_TOOL_CALLING = Notice(
     code="no_tool_calling",
     message="This model cannot call tools, so a short routing step decided whether to search.",
-    fix="Use search mode to search for every message.",
 )
 _CUT_SHORT = Notice(
     code="cut_short",
@@ -75,8 +74,9 @@ class Answering:
             )
         if reply.cut_short:
             self._warnings.append(_CUT_SHORT)
-        if self._mode not in WRITING_MODES:
-            self._model.anticipate(budget.next_prompt(Exchange(self._question, without_citations(text), "")))
+        if self._mode in WRITING_MODES:
+            return unquoted(text, self._question)
+        self._model.anticipate(budget.next_prompt(Exchange(self._question, without_citations(text), "")))
         return text
 
     async def _attempt(self) -> tuple[Reply, Budget]:

@@ -37,4 +37,11 @@ def question_with_results(question: str, results: str) -> str:
 
 
 def writing_request(mode: Mode, text: str) -> str:
-    return f"{_WRITING[mode]}\n\n{text}"
+    """Without quotation marks, a small model replies to the text that it should rewrite."""
+    return f"{_WRITING[mode]}\n\n{text}" if mode == "brainstorm" else f'{_WRITING[mode]}\n\nText: "{text}"'
+
+
+def unquoted(rewritten: str, original: str) -> str:
+    """Without the quotation marks that only `writing_request` put there."""
+    is_wrapped = len(rewritten) > 2 and rewritten[0] == rewritten[-1] == '"'
+    return rewritten[1:-1] if is_wrapped and not original.lstrip().startswith('"') else rewritten

@@ -45,7 +45,7 @@ class AnswerView:
                 text.highlight_words(answer.receipt.unsupported, "yellow")
             out.print(text, soft_wrap=not out.is_terminal)
         if answer.receipt:
-            _print_receipt(answer.receipt)
+            _print_receipt(answer.receipt, with_snippets=answer.status != "answered")
 
     def _wait(self, doing: str) -> None:
         self._show(Spinner("dots", Text(clean_line(doing, 200), "dim")))
@@ -63,7 +63,7 @@ class AnswerView:
             self._live.start(refresh=True)
 
 
-def _print_receipt(receipt: Receipt) -> None:
+def _print_receipt(receipt: Receipt, *, with_snippets: bool) -> None:
     if receipt.sources:
         out.print()
     for source in receipt.sources:
@@ -71,6 +71,8 @@ def _print_receipt(receipt: Receipt) -> None:
         link = (clean_line(source.url), Style(color="blue", link=source.url))
         line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", link)
         out.print(line, style="dim" if is_aside else None)
+        if with_snippets and source.snippet:
+            out.print(f"    {clean_line(source.snippet, 400)}")
     if receipt.searched:
         queries = ", ".join(f'"{call.query}"' for call in receipt.calls if call.query and call.outcomes)
         out.print(clean_line(f"via Search ({', '.join(receipt.via)}) for {queries}"), style="dim")

@@ -97,9 +97,15 @@ async def test_a_writing_mode_has_no_network_and_no_history(model, searx, client
     for body in model.bodies[1:]:
         assert "tools" not in body
         assert "swordfish" not in str(body)
-        assert body["messages"][1]["content"].endswith("Search for todays tides")
+        assert "Search for todays tides" in body["messages"][1]["content"]
     assert searx.requests == []
     assert not answer["receipt"]["searched"]
+
+
+@pytest.mark.parametrize(("text", "shown"), [("he go", "He goes."), ('"he go"', '"He goes."')])
+async def test_a_rewrite_has_quotation_marks_only_if_the_text_had(model, client, text, shown):
+    model.script(says('"He goes."'))
+    assert (await send(client, text, mode="grammar"))["text"] == shown
 
 
 async def test_chat_mode_sends_earlier_turns_without_their_citations(model, searx, client):
