@@ -4,6 +4,13 @@ import sys
 
 
 def main() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> None:
     """Editors run `connect` and `serve` at every start, so those two skip the command line's libraries."""
     match sys.argv[1:]:
         case ["connect"]:

@@ -13,8 +13,8 @@ from sidecar.config.validate import check_user_file, parse_toml, parse_user_file
 from sidecar.protocol.errors import SidecarError
 from sidecar.storage.files import locked, replace_file
 
-# tomlkit can put a new table right under the last line of another.
-_CROWDED_HEADER = re.compile(rb"(?<=[^\n]\n)\[[^\n]+\](?=\n)")
+# tomlkit can leave a table's header right under the last value of another.
+_CROWDED_HEADER = re.compile(rb"^([\w-]+ = [^\n]+\n)(\[[^\n]+\])$", re.MULTILINE)
 
 
 class Edit:
@@ -82,8 +82,10 @@ class Edit:
         return table
 
     def _content(self) -> bytes:
+        written = self._original.replace(b"\r\n", b"\n")
+
         def set_apart(header: re.Match[bytes]) -> bytes:
-            return header[0] if header[0] in self._original else b"\n" + header[0]
+            return header[0] if header[0] in written else header[1] + b"\n" + header[2]
 
         content = _CROWDED_HEADER.sub(set_apart, self._document.as_string().encode())
         if b"\r\n" in self._original:

@@ -4,6 +4,13 @@ from pathlib import Path
 
 from sidecar.protocol.errors import SidecarError
 
+# A person who filled in a form reads this too.
+_IN_REQUESTS = {
+    "provider": "`vendor`",
+    "base_url": "The address (`baseUrl`)",
+    "ca_file": "The certificate file (`caFile`)",
+}
+
 
 class Problem(Exception):
     """`complaint` completes a sentence that starts with the key. It never repeats a possible secret."""
@@ -21,5 +28,5 @@ class Problem(Exception):
 
     def in_request(self) -> SidecarError:
         field = self.key.rpartition(".")[2]
-        wire_name = {"provider": "vendor", "base_url": "baseUrl", "ca_file": "caFile"}.get(field, field)
-        return SidecarError("invalid_params", f"`{wire_name}` {self.complaint}.", self.fix)
+        subject = _IN_REQUESTS.get(field, f"`{field}`")
+        return SidecarError("invalid_params", f"{subject} {self.complaint}.", self.fix)

@@ -96,6 +96,13 @@ async def test_any_way_of_writing_tables_can_be_edited(home, client, written):
     assert (set(names(listing)) - {"z"}, listing["default"]) == ({"b.2"}, "b.2")
 
 
+async def test_new_tables_are_set_apart(home, client):
+    for name in "abc":
+        await client.call("provider/save", name=name, **DUCK)
+    text = home.config.read_text()
+    assert text.count("\n\n[") == text.count("\n[") == 3
+
+
 async def test_a_linked_file_stays_a_link(home, client, tmp_path):
     (dotfile := tmp_path / "sidecar.toml").write_text(WRITTEN)
     home.config.symlink_to(dotfile)
