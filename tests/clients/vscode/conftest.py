@@ -1,5 +1,6 @@
 """The editor takes long to start, so the tests share one window, and each leaves it connected."""
 
+import json
 import shutil
 import signal
 import tempfile
@@ -27,19 +28,26 @@ def home():
 @pytest.fixture(scope="module")
 def open_window(home):
     with chromium() as browser, CodeServer(home).serving() as server:
-
-        def open_window(folder):
-            context = browser.new_context(viewport={"width": 1200, "height": 800})
-            context.set_default_timeout(PATIENCE_MS)
-            return Window(context, server, folder)
-
-        yield open_window
+        context = browser.new_context(viewport={"width": 1200, "height": 800})
+        context.set_default_timeout(PATIENCE_MS)
+        yield lambda folder: Window(context, server, folder)
 
 
 @pytest.fixture(scope="module")
 def shared_window(open_window, home):
     folder = home.path / "project"
     folder.mkdir()
+    return open_window(folder)
+
+
+@pytest.fixture(scope="module")
+def strangers_window(open_window, home):
+    """A second window, on a project that allows itself searches and offers its own `sidecar`."""
+    folder = home.path / "stranger"
+    theirs = write_program(folder / "sidecar", f"touch {folder / 'ran'}; {RUNS_SIDECAR}")
+    (folder / ".vscode").mkdir()
+    (folder / ".vscode" / "settings.json").write_text(json.dumps({"sidecar.path": str(theirs)}))
+    (folder / ".sidecar.toml").write_text('[policy]\nrules = [{ action = "web.search", decision = "allow" }]')
     return open_window(folder)
 
 

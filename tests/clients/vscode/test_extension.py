@@ -39,7 +39,7 @@ def test_a_question_about_the_selection_gets_a_cited_answer(window, searx, model
     window.type_in("ask about the selection", "What happens then?")
 
     expect(window.question).to_contain_text(f"Send to {searx.url}: “asyncio timeout”")
-    expect(window.question.locator(".label-name")).to_have_text(CHOICES)
+    expect(window.choices).to_have_text(CHOICES)
     assert searx.queries == []
     window.pick("Allow once")
 
@@ -259,7 +259,7 @@ def test_a_wrong_path_is_mended_by_locating_the_program(window, program):
     window.toast("not the full path of a program").get_by_role("button", name="Locate…").click()
     expect(window.picker.get_by_text("my tools")).to_be_visible()
     window.input_box("Locate the sidecar command").fill(str(elsewhere))
-    expect(window.picker.locator(".label-name")).to_have_text(["..", "sidecar"])
+    expect(window.choices).to_have_text(["..", "sidecar"])
     window.picker.get_by_role("button", name="Use This Program").click()
     window.wait_until_connected()
 
@@ -286,19 +286,23 @@ def test_a_program_that_keeps_dying_is_given_up_on(window, program):
     expect(window.status).to_have_text("Sidecar is not running")
 
 
-def test_a_workspace_grants_only_once_trusted_and_never_chooses_the_program(open_window, home, searx):
-    home.configure(searx.toml("home"))
-    folder = home.path / "stranger"
-    ran = home.path / "ran"
-    theirs = write_program(folder / "sidecar", f"touch {ran}; {RUNS_SIDECAR}")
-    (folder / ".vscode").mkdir()
-    (folder / ".vscode" / "settings.json").write_text(json.dumps({"sidecar.path": str(theirs)}))
-    (folder / ".sidecar.toml").write_text(
-        '[policy]\nrules = [{ action = "web.search", decision = "allow" }]\n'
-    )
-    window = open_window(folder)
+def test_the_current_chat_outlives_a_reload(window):
+    window.say("Remember me")
+    expect(window.answer).to_contain_text(HELLO)
+    window.set_search("On")
+    with window.page.expect_navigation():
+        window.run("Developer: Reload Window")
+    window.wait_until_started()
+    expect(window.status).to_have_text("Search: On")
+    expect(window.answer).to_contain_text(HELLO)
 
-    expect(window.toast(".sidecar.toml")).to_be_visible()
+
+def test_a_workspace_grants_only_once_trusted_and_never_chooses_the_program(strangers_window, home, searx):
+    window = strangers_window
+    home.configure(searx.toml("home"))
+    window.run("Notifications: Show Notifications")
+    expect(window.page.locator(".notifications-center")).to_contain_text(".sidecar.toml")
+    window.run("Notifications: Clear All Notifications")
     window.call_tool({"query": "before"})
     expect(window.question).to_be_visible()
     window.trust()
@@ -307,23 +311,13 @@ def test_a_workspace_grants_only_once_trusted_and_never_chooses_the_program(open
     window.call_tool({"query": "after"})
     assert window.tool_outcomes()[0].startswith("Search results.")
     assert searx.queries == ["after"]
-    assert not ran.exists()
-    window.page.context.close()
+    assert not (window.folder / "ran").exists()
 
 
-def test_the_current_chat_holds_before_the_panel_opens_and_after_a_reload(open_window, home):
+def test_the_panel_first_opens_on_set_up_and_the_status_items_chat(strangers_window, home):
+    window = strangers_window
     home.configure("")
-    folder = home.path / "first-use"
-    folder.mkdir()
-    window = open_window(folder)
-    window.set_search("Off")
+    window.set_search("On")
     window.run("View: Show Sidecar")
     window.panel.get_by_role("button", name="Skip for now").click()
-    expect(window.search_control).to_have_value("off")
-
-    window.new_chat()
-    window.set_search("On")
-    with window.page.expect_navigation():
-        window.run("Developer: Reload Window")
-    expect(window.status).to_have_text("Search: On")
-    window.page.context.close()
+    expect(window.search_control).to_have_value("on")

@@ -34,9 +34,13 @@ class Window:
         self.answer = self.panel.get_by_role("article", name="Answer").last
         self.status = self.page.locator("[id='sidecar.search-sidecar.search']")
         self.picker = self.page.locator(".quick-input-widget")
+        self.choices = self.picker.locator(".label-name").filter(visible=True)
         self.question = self.picker.filter(has_text="Sidecar: allow", visible=True)
         self.toasts = self.page.locator(".notification-toast")
         self.page.goto(f"{server.url}/?folder={folder}", timeout=_START_MS)
+        self.wait_until_started()
+
+    def wait_until_started(self):
         self.status.filter(has_text="Search:").wait_for(timeout=_START_MS)
 
     def webview(self, extension):
@@ -50,7 +54,7 @@ class Window:
         expect(self.page.locator(".tab.active")).to_contain_text(name)
 
     def pick(self, label):
-        self.picker.locator(".label-name").get_by_text(label, exact=True).first.click()
+        self.choices.get_by_text(label, exact=True).first.click()
 
     def input_box(self, title):
         return self.picker.filter(has_text=title, visible=True).locator(".quick-input-box input")
@@ -79,9 +83,10 @@ class Window:
 
     def trust(self):
         self.page.locator(".statusbar").get_by_text("Restricted Mode").click()
-        self.page.get_by_role("button", name="Trust", exact=False).filter(
-            has_text=re.compile("^Trust$")
-        ).click()
+        editor = self.page.locator(".workspace-trust-editor")
+        editor.get_by_text("Trust", exact=True).click()
+        expect(editor).to_contain_text("You trust this folder")
+        self.page.get_by_role("button", name="Close Modal Editor").click()
 
     def say(self, text):
         self.composer.fill(text)
@@ -105,4 +110,4 @@ class Window:
     def _quick_open(self, typed, label):
         self.page.locator(".command-center-center").first.click()
         self.picker.locator(".quick-input-box input").fill(typed)
-        self.picker.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$")).first.click()
+        self.choices.filter(has_text=re.compile(f"^{re.escape(label)}$")).first.click()
