@@ -1,6 +1,7 @@
 import threading
 
 from tests.support.fake_model import DIES, HELLO, calls, says
+from tests.support.vendors import pages
 
 SEARCH = calls("web_search", query="tides")
 
@@ -66,6 +67,23 @@ async def test_search_mode_with_no_model_lists_the_sources(nvim, searx):
     await nvim.run("Sidecar mode search", "Sidecar ask tides")
     await nvim.pick("Allow once")
     await nvim.shows("chat", "[3] Title 3\n    https://example.org/3\n    Snippet 3.")
+
+
+async def test_the_window_follows_an_answer_but_its_sources_do_not_push_it_away(nvim, searx, model):
+    searx.results = pages(8)
+    gate = threading.Event()
+    model.script(says("line\n" * 30, "last", gate), SEARCH, says("Briefly."))
+    visible = "table.concat(vim.fn.getline('w0', 'w$'), '\\n')"
+    await nvim.run("Sidecar", "Sidecar ask Go on at length")
+    await nvim.until(visible, lambda text: text.endswith("last"))
+    gate.set()
+    await nvim.has_status("Sidecar: chat mode, search auto")
+
+    await nvim.run("Sidecar ask tides?")
+    await nvim.pick("Allow once")
+    await nvim.shows("chat", "home answered")
+    await nvim.run("redraw")
+    assert (await nvim.until(visible)).startswith("Sidecar  via Search (home)\nBriefly.")
 
 
 async def test_a_range_and_the_prompt_both_reach_the_model(nvim, model):

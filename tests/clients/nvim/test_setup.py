@@ -75,6 +75,7 @@ async def test_completion_and_mistakes(nvim):
 
 async def test_the_help_covers_every_subcommand_and_its_links_lead_somewhere(nvim, tmp_path):
     shutil.copytree(HELP, tmp_path / "doc")
+    await nvim.run("filetype plugin off")  # Some builds lack the parser that highlights help.
     await nvim.run(f"helptags {tmp_path}/doc", f"set runtimepath+={tmp_path}")
     subcommands = await nvim.lua("return vim.fn.getcompletion('Sidecar ', 'cmdline')")
     links = re.findall(r"\s\|(\S+)\|", (HELP / "sidecar.txt").read_text())

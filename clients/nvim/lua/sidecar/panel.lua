@@ -76,6 +76,16 @@ local function open_url(url)
   api.nvim_cmd({ cmd = has_room and "edit" or "split", args = { path }, magic = { file = false } }, {})
 end
 
+---@param lowest_top? integer
+local function scroll_down(window, lowest_top)
+  api.nvim_win_call(window, function()
+    vim.fn.cursor(vim.fn.line("$"), #vim.fn.getline("$"))
+    if lowest_top and vim.fn.line("w0") > lowest_top then
+      vim.fn.winrestview({ topline = lowest_top, skipcol = 0, lnum = lowest_top, col = 0 })
+    end
+  end)
+end
+
 ---@return integer window
 function Panel:open()
   if not self:_has_buffer() then
@@ -105,7 +115,8 @@ end
 
 ---Rewrites the buffer from the first line that is new. A cursor on the last line stays on the last line.
 ---@param lines sidecar.Line[]
-function Panel:show(lines)
+---@param must_stay? integer A row that following the end must not push off the top of a window.
+function Panel:show(lines, must_stay)
   local kept = 0
   while lines[kept + 1] and lines[kept + 1] == self.lines[kept + 1] do
     kept = kept + 1
@@ -113,20 +124,21 @@ function Panel:show(lines)
   self.lines = vim.list_slice(lines)
   if self:_has_buffer() then
     local last = api.nvim_buf_line_count(self.buffer)
-    local following = vim.tbl_filter(function(window)
-      return api.nvim_win_get_cursor(window)[1] == last
-    end, self:_windows())
+    local following = {}
+    for _, window in ipairs(self:_windows()) do
+      following[window] = vim.fn.line(".", window) == last and vim.fn.line("w0", window) or nil
+    end
     self:_write(kept)
-    self:scroll_to_end(following)
+    for window, top in pairs(following) do
+      scroll_down(window, must_stay and math.max(must_stay, top))
+    end
   end
   vim.cmd("redrawstatus!")
 end
 
----@param windows? integer[]
-function Panel:scroll_to_end(windows)
-  local last = self.lines[#self.lines]
-  for _, window in ipairs(last and (windows or self:_windows()) or {}) do
-    api.nvim_win_set_cursor(window, { #self.lines, #last.text })
+function Panel:scroll_to_end()
+  for _, window in ipairs(self:_windows()) do
+    scroll_down(window)
   end
 end
 

@@ -75,8 +75,9 @@ function Turn:finish(problem, answer)
   local tab = self.tab
   self:withdraw_question()
   tab.turn = nil
+  local first_row = #tab.transcript + 1
   vim.list_extend(tab.transcript, answer and render.message(answer) or render.unfinished(self.draft, problem))
-  tab.chat:show(tab.transcript)
+  tab.chat:show(tab.transcript, first_row)
   if self.on_finished then
     self.on_finished()
   end
