@@ -11,6 +11,7 @@ from sidecar.providers import failures
 from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
 from sidecar.providers.filters import as_words, ignored, present, with_sites
 from sidecar.providers.locales import country_of, language_of
+from sidecar.providers.markup import parse_html
 from sidecar.providers.replies import MAX_ROWS, hit
 
 if TYPE_CHECKING:
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 LABEL = "DuckDuckGo"
 
 _MAX_CHARS = 499
-_MAX_TAGS = 10_000  # A real page has under 1,000, and parsing deep nesting takes quadratic time.
+# Deep nesting, and a tag with many attributes, take quadratic time to parse, and would hold up every other
+# search. Each tag and each attribute comes after a break. A real page has about 3,000 breaks.
+_BREAK = re.compile(rb"""<|[\s/"']+""")
+_MAX_BREAKS = 12_000
 _COMMANDS = re.compile(r"![^\s=]\S*")  # A `!bang` would redirect to another site.
 _WRAPPED_LINK = re.compile(r"(?:(?:https?:)?//(?:\w+\.)?duckduckgo\.com)?/l/\?(?:[^#]*&)?uddg=([^&#]*)")
 # Country, then language. The first with a language, or with a country, stands for it.
@@ -76,7 +80,7 @@ def read(reply: HttpReply, account: Account) -> list[Hit]:
     if reply.status not in (200, 202):
         raise failures.of_reply(LABEL, reply, account)
     blocks = page.css(".result:not(.result--ad):not(.result--no-result)")
-    if hits := [_read_block(block) for block in blocks[:MAX_ROWS] if block.css_first("a.result__a")]:
+    if hits := [_read_block(block) for block in blocks[:MAX_ROWS] if block.css_first(".result__a")]:
         return hits
     if page.css_first(".result--no-result, .no-results"):
         return []
@@ -90,9 +94,8 @@ def read(reply: HttpReply, account: Account) -> list[Hit]:
 
 
 def _parse(body: bytes) -> "LexborHTMLParser":
-    from selectolax.lexbor import LexborHTMLParser
-
-    return LexborHTMLParser(body.decode(errors="replace") if body.count(b"<") <= _MAX_TAGS else "")
+    is_too_intricate = len(_BREAK.split(body, _MAX_BREAKS)) > _MAX_BREAKS
+    return parse_html("" if is_too_intricate else body.decode(errors="replace"))
 
 
 def _read_block(block: "LexborNode") -> Hit:
@@ -100,12 +103,12 @@ def _read_block(block: "LexborNode") -> Hit:
         node = block.css_first(selector)
         return node.text().strip() if node else ""
 
-    link = block.css_first("a.result__a")
+    link = block.css_first(".result__a")
     url = (link and link.attributes.get("href")) or ""
     if wrapped := _WRAPPED_LINK.match(url):
         url = unquote(wrapped[1])
     date = text_of(".result__extras__url > span:not([class])")
-    return hit(text_of("a.result__a"), url, text_of(".result__snippet"), date)
+    return hit(text_of(".result__a"), url, text_of(".result__snippet"), date)
 
 
 def _blocked() -> SidecarError:

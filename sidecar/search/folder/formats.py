@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from sidecar.providers.markup import PHRASE, parse_html
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
@@ -26,10 +28,10 @@ _FRONT_TITLE = re.compile(r"^title ?[:=](.+)", re.MULTILINE)
 _OWN_ANCHOR = re.compile(r"\{ ?#([\w-]+) ?\}$")
 
 _HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_NOT_CONTENT = "script, style, template, noscript, svg, nav, [role=navigation], a.headerlink"
+_NOT_CONTENT = "script, style, template, noscript, svg, nav, [role=navigation], .headerlink"
 _INLINE_TAGS = frozenset({
-    "a", "abbr", "b", "bdi", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark", "q", "s",
-    "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+    PHRASE, "abbr", "bdi", "cite", "del", "dfn", "ins", "kbd", "mark", "q", "samp", "span", "sub", "sup",
+    "time", "var", "wbr",
 })  # fmt: skip
 
 _RULE = re.compile(r"([!-/:-@\[-`{-~])\1+\s*")
@@ -96,9 +98,7 @@ def _inline_text(inline: "Token") -> str:
 
 
 def read_html(source: str) -> Blocks:
-    from selectolax.lexbor import LexborHTMLParser
-
-    page = LexborHTMLParser(source)
+    page = parse_html(source)
     if title := page.css_first("head > title"):
         yield Heading(0, _one_line(title.text()), "")
     for clutter in reversed(page.css(_NOT_CONTENT)):  # Children go before their parents.
@@ -124,7 +124,7 @@ def read_html(source: str) -> Blocks:
 
 def _html_anchor(heading: "LexborNode") -> str | None:
     """A heading's id is on itself, inside it, or on the section that it opens."""
-    if marked := heading.css_first("[id], a[name]"):
+    if marked := heading.css_first(f"[id], {PHRASE}[name]"):
         return marked.id or marked.attributes.get("name")
     before = heading.prev
     while before and before.tag not in _HEADING_TAGS:
