@@ -11,8 +11,9 @@ from sidecar.fetch.address import page_url
 from sidecar.fetch.sandbox import dialable_addresses
 from sidecar.net.addresses import host_of, origin_of
 from sidecar.net.body import read_body
-from sidecar.net.errors import NotSentError, connect_failure
-from sidecar.net.message import HttpRequest
+from sidecar.net.errors import CONNECT_SECONDS, NotSentError, connect_failure
+from sidecar.net.http import Http
+from sidecar.net.message import Dial, HttpRequest
 from sidecar.net.proxies import proxy_for
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
@@ -46,16 +47,14 @@ async def download(url: str, *, sandbox: bool) -> Download | Redirect:
     for address in earlier:
         with suppress(NotSentError):
             return await _get(url, address, _SECONDS_PER_ADDRESS)
-    return await _get(url, last, None)
+    return await _get(url, last, CONNECT_SECONDS)
 
 
 async def _resolve(host: str) -> list[str]:
     return [str(info[4][0]) for info in await anyio.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
 
 
-async def _get(url: str, address: str, connect_seconds: float | None) -> Download | Redirect:
-    from sidecar.net.http import Dial, Http
-
+async def _get(url: str, address: str, connect_seconds: float) -> Download | Redirect:
     origin = origin_of(url)
     request = HttpRequest(url=url, headers=_HEADERS)
     # A client of its own: a pool knows connections by address, and would share one between two hosts.

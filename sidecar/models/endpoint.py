@@ -20,8 +20,8 @@ from sidecar.models.stream import Completion, ErrorEvent, events, not_a_model
 from sidecar.net.addresses import origin_of
 from sidecar.net.body import read_body
 from sidecar.net.errors import broken_exchange
-from sidecar.net.http import Http, Stream
-from sidecar.net.message import HttpRequest
+from sidecar.net.http import Http
+from sidecar.net.message import HttpRequest, Stream
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import ModelState
 from sidecar.text import clean_line

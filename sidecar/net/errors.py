@@ -6,6 +6,9 @@ from collections.abc import Iterator
 
 from sidecar.protocol.errors import SidecarError
 
+# Shorter than the default deadline, so that a host which is not there is told from one that is slow.
+CONNECT_SECONDS = 10
+
 
 class NotSentError(SidecarError):
     """A failure before any of the request had left."""
@@ -36,6 +39,14 @@ def connect_failure(error: BaseException, origin: str, *, proxied: bool) -> NotS
         )
     return NotSentError(
         "unreachable", f"Could not connect to {origin}.", "Check the address, and that the server is running."
+    )
+
+
+def unwritable(origin: str) -> NotSentError:
+    return NotSentError(
+        "invalid_params",
+        f"The request to {origin} cannot be written as HTTP.",
+        "Shorten the address, or remove its unusual characters.",
     )
 
 

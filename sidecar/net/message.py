@@ -1,6 +1,7 @@
 """Requests and replies as plain values, so that providers need no HTTP library."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -21,3 +22,28 @@ class HttpReply(Struct, frozen=True, kw_only=True):
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+
+class Outgoing(NamedTuple):
+    """A request as it is written. `origin` is what its errors name."""
+
+    method: str
+    url: str
+    headers: dict[str, str]
+    body: bytes | None
+    origin: str
+
+
+class Stream(NamedTuple):
+    """A reply whose body is still arriving, as it was sent. Header names are in lower case."""
+
+    status: int
+    headers: Mapping[str, str]
+    chunks: AsyncIterator[bytes]
+
+
+class Dial(NamedTuple):
+    """An IP address to connect to in place of the host's name, and how long to try it."""
+
+    address: str
+    seconds: float

@@ -116,6 +116,4 @@ class DirectSearch:
 def _stage_of(error: SidecarError) -> Stage:
     if error.outcomes and error.outcomes[0].origin is None:  # A folder has no later stage.
         return "config"
-    if error.reason == "timeout" and error.outcomes and not error.outcomes[0].sent:
-        return "connect"
     return next((stage for stage, reasons in _STAGES.items() if error.reason in reasons), "reply")

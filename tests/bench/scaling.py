@@ -5,7 +5,6 @@ python -m tests.bench.scaling
 
 import asyncio
 import random
-import time
 from contextlib import AsyncExitStack
 from statistics import median
 
@@ -59,7 +58,6 @@ async def index(files):
         for n in range(files):
             (folder := home.path / "docs" / str(n // 100)).mkdir(parents=True, exist_ok=True)
             (folder / f"{n}.md").write_text(f"# {prose(3)}\n{prose(150)}\n## {prose(2)}\n{prose(150)}\n")
-        time.sleep(3)  # A file changed this moment is read again, in case it changed twice.
         async with sidecar(home) as link:
             await link.call("provider/test", draft={"kind": "folder", "path": str(folder)})  # Loads the code.
             return [await milliseconds(link.call("search/query", query=prose(3))) for _ in range(2)]
