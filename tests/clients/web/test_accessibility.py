@@ -10,8 +10,8 @@ from tests.support.fake_model import says
 from tests.support.vendors import FakeSearxng, Page
 
 AXE = Path(__file__).parents[3] / "clients/node_modules/axe-core/axe.min.js"
-FIND_VIOLATIONS = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`))"""
+FIND_VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false }))
+    .violations.flatMap(({ nodes }) => nodes.map(({ html, failureSummary }) => `${html}: ${failureSummary}`))"""
 FIND_OVERFLOW = """() => [...document.querySelectorAll("html, .log, .scroll, .composer, .box, .title-bar")]
     .filter((element) => element.scrollWidth > element.clientWidth).map((element) => element.className)"""
 

@@ -137,6 +137,7 @@ def test_a_question_goes_when_it_is_withdrawn(page, site, searx):
     expect(question).to_be_visible()
     button(page, "Stop").click()
     expect(question).to_be_hidden()
+    expect(last_answer(page)).to_contain_text("Stopped")
 
     send(page, "Second")
     expect(question).to_be_visible()

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from filelock import FileLock
@@ -177,7 +178,8 @@ def test_a_broken_config_file_is_reported_until_it_is_mended(home, model, visit)
     sound = home.config.read_text()
     home.add("[search]\nstrateggy = 1\n")
     page = visit()
-    expect(page.get_by_role("alert")).to_contain_text("strateggy")
+    expect(page.get_by_role("heading", name="What would you like to know?")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_text([re.compile("strateggy")])
     home.configure(sound)
     expect(page.get_by_role("alert")).to_have_count(0)
     expect(picker(page, "Search")).to_be_enabled()

@@ -80,7 +80,7 @@ export function composer(app, pane) {
 }
 
 /**
- * The page's own banner reports a lost connection, so it is repeated here only if it cost a choice.
+ * The page's own banner reports a lost connection or a broken file, so it is repeated only if it cost a choice.
  *
  * @param {App} app
  * @param {Pane} pane
@@ -88,7 +88,8 @@ export function composer(app, pane) {
 function settingsTrouble(app, { scope: { error }, lastChoiceFailed }) {
   if (error && lastChoiceFailed)
     return { message: `That setting was not confirmed. ${error.message}`, fix: error.fix };
-  return error === app.client.error ? undefined : error;
+  const isInBanner = error?.message === (app.client.error ?? app.config.error)?.message;
+  return isInBanner ? undefined : error;
 }
 
 /**
