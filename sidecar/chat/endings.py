@@ -10,6 +10,7 @@ _REFUSALS: frozenset[Reason] = frozenset({"not_permitted", "forbidden_by_org", "
 _OWN_REASONS: frozenset[Reason] = frozenset(
     {
         "no_model",
+        "model_failed",
         "no_key",
         "keyring_unavailable",
         "invalid_config",
@@ -54,12 +55,10 @@ def sources_alone(count: int) -> Ending:
 
 def failure(error: SidecarError) -> Ending:
     """In a turn, reasons such as `bad_key` speak of a search provider, so a model's take one of their own."""
-    reason = error.reason if error.reason in _OWN_REASONS else "model_failed"
-    return Ending(
-        "refused" if reason in _REFUSALS else "failed",
-        error.message,
-        SidecarError(reason, error.message, error.fix),
-    )
+    if error.reason in _OWN_REASONS:
+        return Ending("refused" if error.reason in _REFUSALS else "failed", error.message, error)
+    cause = SidecarError("model_failed", error.message, error.fix)
+    return Ending("failed", f"The model failed. {error.message}", cause)
 
 
 def _message_in(result: ToolResult, reason: Reason) -> str:

@@ -37,7 +37,7 @@ LIGHT_WORDS = frozenset(
     capacity cause closest come consist date day describe detail exactly expect fact famous find first
     follow found frame full gave give go goes going gone good happen held high hold important instead
     involve keep kept kind large last later least less likely little long look lot low main maximum mean
-    measure mention minimum name near need new newer normal note number offer often old one part particular
+    measure mention minimum name near need new newer normal note number offer often old one particular
     people percent person place point provide put question reach reason receive recent refer remain report
     require run schedule see seem set show size small something stand start state suggest take taken tell
     text thing time took try turn type typical usual valid value version want way went work year
@@ -98,6 +98,7 @@ IMPLIED = {
     r"[$£€¥₹]|\b(?:dollars?|euros?|pounds?|free)\b": "cost",
     r"\d ?(?:k?g|lbs?|tonnes?)\b": "weigh",
     r"°|\bdegrees\b": "temperature degrees weather",
+    r"\d+ \w+ (?:street|road|avenue|lane|square)\b": "address",
     r"\bchief executive\b": "CEO",
     r"\bCEO\b": "chief executive officer",
     r"\b(?:released?|announc\w+|now available)\b": "latest release",

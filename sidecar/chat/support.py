@@ -7,7 +7,7 @@ any, but must come from some: asked for a referee that no source mentions, a sma
 import re
 from collections.abc import Sequence
 
-from sidecar.chat.terms import Term, denied_in, held_by, is_held, numbered_names, terms
+from sidecar.chat.terms import Term, amounts, denied_in, held_by, is_held, numbered_names, terms
 from sidecar.protocol.chat import Source
 
 _CLAUSE_BREAK = re.compile(r"[;，；]|, | (?:and|but|while|whereas) ")
@@ -22,9 +22,11 @@ class Evidence:
         self._held = {s.n: held_by(texts[s.n]) | held_by(s.url) for s in sources}
         self._anywhere = frozenset[str]().union(*self._held.values())
         self._denied = {n: denied_in(text) for n, text in texts.items()}
+        self._amounts = {n: amounts(text) for n, text in texts.items()}
         self._numbered = numbered_names(" | ".join(texts.values()))
 
         self._asked = held_by(question)
+        self._amounts_in_question = amounts(question)
         self._numbered_in_question = numbered_names(question)
         # A name in the wrong role and a bare "yes" are the commonest inventions: they get no leeway.
         asked_words = () if _WHO_OR_WHETHER.match(question) else terms(question)
@@ -49,12 +51,14 @@ class Evidence:
         if added:
             unheard = {term for term in unheard if term.key not in self._kinds}
         every, denied = {term.key for term in terms(claim)}, denied_in(claim)
+        sums = amounts(claim) - self._amounts_in_question
         scores = {
             n: (_count(added, held), len(every & held))
             for n, held in self._held.items()
             if (_bears_out(added, held) if added else _count(telling, held) >= _ENOUGH * len(telling))
             # The question may have had its own word for it, if the source is on the subject otherwise.
             and len(unheard) <= (len(self._subject & held) if added else 0)
+            and sums <= self._amounts[n]
             and not self._contradicts(n, every, denied)
         }
         if not scores:

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from sidecar.chat import english
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
+_NUMBER = r"\d++(?:[.,:]\d++)*+"
 _TOKEN = re.compile(
-    rf"(?P<number>\d++(?:[.,:]\d++)*+)(?:st|nd|rd|th)?"
+    rf"(?P<number>{_NUMBER})(?:st|nd|rd|th)?"
     rf"|(?P<unspaced>[{_UNSPACED}]++)"
     rf"|(?P<word>[^\W\d_{_UNSPACED}]++)(?:['’][a-z]{{1,2}}\b)?"
 )
@@ -21,6 +22,14 @@ _SUFFIX = re.compile(r"(?<=...)(?:ations?|ments?|ings?|ie[sd]|ions?|[eo]rs?|e[sd
 _VERB_FOLLOWS = re.compile(r" (?:is|was|has|had|will|won|wrote|built|made|[a-z]{3,}ed)\b")
 _COMMON_ENDING = re.compile(r"(?:s|ing|ly|tion|ment|[ae]nce|ity|age)$")
 _NUMBERED_NAME = re.compile(r"\b([a-z]?[A-Z][A-Za-z]*+) ?(\d{1,3})(?!\d)")
+_RANGE = rf"(?<![\d.,:]){_NUMBER}(?:(?: ?[-–] ?| to | and ){_NUMBER})?"
+_CURRENCY = r"[$£€¥₹元円]|USD|EUR|GBP|JPY"
+_AMOUNTS = {
+    "money": re.compile(
+        rf"(?i)(?:{_CURRENCY}) ?{_RANGE}|{_RANGE} ?(?:[mb]illion )?(?:[美欧日]?(?:{_CURRENCY})|dollar|euro)"
+    ),
+    "percent": re.compile(rf"(?i){_RANGE} ?(?:[%％]|per ?cent|prozent|pour cent|por ciento)"),
+}
 _HYPHENATED = re.compile(r"\b([A-Za-z]++)-([a-z]++)")
 _ROOT_LETTERS = 6
 _DENIAL = re.compile(r"(?i)(?:\b(?:not|never|cannot|no longer)|n['’]t) (?!only|just)((?:[^\W\d]++ ?){1,3})")
@@ -78,6 +87,16 @@ def denied_in(text: str) -> set[str]:
     """The keys that `text` has only after a "not"."""
     denied = {term.key for words in _DENIAL.findall(text) for term in islice(terms(words), 1)}
     return denied and denied - {term.key for term in terms(_DENIAL.sub("", text))}
+
+
+def amounts(text: str) -> set[tuple[str, str]]:
+    """The numbers that are sums of money or percentages, since 35 km is no evidence for $35."""
+    return {
+        (unit, _plain_number(number))
+        for unit, pattern in _AMOUNTS.items()
+        for amount in pattern.findall(text)
+        for number in re.findall(_NUMBER, amount)
+    }
 
 
 def numbered_names(text: str) -> set[tuple[str, str]]:

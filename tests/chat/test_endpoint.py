@@ -33,6 +33,7 @@ async def test_a_failing_server_ends_the_turn_once_and_the_next_works(model, cli
     failed = await client.result(request)
     assert ending(failed) == ("failed", "model_failed")
     assert failed["fix"]
+    assert "The model" in failed["text"]
 
     assert (await send(client, "Second"))["text"] == HELLO
     assert [each["text"] for each in await history(client)] == ["First", failed["text"], "Second", HELLO]

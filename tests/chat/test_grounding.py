@@ -53,6 +53,8 @@ def test_a_sentence_is_cited_to_the_source_that_holds_it(written, shown):
     ("question", "sentence"),
     [
         ("How many came?", "The final drew 52,000 spectators."),
+        ("What was the prize?", "Dravik won $3."),
+        ("How many came?", "The final drew 41,200% of spectators."),
         ("Who scored?", "Marek Sobol scored twice."),
         ("Who won?", "Solmar won 3-1."),
         ("Who refereed the final?", "Pavel Lindqvist refereed the final."),
