@@ -1,0 +1,182 @@
+"""What is fuzzed. Each target takes bytes, and raises only if Sidecar broke a promise."""
+
+import json
+import sqlite3
+import tempfile
+import unicodedata
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+import msgspec
+
+from sidecar.config.editor import Edit
+from sidecar.config.files import ConfigFiles
+from sidecar.config.provider import Provider
+from sidecar.config.validate import parse_org_file, parse_project_file, parse_user_file
+from sidecar.net.message import HttpReply
+from sidecar.protocol import methods
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.framing import FrameReader, frame
+from sidecar.protocol.search import Filters
+from sidecar.providers.base import Account, Query
+from sidecar.search.cleaning import clean_hits
+from sidecar.search.folder.passages import passages_of, sentences_of
+from sidecar.search.folder.terms import TOKENIZER, indexable, terms_of
+from sidecar.server.envelope import Call, Malformed, read_message, read_params
+from sidecar.text import clean_line, clean_text
+from tests.support.providers import BY_NAME
+from tests.support.vendors import KEY
+
+_DIRECTION_CHANGES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def assert_inert(text, allowed=""):
+    """Judged by Unicode's own tables, so that it shares no list with the cleaner."""
+    for char in set(text) - set(allowed):
+        assert unicodedata.category(char) not in ("Cc", "Cs", "Zl", "Zp"), ascii(char)
+        assert unicodedata.bidirectional(char) not in _DIRECTION_CHANGES, ascii(char)
+        assert not "\U000e0000" <= char <= "\U000e007f", ascii(char)
+
+
+def assert_sendable(error):
+    assert error.message
+    msgspec.json.encode(error.to_wire())
+
+
+def _frames(data, step):
+    reader, bodies = FrameReader(max_bytes=512), []
+    try:
+        for start in range(0, len(data), step):
+            reader.feed(data[start : start + step])
+            while (body := reader.take()) is not None:
+                bodies.append(body)
+    except SidecarError as error:
+        bodies.append(error.reason)
+    return bodies
+
+
+def framing(data):
+    """How the bytes are split changes nothing, and any body survives a frame."""
+    assert _frames(data, len(data) % 7 + 1) == _frames(data, len(data) + 1)
+    assert _frames(frame(data[:512]) * 2, 100) == [data[:512]] * 2
+
+
+def envelope(data):
+    match read_message(data):
+        case Malformed(request_id, error):
+            json.dumps(request_id)
+            assert_sendable(error)
+        case Call(_, name, raw) if method := methods.REQUESTS.get(name) or methods.NOTIFICATIONS.get(name):
+            try:
+                msgspec.json.encode(read_params(raw, method.params))
+            except SidecarError as error:
+                assert error.reason == "invalid_params"
+                assert_sendable(error)
+
+
+def config(data):
+    for parse in (parse_user_file, parse_org_file, parse_project_file):
+        try:
+            parse(Path("/fuzz/config.toml"), data)
+        except SidecarError as error:
+            assert error.reason == "invalid_config"
+            assert "/fuzz/config.toml" in error.message
+            assert_sendable(error)
+
+
+@cache
+def _scratch_folder():
+    return tempfile.TemporaryDirectory()
+
+
+def config_edit(data):
+    """Any valid file can gain and lose a provider, and nothing else in it changes."""
+    path = Path(_scratch_folder().name, "config.toml")
+    try:
+        before = parse_user_file(path, data)
+    except SidecarError:
+        return
+    path.write_bytes(data)
+    edit = Edit(ConfigFiles(path))
+    edit.update("providers", "added-by-fuzz", values={"kind": "folder", "path": "/docs"})
+    kept = dict(before.file.providers)
+    in_use = (before.file.search.default, before.file.defaults.provider, *before.file.search.order)
+    if unused := next((name for name in kept if name not in in_use), None):
+        edit.remove_table("providers", unused)
+        del kept[unused]
+    after = edit.check().user.file
+    providers = dict(after.providers)
+    assert providers.pop("added-by-fuzz").path == "/docs"
+    assert providers == kept
+    assert msgspec.structs.replace(after, providers=before.file.providers) == before.file
+
+
+def provider_reply(vendor, data):
+    """The first line is the status, and the second the value of each header that is read."""
+    status, header, body = [*data.split(b"\n", 2), b"", b""][:3]
+    reply = HttpReply(
+        status=int(status[:3]) if status[:3].isdigit() else 200,
+        headers=dict.fromkeys(("location", "x-ratelimit-policy"), header.decode("latin-1")),
+        body=body,
+    )
+    account = Account(name="mine", base_url="https://engine.test", key=KEY)
+    limit = vendor.rate_limit(reply)
+    assert limit is None or min(limit.limit, limit.window) > 0
+    try:
+        query = Query(text="q", count=20, filters=Filters(exclude_domains=("spam.test",)))
+        results = clean_hits(vendor.read(reply, account), Provider(name="mine", kind=vendor.kind), query)
+    except SidecarError as error:
+        assert error.fix
+        assert KEY not in error.message + error.fix
+        assert_inert(error.message + error.fix)
+        return
+    for result in results:
+        assert 0 < len(result.title) <= 200
+        assert len(result.snippet) <= 400
+        assert result.url.lower().startswith(("http://", "https://"))
+        assert_inert(result.title + result.url + result.snippet + (result.published or ""))
+
+
+def text(data):
+    source = data.decode(errors="surrogateescape")
+    line, lines = clean_line(source), clean_text(source)
+    assert_inert(line)
+    assert_inert(lines, allowed="\n\t")
+    assert (clean_line(line), clean_text(lines)) == (line, lines)
+    assert len(clean_line(source, 20)) <= 20
+
+
+def document(suffix, data):
+    for passage in passages_of(f"a.{suffix}", clean_text(data.decode(errors="replace"))):
+        assert passage.title
+        assert len(passage.text) <= 2000
+        assert "".join(sentences_of(passage.text)) == passage.text
+        "".join(map(indexable, passage)).encode()  # SQLite takes nothing but UTF-8.
+
+
+@cache
+def _index():
+    index = sqlite3.connect(":memory:")
+    index.execute(f'CREATE VIRTUAL TABLE passages USING fts5 (text, tokenize = "{TOKENIZER}")')
+    return index
+
+
+def folder_query(data):
+    """Nothing in a query is FTS5 syntax."""
+    with suppress(UnicodeDecodeError):
+        for term in terms_of(data.decode()):
+            for expression in filter(None, term):
+                _index().execute("SELECT rowid FROM passages(?)", (expression,)).fetchall()
+
+
+TARGETS = {
+    "framing": framing,
+    "envelope": envelope,
+    "config": config,
+    "config_edit": config_edit,
+    **{name: partial(provider_reply, vendor) for name, vendor in BY_NAME.items()},
+    "text": text,
+    **{suffix: partial(document, suffix) for suffix in ("md", "html", "rst", "txt")},
+    "folder_query": folder_query,
+}

@@ -1,0 +1,57 @@
+"""What the runs share: a home, and a daemon process that can be measured."""
+
+import asyncio
+import subprocess
+import tempfile
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.daemon import SIDECAR, Home
+from tests.support.programs import running, wait_until_ready
+from tests.support.wire import Wire
+
+MIB = 2**20
+
+needs_memory_cap = pytest.mark.skipif(not psutil.LINUX, reason="the memory cap needs Linux")
+
+
+@contextmanager
+def scratch_home():
+    with tempfile.TemporaryDirectory(prefix="sidecar-") as folder:
+        yield Home(Path(folder).resolve())
+
+
+class DaemonProcess:
+    def __init__(self, pid, socket, log):
+        self.process = psutil.Process(pid)
+        self.socket = socket
+        self.log = log
+
+    async def dial(self):
+        """Bare streams, for a client that misbehaves."""
+        return await asyncio.open_unix_connection(self.socket)
+
+    async def connect(self):
+        return await Wire(*await self.dial()).initialize()
+
+    def faults_logged(self):
+        return [line for line in self.log.read_text().splitlines() if " INFO " not in line]
+
+
+@asynccontextmanager
+async def daemon_process(home, env=None):
+    socket, log = home.path / "faults.sock", home.path / "faults.log"
+    with (
+        log.open("wb") as stderr,
+        running(
+            [*SIDECAR, "serve", "--socket", socket],
+            env=home.env | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stderr=stderr,
+        ) as process,
+    ):
+        await asyncio.to_thread(wait_until_ready, process, lambda: "Listening" in log.read_text())
+        yield DaemonProcess(process.pid, socket, log)

@@ -1,0 +1,120 @@
+"""Many clients, mixed requests and failing engines, on loopback: `python -m tests.faults.soak`."""
+
+import argparse
+import asyncio
+import random
+import time
+from collections import Counter
+from contextlib import AsyncExitStack, aclosing
+from typing import NamedTuple
+
+from tests.faults.rig import MIB, daemon_process, scratch_home
+from tests.faults.soak_clients import Client, never_read, vanish
+from tests.faults.soak_engines import FAULTS, KEYS, start_engines
+from tests.support.wire import PATIENCE
+
+_LANES = 4  # Requests that each client keeps in flight.
+# Pools that fill as chance has it: idle connections to engines, and threads for blocking calls.
+_SPARE_DESCRIPTORS, _SPARE_THREADS = 32, 4
+_SPARE_MEMORY = 1.1
+
+
+class Rest(NamedTuple):
+    """The daemon between two waves."""
+
+    requests: int
+    mebibytes: float
+    threads: int
+    descriptors: int
+
+
+async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lambda rest: None):
+    """Returns what each kind of search came to."""
+    tally, rests, rng = Counter(), [], random.Random(seed)
+    async with AsyncExitStack() as stack:
+        site = start_engines(stack, home, deadline)
+        daemon = await stack.enter_async_context(daemon_process(home, KEYS))
+        wires = [
+            await stack.enter_async_context(aclosing(await daemon.connect())) for _ in range(clients + 1)
+        ]
+        observer = wires.pop()
+        crowd = [Client(wire, f"c{number}", site, tally, seed) for number, wire in enumerate(wires)]
+        # Each fault is met once at leisure, and what loads on first use is not taken for a leak.
+        await crowd[0].work(1, 1, only=Client.try_everything)
+        sent = 0
+        for _ in range(waves):
+            sent += await _wave(daemon, crowd, requests // waves // clients, rng)
+            await _until_alone(observer, clients + 1)
+            process = daemon.process
+            rests.append(
+                Rest(sent, process.memory_info().rss / MIB, process.num_threads(), process.num_fds())
+            )
+            on_rest(rests[-1])
+        assert not daemon.faults_logged(), daemon.log.read_text()
+    _check_endings(tally)
+    _check_level(rests[(waves - 1) // 2], rests[-1])
+    return tally
+
+
+async def _wave(daemon, crowd, share, rng):
+    async def misbehave():
+        for number in range(len(crowd) // 2):
+            await vanish(daemon, f"gone-{number}", rng)
+
+    idler = await never_read(daemon, mebibytes=2)
+    *sent, _, flooder = await asyncio.gather(
+        *(client.work(share, _LANES) for client in crowd), misbehave(), never_read(daemon, mebibytes=24)
+    )
+    assert idler is not None, "A client that was under the limit was cut off."
+    assert flooder is None, "A client that never reads was not cut off."
+    idler.transport.abort()
+    return sum(sent)
+
+
+async def _until_alone(observer, clients):
+    async with asyncio.timeout(PATIENCE):
+        while (await observer.call("daemon/status"))["clients"] != clients:
+            await asyncio.sleep(0.05)
+
+
+def _check_endings(tally):
+    for fault, (_, _, reason) in FAULTS.items():
+        assert tally[fault, reason], f"The fault {fault} was never reported as {reason}."
+    for kind in ("healthy", "fallback", "race", "rrf"):
+        late = tally[kind, "timeout"] + tally[kind, "all_failed"]
+        assert late <= 0.05 * tally[kind, "ok"], f"{late} {kind} searches ran out of time: {tally}"
+
+
+def _check_level(midway, last):
+    assert last.mebibytes <= midway.mebibytes * _SPARE_MEMORY, (midway, last)
+    assert last.threads <= midway.threads + _SPARE_THREADS, (midway, last)
+    assert last.descriptors <= midway.descriptors + _SPARE_DESCRIPTORS, (midway, last)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in {
+        "clients": 100,
+        "requests": 100_000,
+        "waves": 10,
+        "deadline": 15,
+        "seed": 1,
+    }.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    started = time.monotonic()
+
+    def report(rest):
+        print(
+            f"{time.monotonic() - started:4.0f} s, {rest.requests:7,} requests: {rest.mebibytes:.0f} MiB, "
+            f"{rest.threads} threads, {rest.descriptors} descriptors",
+            flush=True,
+        )
+
+    with scratch_home() as home:
+        tally = asyncio.run(soak(home, **vars(parser.parse_args()), on_rest=report))
+    for (kind, ending), count in sorted(tally.items()):
+        print(f"{kind:10} {ending:15} {count:7,}")
+
+
+if __name__ == "__main__":
+    main()
