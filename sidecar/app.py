@@ -46,13 +46,11 @@ class App:
 
         searcher = Searcher(self.keys, network, paths.cache / "folders")
         closing.push_async_callback(searcher.aclose)
-        fetcher = Fetcher(network)
-        closing.callback(fetcher.close)
         self.models = ModelHost(on_change=self.watcher.announce)
         closing.push_async_callback(self.models.aclose)
 
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
-        self.executor = Executor(self.files, self.sessions, consent, searcher, fetcher)
+        self.executor = Executor(self.files, self.sessions, consent, searcher, Fetcher(network))
         self.turns = Turns(self.files, self.sessions)
         self.provider_settings = ProviderSettings(self.files, self.keys)
         self.key_settings = KeySettings(self.files, self.keys)

@@ -1,13 +1,19 @@
-"""From a downloaded page to readable text. It blocks, so it runs in a thread."""
+"""From a downloaded page to readable text."""
 
+import json
 import re
+import subprocess
+import sys
 from email.message import Message
 from typing import NamedTuple
+
+import anyio
 
 from sidecar.fetch.download import Download
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line, clean_text
 
+_EXTRACT = (sys.executable, "-P", "-m", "sidecar.fetch.extract")
 _MAX_TITLE_CHARS = 200
 _BLANK_LINES = re.compile(r"\n{3,}")
 
@@ -17,18 +23,17 @@ class Article(NamedTuple):
     text: str
 
 
-def read_article(page: Download) -> Article:
+async def read_article(page: Download) -> Article:
     header = Message()
     header["content-type"] = page.content_type
     charset = header.get_content_charset()
-    try:
-        if "html" in header.get_content_subtype():
-            # With no charset in the header, trafilatura works it out from the page.
-            title, text = _extract(page.body.decode(charset, "replace") if charset else page.body)
-        else:
-            title, text = "", page.body.decode(charset or "utf-8", "replace")
-    except (LookupError, ValueError):
-        raise SidecarError("bad_reply", "The page names a character encoding that does not exist.") from None
+    if "html" in header.get_content_subtype():
+        # With no charset in the header, trafilatura works it out from the page.
+        title, text = await _extract(
+            _decode(page.body, charset).encode(errors="replace") if charset else page.body
+        )
+    else:
+        title, text = "", _decode(page.body, charset or "utf-8")
     if not (text := _BLANK_LINES.sub("\n\n", clean_text(text)).strip()):
         raise SidecarError(
             "bad_reply", "The page has no readable text. It may need JavaScript.", "Try another."
@@ -36,11 +41,17 @@ def read_article(page: Download) -> Article:
     return Article(clean_line(title, _MAX_TITLE_CHARS), text)
 
 
-def _extract(html: str | bytes) -> tuple[str, str]:
-    import trafilatura
+def _decode(body: bytes, charset: str) -> str:
+    try:
+        return body.decode(charset, "replace")
+    except (LookupError, ValueError):
+        raise SidecarError("bad_reply", "The page names a character encoding that does not exist.") from None
 
-    tree = trafilatura.load_html(html)
-    if tree is None:
-        return "", ""
-    title = tree.findtext(".//title") or ""
-    return title, trafilatura.extract(tree, output_format="markdown", include_comments=False) or ""
+
+async def _extract(html: bytes) -> tuple[str, str]:
+    try:
+        done = await anyio.run_process(_EXTRACT, input=html or b" ", stderr=subprocess.DEVNULL)
+    except (subprocess.CalledProcessError, anyio.BrokenResourceError, OSError):
+        raise SidecarError("bad_reply", "The page's HTML could not be read.", "Try another.") from None
+    title, text = json.loads(done.stdout)
+    return title, text

@@ -1,10 +1,13 @@
+import asyncio
 import gzip
 
+import psutil
 import pytest
 
 from sidecar.fetch import download, service
 from tests.support.chats import Chat
 from tests.support.http_server import LoopbackServer, Reply, drip, html_reply, redirect
+from tests.support.wire import PATIENCE
 
 PARAGRAPH = "The quokka is a small marsupial that lives on islands off the coast of Western Australia."
 ARTICLE = f"""<html><head><title>Quokka</title><script>track()</script></head><body>
@@ -104,14 +107,29 @@ async def test_a_dripping_page_ends_at_the_deadline(site, chat, monkeypatch):
     await site.all_closed()
 
 
+async def test_a_page_that_keeps_the_parser_busy_is_killed_with_its_call(site, home, client, chat):
+    site.script(html_reply(f"<p {' '.join(f'a{n}' for n in range(500_000))}>Hello"))
+    request = chat.send("fetch_url", {"url": site.url})
+    client.answer(await client.question(), "once")
+    async with asyncio.timeout(PATIENCE):
+        while not (parsers := home.processes()):
+            await client.call("daemon/status")
+    client.cancel(request)
+    await client.error(request)
+    _, alive = await asyncio.to_thread(psutil.wait_procs, parsers, 20)
+    assert not alive
+
+
 @pytest.mark.parametrize(
     ("content_type", "body"),
     [
         ("text/html; charset=windows-1252", ARTICLE.encode("cp1252", "ignore")),
         ("text/html", ARTICLE.encode()),
+        ("text/html", ARTICLE[ARTICLE.index("<article>") :].encode()),
+        ("application/xhtml+xml", f'<?xml version="1.0" encoding="UTF-8"?>\n{ARTICLE}'.encode()),
         ("text/plain; charset=utf-16", "At the café".encode("utf-16")),
     ],
-    ids=["cp1252", "unstated", "plain"],
+    ids=["cp1252", "unstated", "fragment", "xhtml", "plain"],
 )
 async def test_a_pages_encoding_is_honoured(site, chat, content_type, body):
     site.script(Reply(200, body, {"Content-Type": content_type}))
