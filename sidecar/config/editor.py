@@ -32,11 +32,16 @@ class Edit:
 
     def update(self, *table_path: str, values: Mapping[str, object]) -> None:
         """Set keys in a table, which is made if need be. None removes a key."""
+        import tomlkit
+
         if not any(value is not None for value in values.values()) and self._find(table_path) is None:
             return
+        # Among dotted keys at the top of the file, a new header would swallow the keys that follow it.
+        top = table_path[0]
+        inline = top in self._document and not re.search(rf"^\s*\[\W*{top}", self._document.as_string(), re.M)
         # Each is found from the top: tomlkit's view of a table whose parts lie apart goes stale.
         for depth, name in enumerate(table_path):
-            self._find(table_path[:depth]).setdefault(name, {})
+            self._find(table_path[:depth]).setdefault(name, tomlkit.inline_table() if inline else {})
         table: MutableMapping[str, Any] = self._find(table_path)
         for key, value in values.items():
             if value is None:

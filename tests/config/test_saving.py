@@ -77,6 +77,8 @@ async def test_comments_survive_adding_and_removing(home, client):
     "written",
     [
         'providers.a = { kind = "scrape", provider = "duckduckgo" }',
+        'providers.a = { kind = "scrape", provider = "duckduckgo" }\nsearch.default = "a"',
+        'providers.a.kind = "scrape"\nproviders.a.provider = "duckduckgo"\nsearch.default = "a"',
         'providers = { a = { kind = "scrape", provider = "duckduckgo" } }',
         '[providers]\na.kind = "scrape"\na.provider = "duckduckgo"',
         '[providers.a]\nkind = "scrape"\nprovider = "duckduckgo"\n[tools]\n'
