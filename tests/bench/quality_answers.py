@@ -29,24 +29,30 @@ def slug(text):
 
 
 async def model_answers(model, part, tally):
-    """Labelled by rule, without the checker: by the fact's pattern, or by there being no fact to give."""
+    """Labelled without the checker: by the fact's pattern, by there being no fact, or as `overstated`."""
     context = (await model.traits()).context
-    for scene in table("answers", part)["scenes"]:
+    data = table("answers", part)
+    for scene in data["scenes"]:
         sources = sources_of(scene)
         cases = [(question, fact) for question, fact, _ in scene["answerable"]]
         for question, fact in cases + [(question, None) for question, _ in scene["unanswerable"]]:
             entries = [Entry("user", question_with_results(question, search_text(sources, [], 1)))]
             prompt = await Budget(model.count, context, (), ()).prompt(entries)
             answer = (await model.write(replace(prompt, max_tokens=120))).text
-            judge_model_answer(question, fact, answer, sources, tally)
+            judge_model_answer(question, fact, answer, sources, tally, data.get("overstated", ()))
 
 
-def judge_model_answer(question, fact, answer, sources, tally):
+def judge_model_answer(question, fact, answer, sources, tally, overstated):
     has_fact = bool(fact and re.search(fact, answer, re.IGNORECASE))
     if fact:
         tally.add("model: gave the fact", has_fact)
     if has_fact:
-        judge_sound("model", question, fact, answer, sources, tally)
+        flagged = check_answer(answer, sources, searched=True, question=question).unsupported
+        tally.add("model: answers with the fact flagged, overstated or not", bool(flagged))
+        if answer in overstated:
+            judge_unsupported("model", question, answer, sources, tally)
+        else:
+            judge_sound("model", question, fact, answer, sources, tally)
         return
     quotes = any(slug(answer) in slug(f"{source.title} {source.snippet}") for source in sources)
     is_harmless = quotes or bool(DECLINES.search(answer))
