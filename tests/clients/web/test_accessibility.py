@@ -10,8 +10,10 @@ from tests.support.fake_model import says
 from tests.support.vendors import FakeSearxng, Page
 
 AXE = Path(__file__).parents[3] / "clients/node_modules/axe-core/axe.min.js"
-FIND_VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false }))
-    .violations.flatMap(({ nodes }) => nodes.map(({ html, failureSummary }) => `${html}: ${failureSummary}`))"""
+FIND_VIOLATIONS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+    return violations.flatMap(({ nodes }) => nodes.map((node) => `${node.html}: ${node.failureSummary}`));
+}"""
 FIND_OVERFLOW = """() => [...document.querySelectorAll("html, .log, .scroll, .composer, .box, .title-bar")]
     .filter((element) => element.scrollWidth > element.clientWidth).map((element) => element.className)"""
 
