@@ -1,8 +1,8 @@
 const ZERO_WIDTH_SPACE = "\u200b";
 
 /**
- * Keeps text as text in a notification or a quick pick. There VS Code turns `[words](command:...)` into a
- * link that runs the command, and `$(name)` into an icon, and it has no escape that serves in both.
+ * Keeps text as text in a notification, a quick pick or the chat. VS Code turns `[words](command:...)` into a
+ * link that runs the command, and `$(name)` into an icon, and it has no escape that serves in all three.
  *
  * @param {string} text
  */

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import { SidecarError } from "../../js/src/index.js";
-import { withFix } from "./plain.js";
+import { plain, withFix } from "./plain.js";
 
 /** @import { Daemon } from "./daemon.js" */
 
@@ -19,7 +19,7 @@ export function webSearchTool(daemon, currentChat) {
   return {
     prepareInvocation({ input }) {
       const invocationMessage = new vscode.MarkdownString().appendText(
-        `Searching the web for “${input.query}”`,
+        plain(`Searching the web for “${input.query}”`),
       );
       return { invocationMessage };
     },

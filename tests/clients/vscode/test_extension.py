@@ -41,7 +41,8 @@ def test_a_question_about_the_selection_gets_a_cited_answer(window, searx, model
     expect(window.question).to_contain_text(f"Send to {searx.url}: “asyncio timeout”")
     expect(window.choices).to_have_text(CHOICES)
     assert searx.queries == []
-    window.pick("Allow once")
+    window.page.keyboard.press("ArrowDown")
+    window.page.keyboard.press("Enter")
 
     expect(window.answer.get_by_role("button", name="Source 1: Timeouts")).to_be_visible()
     expect(window.answer).to_contain_text("via Search (home)")
