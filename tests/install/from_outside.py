@@ -1,4 +1,4 @@
-"""Sidecar as users install it: outside the checkout, with no Node. It downloads packages, so it is run by name.
+"""Sidecar as users install it: outside the checkout, with no Node. It downloads, so it is run by name.
 
 pytest tests/install/from_outside.py
 """
