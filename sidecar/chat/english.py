@@ -98,7 +98,7 @@ IMPLIED = {
     r"[$£€¥₹]|\b(?:dollars?|euros?|pounds?|free)\b": "cost",
     r"\d ?(?:k?g|lbs?|tonnes?)\b": "weigh",
     r"°|\bdegrees\b": "temperature degrees weather",
-    r"\d+ \w+ (?:street|road|avenue|lane|square)\b": "address",
+    r"\d \w++ (?:street|road|avenue|lane|square)\b": "address",
     r"\bchief executive\b": "CEO",
     r"\bCEO\b": "chief executive officer",
     r"\b(?:released?|announc\w+|now available)\b": "latest release",

@@ -18,7 +18,9 @@ _TOKEN = re.compile(
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 _ISO_MONTH = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
-_SUFFIX = re.compile(r"(?<=...)(?:ations?|ments?|ings?|ie[sd]|ions?|[eo]rs?|e[sd]|ly|(?<!s)s|[ey])$")
+_SUFFIX = re.compile(
+    r"(?<=...)(?:ations?|ments?|ings?|ie[sd]|ions?|[eo]r(?:s|ed|ing)?|e[sd]|ly|(?<!s)s|[ey])$"
+)
 _VERB_FOLLOWS = re.compile(r" (?:is|was|has|had|will|won|wrote|built|made|[a-z]{3,}ed)\b")
 _COMMON_ENDING = re.compile(r"(?:s|ing|ly|tion|ment|[ae]nce|ity|age)$")
 _NUMBERED_NAME = re.compile(r"\b([a-z]?[A-Z][A-Za-z]*+) ?(\d{1,3})(?!\d)")

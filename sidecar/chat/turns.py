@@ -1,9 +1,11 @@
 """Beginning and ending turns, for a host's own model and for Sidecar's alike."""
 
+import asyncio
 import secrets
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -22,6 +24,7 @@ from sidecar.text import clean_line
 from sidecar.tools.resolver import resolve_tools
 
 _MAX_TITLE_CHARS = 80
+_MAX_CHARS_ON_THE_LOOP = 8000  # Some milliseconds of checking.
 _SEARCH_SKIPPED = Notice(
     code="search_skipped", message="This message was to be searched for, but no search was run."
 )
@@ -91,7 +94,10 @@ class Turns:
     async def answer(self, turn: Turn, text: str, warnings: Sequence[Notice] = ()) -> Message:
         """End the turn with a model's words, checked against what the model was given."""
         receipt = turn.receipt()
-        checked = check_answer(text, receipt.sources, searched=receipt.searched, question=turn.question.text)
+        question = turn.question.text
+        check = partial(check_answer, text, receipt.sources, searched=receipt.searched, question=question)
+        size = len(text) + len(question) + sum(len(source.snippet) for source in receipt.sources)
+        checked = check() if size < _MAX_CHARS_ON_THE_LOOP else await asyncio.to_thread(check)
         skipped = _must_search(turn.config) and not any(call.tool == WEB_SEARCH for call in turn.calls)
         receipt = replace(
             receipt,

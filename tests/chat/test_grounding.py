@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidecar.chat.grounding import check_answer
+from sidecar.chat.terms import terms
 from sidecar.protocol.chat import Source
 from tests.bench.quality_answers import written_answers
 from tests.bench.quality_tally import Tally
@@ -116,6 +117,13 @@ def test_checking_changes_nothing_but_citations(pieces):
     assert re.findall(r"[^\W\d]|`", checked.text) == re.findall(r"[^\W\d]|`", text)
 
 
+@pytest.mark.parametrize(
+    "forms", ["order orders ordered ordering", "stop stops stopped", "carry carries carried"]
+)
+def test_the_forms_of_a_word_are_one_term(forms):
+    assert len(set(terms(forms))) == 1
+
+
 async def test_the_written_answers_of_the_benchmark_meet_the_targets():
     tally = Tally()
     await written_answers(None, "tune", tally)
@@ -137,6 +145,15 @@ async def test_a_hosts_own_answer_is_checked_too(searx, client):
         [1],
         ["The coach is Rita Amaral."],
     )
+
+
+@pytest.mark.parametrize("unit", ["1", "1,", "a-", "not ", "[", "`a"])
+async def test_a_huge_monotonous_turn_is_still_checked(searx, client, unit):
+    text = unit * 100_000
+    turn = {"sessionId": "s", "turnId": (await client.call("turn/begin", sessionId="s", text=text))["turnId"]}
+    await client.call("tools/call", **turn, name="web_search", arguments={"query": "tides"})
+    answer = await client.call("turn/end", **turn, text=f"Zebras number 99.\n{text}")
+    assert answer["receipt"]["unsupported"][0] == "Zebras number 99."
 
 
 async def test_a_hosts_claimed_search_is_exposed_too(searx, client):
