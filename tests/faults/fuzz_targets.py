@@ -58,7 +58,7 @@ def _frames(data, step):
 
 def framing(data):
     """How the bytes are split changes nothing, and any body survives a frame."""
-    assert _frames(data, len(data) % 7 + 1) == _frames(data, len(data) + 1)
+    assert _frames(data, len(data) % 7 + len(data) // 100 + 1) == _frames(data, len(data) + 1)
     assert _frames(frame(data[:512]) * 2, 100) == [data[:512]] * 2
 
 

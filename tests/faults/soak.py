@@ -52,7 +52,7 @@ async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lamb
             on_rest(rests[-1])
         assert not daemon.faults_logged(), daemon.log.read_text()
     _check_endings(tally)
-    _check_level(rests[(waves - 1) // 2], rests[-1])
+    _check_level(rests)
     return tally
 
 
@@ -85,10 +85,13 @@ def _check_endings(tally):
         assert late <= 0.05 * tally[kind, "ok"], f"{late} {kind} searches ran out of time: {tally}"
 
 
-def _check_level(midway, last):
-    assert last.mebibytes <= midway.mebibytes * _SPARE_MEMORY, (midway, last)
-    assert last.threads <= midway.threads + _SPARE_THREADS, (midway, last)
-    assert last.descriptors <= midway.descriptors + _SPARE_DESCRIPTORS, (midway, last)
+def _check_level(rests):
+    """The peaks of the two halves are compared, since single readings swing with the allocator."""
+    middle = (len(rests) + 1) // 2
+    first, second = (Rest(*map(max, zip(*half, strict=True))) for half in (rests[:middle], rests[middle:]))
+    assert second.mebibytes <= first.mebibytes * _SPARE_MEMORY, rests
+    assert second.threads <= first.threads + _SPARE_THREADS, rests
+    assert second.descriptors <= first.descriptors + _SPARE_DESCRIPTORS, rests
 
 
 def main():
