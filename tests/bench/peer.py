@@ -117,6 +117,8 @@ async def main(rounds):
     ):
         contestants = {our_round: Ours(home), peer_round: Peer(folder, home.env, url)}
         figures = defaultdict(list)
+        async with sidecar(home) as link:
+            await link.call("session/update", sessionId="bench", set={"search": "on"})
         for product in contestants.values():
             await first_result(product)  # Fills the disk's cache, and Python's bytecode.
         for _ in range(rounds):
