@@ -1,10 +1,12 @@
-"""Getting slow work off the main event loop."""
+"""Getting slow work off the main event loop.
+
+Results come straight back to an asyncio future, without the locks of a `concurrent.futures.Future`.
+"""
 
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
-from concurrent.futures import Future
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, ParamSpec, Self, TypeVar
@@ -24,17 +26,16 @@ class Threads:
         self._name = name
         self._size = size
         self._started = 0
-        self._idle = threading.Semaphore(0)
-        self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[asyncio.Future[Any], Callable[[], Any]] | None] = SimpleQueue()
 
     def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
         """Queue the call at once, so that calls keep the order in which they were made."""
-        future: Future[T] = Future()
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._jobs.put((future, partial(function, *args, **kwargs)))
-        if self._started < self._size and not self._idle.acquire(blocking=False):
+        if self._started < self._size:
             self._started += 1
             threading.Thread(target=self._work, name=f"sidecar-{self._name}", daemon=True).start()
-        return asyncio.wrap_future(future)
+        return future
 
     def close(self) -> None:
         for _ in range(self._started):
@@ -44,15 +45,6 @@ class Threads:
         while job := self._jobs.get():
             _settle(*job)
             del job
-            self._idle.release()
-
-
-def _settle(future: Future[T], function: Callable[[], T]) -> None:
-    if future.set_running_or_notify_cancel():
-        try:
-            future.set_result(function())
-        except BaseException as error:
-            future.set_exception(error)
 
 
 class WorkerLoop:
@@ -60,6 +52,7 @@ class WorkerLoop:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        self._tasks: dict[asyncio.Future[Any], asyncio.Task[Any]] = {}
 
     @classmethod
     @asynccontextmanager
@@ -74,6 +67,41 @@ class WorkerLoop:
             thread.join()
             worker._loop.close()
 
-    def run(self, work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
-        """Run `work` over there. Cancelling the result cancels the work."""
-        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run `work` over there. Cancelling the wait cancels the work."""
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._loop.call_soon_threadsafe(self._begin, future, work)
+        try:
+            return await future
+        except asyncio.CancelledError:
+            self._loop.call_soon_threadsafe(self._cancel, future)
+            raise
+
+    def _begin(self, future: asyncio.Future[T], work: Coroutine[Any, Any, T]) -> None:
+        self._tasks[future] = task = self._loop.create_task(work)
+        task.add_done_callback(partial(self._end, future))
+        if future.cancelled():
+            task.cancel()
+
+    def _end(self, future: asyncio.Future[T], task: asyncio.Task[T]) -> None:
+        del self._tasks[future]
+        if not task.cancelled():
+            task.exception()  # Or asyncio would log a failure that nobody waits for any more.
+        _settle(future, task.result)
+
+    def _cancel(self, future: asyncio.Future[Any]) -> None:
+        if task := self._tasks.get(future):
+            task.cancel()
+
+
+def _settle(future: asyncio.Future[T], function: Callable[[], T]) -> None:
+    """Call `function` in this thread, and hand what comes of it to the future's own."""
+    if future.cancelled():
+        return
+    finish: Callable[[], object]
+    try:
+        finish = partial(future.set_result, function())
+    except BaseException as error:
+        finish = partial(future.set_exception, error)
+    with suppress(RuntimeError):  # An abandoned call can outlast its loop.
+        future.get_loop().call_soon_threadsafe(lambda: future.cancelled() or finish())

@@ -17,15 +17,14 @@ def run_server(
     allowed_origins: Sequence[str] = (),
     idle_seconds: float = math.inf,
 ) -> NoReturn:
-    # Importing makes many objects and no garbage, so the collector need never look at them.
-    gc.disable()
+    # Importing makes many objects that live for ever, and a request makes few cycles.
+    gc.set_threshold(10_000, 20)
     import asyncio
 
     from sidecar.protocol.errors import SidecarError
     from sidecar.server.run import Options, serve
 
     gc.freeze()
-    gc.enable()
     status = 0
     try:
         asyncio.new_event_loop().run_until_complete(

@@ -1,15 +1,14 @@
 """SQLite behind one first-in, first-out thread, which is what keeps reads and writes in order."""
 
-import asyncio
 import sqlite3
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 import anyio
 
+from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
 from sidecar.storage.migrations import MIGRATIONS
 
@@ -24,22 +23,22 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._thread = ThreadPoolExecutor(1, "sidecar-storage")
+        self._thread = Threads("storage", 1)
         self._stored: sqlite3.Connection | None = None
         self._empty: sqlite3.Connection | None = None
 
     async def read(self, work: Work[T]) -> T:
-        return await asyncio.wrap_future(self._thread.submit(self._transact, work, writing=False))
+        return await self._thread.run(self._transact, work, writing=False)
 
     async def write(self, work: Work[T]) -> T:
         """All of `work` or none, durable on return. It ignores cancellation."""
         with anyio.CancelScope(shield=True):
-            return await asyncio.wrap_future(self._thread.submit(self._transact, work, writing=True))
+            return await self._thread.run(self._transact, work, writing=True)
         raise AssertionError("nothing cancels this scope")
 
     async def aclose(self) -> None:
-        await asyncio.wrap_future(self._thread.submit(self._close))
-        self._thread.shutdown()
+        await self._thread.run(self._close)
+        self._thread.close()
 
     def _transact(self, work: Work[T], *, writing: bool) -> T:
         try:
