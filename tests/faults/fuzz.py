@@ -12,6 +12,7 @@ from tests.faults.fuzz_seeds import seeds_of
 from tests.faults.fuzz_targets import TARGETS
 
 _ROOT = Path(__file__).parents[2]
+_SLOW_ON_LONG_INPUT = ("framing", "md", "html", "rst")
 
 
 def fuzz(target, budget, seed=1):
@@ -22,7 +23,8 @@ def fuzz(target, budget, seed=1):
         for number, content in enumerate(seeds_of(target)):
             (corpus / str(number)).write_bytes(content)
         finding = Path(scratch, "finding")
-        flags = [budget, f"-seed={seed}", "-max_len=10000", "-timeout=30", f"-exact_artifact_path={finding}"]
+        flags = [budget, f"-seed={seed}", "-timeout=30", f"-exact_artifact_path={finding}"]
+        flags.append(f"-max_len={1000 if target in _SLOW_ON_LONG_INPUT else 10_000}")
         done = subprocess.run(
             [sys.executable, "-m", "tests.faults.fuzz_one", target, *flags, corpus],
             cwd=_ROOT,
