@@ -82,7 +82,7 @@ class Outcome(Value, frozen=True, kw_only=True):
     provider: str
     origin: str | None = None
     status: OutcomeStatus
-    sent: Annotated[bool, Meta(description="Whether the query left for this provider.")]
+    sent: Annotated[bool, Meta(description="False only if the query is known not to have left.")]
     cached: bool
     reason: Reason | None = None
     message: str | None = None

@@ -43,6 +43,7 @@ class ToolResult(Value, frozen=True, kw_only=True):
     text: Annotated[str, Meta(description="What the model should read.")]
     is_error: bool
     reason: Reason | None = None
+    message: Annotated[str, Meta(description="What went wrong, for a person.")] | None = None
     fix: str | None = None
     truncated: bool | None = None
     results: Annotated[list[Result], Meta(description="The results that `text` holds.")] | None = None

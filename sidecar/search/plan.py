@@ -38,6 +38,21 @@ class Plan(Struct, frozen=True, kw_only=True):
     def origins(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (target.provider.origin for target in self.targets))))
 
+    def if_cut_short(self) -> list[Outcome]:
+        """The outcomes of a search that was stopped at an unknown point: any target may have been reached."""
+        return [
+            Outcome(
+                provider=entry.provider.name,
+                origin=entry.provider.origin,
+                status="cancelled",
+                sent=True,
+                cached=False,
+            )
+            if isinstance(entry, Target)
+            else entry
+            for entry in self.lineup
+        ]
+
 
 def check_query(text: str) -> str:
     """The query as it will be shown in a question, and sent."""

@@ -53,13 +53,13 @@ class Turn:
             scope.cancel()
 
     async def open_call(self, call: Call) -> int:
-        """Record a call before it is sent. It counts as cancelled until `close_call` says otherwise."""
+        """Record a call before it is sent. It counts as cancelled until `update_call` says otherwise."""
         self.calls.append(replace(call, reason="cancelled"))
         index = len(self.calls) - 1
         await self.save()
         return index
 
-    async def close_call(self, index: int, call: Call, results: Sequence[Result]) -> None:
+    async def update_call(self, index: int, call: Call, results: Sequence[Result]) -> None:
         self.calls[index] = call
         first = len(self.sources) + 1
         self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]

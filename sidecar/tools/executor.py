@@ -1,6 +1,6 @@
 """Running a model's call: check it, record it, get consent, act, and word the result."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
 import msgspec
@@ -28,6 +28,22 @@ from sidecar.tools.registry import TOOLS, matching_tools
 from sidecar.tools.rights import RightsCheck
 
 _MAX_RECORDED_CHARS = 2048
+
+
+# Told of a search that is about to leave.
+_BeforeSending = Callable[[Plan], Awaitable[None]]
+
+
+class _Elsewhere(SidecarError):
+    """A redirect that was not followed. Its address is a stranger's text, so it is in no sentence of ours."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(
+            "redirected",
+            f"The page redirects to {origin_of(url)}, which the user has not agreed to.",
+            f"To have the user asked, call {FETCH_URL} with the new address.",
+        )
+        self.url = url
 
 
 class Invocation(NamedTuple):
@@ -71,29 +87,33 @@ class Executor:
     async def call(self, invocation: Invocation) -> ToolResult:
         """A refusal or a failure is a result. Only a broken config file or database raises."""
         if (turn := invocation.turn) is None:
-            return await self._run(invocation)
+            return await self._run(invocation, None)
         call = invocation.as_call()
         index = await turn.open_call(call)
+
+        async def record_recipients(plan: Plan) -> None:
+            await turn.update_call(index, replace(turn.calls[index], outcomes=plan.if_cut_short()), [])
+
         try:
             with turn.working():
-                result = await self._run(invocation)
+                result = await self._run(invocation, record_recipients)
         except SidecarError as error:
-            await turn.close_call(index, replace(call, reason=error.reason), [])
+            await turn.update_call(index, replace(turn.calls[index], reason=error.reason), [])
             if error.reason != "cancelled":
                 raise
             return _failure(invocation.tool, error)
         call = replace(call, reason=result.reason, outcomes=result.outcomes)
-        await turn.close_call(index, call, result.results or [])
+        await turn.update_call(index, call, result.results or [])
         return result
 
-    async def _run(self, invocation: Invocation) -> ToolResult:
+    async def _run(self, invocation: Invocation, before_sending: _BeforeSending | None) -> ToolResult:
         caller, turn = invocation.caller, invocation.turn
         rights = RightsCheck(
             self._files, self._sessions.database, caller.workspace, invocation.session_id, turn
         )
         try:
             if invocation.tool == WEB_SEARCH:
-                return await self._search(invocation, rights)
+                return await self._search(invocation, rights, before_sending)
             if invocation.tool == FETCH_URL:
                 return await self._fetch(invocation, rights)
             return await self._load_tools(invocation, rights)
@@ -102,14 +122,19 @@ class Executor:
                 raise
             return _failure(invocation.tool, error)
 
-    async def _search(self, invocation: Invocation, rights: RightsCheck) -> ToolResult:
+    async def _search(
+        self, invocation: Invocation, rights: RightsCheck, before_sending: _BeforeSending | None
+    ) -> ToolResult:
         async def propose() -> Proposal[Plan]:
             now = await rights.to_use(WEB_SEARCH)
             query = check_query(invocation.argument)
             plan = await self._searcher.plan(query, now.settings, now.config, now.policy)
             return now.propose(plan, plan.origins, query=query)
 
-        found = await self._searcher.run(await self._consent.obtain(invocation.caller, propose))
+        plan = await self._consent.obtain(invocation.caller, propose)
+        if before_sending:
+            await before_sending(plan)
+        found = await self._searcher.run(plan)
         results, outcomes = found.results, found.outcomes
         if not results:
             return ToolResult(
@@ -140,11 +165,7 @@ class Executor:
             if refusal := now.policy.refusal(origin):
                 raise refusal
             if origin != origin_of(url) and now.policy.standing(origin) != "allowed":
-                raise SidecarError(
-                    "redirected",
-                    f"The page redirects to {origin}, which the user has not agreed to.",
-                    f"To have the user asked, call {FETCH_URL} with {next_url}",
-                )
+                raise _Elsewhere(next_url)
             return now.settings.sandbox is not False
 
         url, sandbox = await self._consent.obtain(invocation.caller, propose)
@@ -175,10 +196,12 @@ class Executor:
 
 
 def _failure(tool: str, error: SidecarError) -> ToolResult:
+    address = wording.address_text(error.url) if isinstance(error, _Elsewhere) else ""
     return ToolResult(
-        text=wording.failure_text(tool, error),
+        text=wording.failure_text(tool, error) + address,
         is_error=True,
         reason=error.reason,
+        message=error.message,
         fix=error.fix,
         outcomes=error.outcomes,
     )

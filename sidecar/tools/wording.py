@@ -44,12 +44,16 @@ def page_text(page: Result, number: int, *, truncated: bool) -> str:
 def failure_text(tool: str, error: SidecarError) -> str:
     if tool == WEB_SEARCH:
         broke = any(outcome.status == "failed" for outcome in error.outcomes or ())
-        heading = "SEARCH FAILED." if broke else "NOT SEARCHED."
+        heading = "SEARCH FAILED." if broke or error.reason == "cancelled" else "NOT SEARCHED."
         caution = " This says nothing about what is on the web. Tell the user so."
     else:
         heading, caution = "PAGE NOT READ." if tool == FETCH_URL else "NOT RUN.", ""
     fix = f" Fix: {error.fix}" if error.fix else ""
     return defuse(f"{heading} {error.message}{caution}{fix}")
+
+
+def address_text(url: str) -> str:
+    return f"\nThe new address. {_WARNING}\n{_framed(url)}"
 
 
 def _framed(content: str) -> str:

@@ -75,7 +75,9 @@ async def test_the_address_that_was_checked_is_the_one_dialled(site, chat, monke
 async def test_a_redirect_leaves_its_origin_only_for_one_already_allowed(run, site, client, chat):
     other = run(LoopbackServer(lambda request: html_reply(ARTICLE)))
     site.script(redirect("/moved"), redirect(f"{other.url}/there"), redirect(f"{other.url}/there"))
-    assert (await chat.fetch(site.url, answer="session"))["reason"] == "redirected"
+    refusal = await chat.fetch(site.url, answer="session")
+    ours, _, theirs = refusal["text"].partition("<untrusted_web_content>")
+    assert (refusal["reason"], "/there" in ours, "/there" in theirs) == ("redirected", False, True)
     assert ([request.path for request in site.requests], other.requests) == (["/", "/moved"], [])
     await client.call("permission/set", action="net.fetch", origin=other.url, state="granted")
     assert (await chat.fetch(site.url))["results"][0]["url"] == f"{other.url}/there"

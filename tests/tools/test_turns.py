@@ -126,8 +126,21 @@ async def test_a_turn_whose_connection_dies_keeps_the_call_that_had_left(searx, 
     await leaver.wire.closed()
     _, answer = await chat.history()
     assert answer["status"] == "interrupted"
-    assert answer["receipt"]["calls"] == [{"tool": "web_search", "query": "q", "reason": "cancelled"}]
+    (call,) = answer["receipt"]["calls"]
+    assert (call["query"], call["reason"], answer["receipt"]["searched"]) == ("q", "cancelled", False)
+    assert [(outcome["origin"], outcome["sent"]) for outcome in call["outcomes"]] == [(searx.url, True)]
     assert await chat.begin()
+
+
+async def test_a_search_that_had_left_when_its_turn_ended_is_not_called_unsearched(searx, client, chat):
+    await chat.begin()
+    searx.hold()
+    request = chat.send()
+    client.answer(await client.question(), "once")
+    await searx.arrived()
+    (call,) = (await chat.end())["receipt"]["calls"]
+    assert call["outcomes"][0]["sent"]
+    assert (await client.result(request))["text"].startswith("SEARCH FAILED.")
 
 
 async def test_deleting_a_session_ends_its_turn_and_nothing_comes_back(searx, client, chat):

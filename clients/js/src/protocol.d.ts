@@ -372,7 +372,7 @@ export interface Outcome {
   provider: string;
   origin?: string;
   status: "cancelled" | "empty" | "failed" | "ok" | "skipped";
-  /** Whether the query left for this provider. */
+  /** False only if the query is known not to have left. */
   sent: boolean;
   cached: boolean;
   reason?: Reason;
@@ -637,6 +637,8 @@ export interface ToolResult {
   text: string;
   isError: boolean;
   reason?: Reason;
+  /** What went wrong, for a person. */
+  message?: string;
   fix?: string;
   truncated?: boolean;
   /** The results that `text` holds. */
