@@ -85,7 +85,9 @@ class SessionStore:
                 db, SessionRecord(session_id, record.revision, record.deletions + 1), listed=False
             )
 
-        return await self.write(delete)
+        record = await self.write(delete)
+        await self.database.scrub()
+        return record
 
     async def write(self, work: Work[SessionRecord]) -> SessionRecord:
         record = await self.database.write(work)

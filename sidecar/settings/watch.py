@@ -61,8 +61,8 @@ class Watcher:
     async def look(self) -> None:
         grant_changes = self._grant_changes
         with suppress(SidecarError):  # Requests that need the database will report it.
-            await self._sessions.announce_outside_writes()
             grant_changes = await self._sessions.database.read(change_count)
+            await self._sessions.announce_outside_writes()
         signatures = {path: _signature(path) for path in self._signatures}
         changed = signatures != self._signatures or self._grant_changes not in (None, grant_changes)
         self._signatures, self._grant_changes = signatures, grant_changes

@@ -3,10 +3,12 @@
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import anyio
+import msgspec
 
 from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
@@ -36,6 +38,13 @@ class Database:
             return await self._thread.run(self._transact, work, writing=True)
         raise AssertionError("nothing cancels this scope")
 
+    async def scrub(self) -> None:
+        """Deleted rows are overwritten in the database, but stay in its write-ahead log until this."""
+        with suppress(sqlite3.Error):
+            await self._thread.run(
+                lambda: self._connect(create=False).execute("PRAGMA wal_checkpoint(TRUNCATE)").close()
+            )
+
     async def aclose(self) -> None:
         await self._thread.run(self._close)
         self._thread.close()
@@ -46,7 +55,7 @@ class Database:
                 connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 self._version(connection)  # A newer release may have migrated it since.
                 return work(connection)
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
             raise SidecarError(
                 "storage",
                 f"Could not {'write' if writing else 'read'} {self._path}: {error}.",

@@ -93,6 +93,9 @@ async def test_deleting_erases_all_but_the_revision(home, client, chat):
         True,
     )
     assert await chat.history() == []
+    assert not any(
+        b"private matter" in path.read_bytes() for path in (home.path / "data").glob("sidecar.db*")
+    )
     assert (await client.call("session/list"))["sessions"] == []
     assert (await client.call("permission/list"))["grants"] == []
 

@@ -41,6 +41,16 @@ async def test_a_damaged_database_is_reported_and_kept(home, client):
     assert path.read_text().startswith("Not a database.")
 
 
+async def test_a_row_that_cannot_be_read_spoils_only_its_own_session(home, client, chat):
+    await chat.set(search="on")
+    with closing(sqlite3.connect(home.path / "data" / "sidecar.db")) as database, database:
+        database.execute("""UPDATE sessions SET settings = '{"odd": 1}', sequence = 99""")
+    assert (await client.fails("session/get", sessionId="a")).reason == "storage"
+    assert await Chat(client, "b").set(search="on")
+    home.configure("")
+    assert await client.next("config/didChange") == {}
+
+
 async def test_a_write_to_a_full_disk_is_reported_and_changes_nothing(spawn):
     server = await spawn(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**19, 2**19)))
     before = await Chat(server).set(search="on")
