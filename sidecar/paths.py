@@ -77,6 +77,11 @@ def key_variable(name: str) -> str:
     return KEY_VARIABLE_PREFIX + name.replace("-", "_").replace(".", "_").upper()
 
 
+def environment_without_keys() -> dict[str, str]:
+    """For child processes that read strangers' text."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(KEY_VARIABLE_PREFIX)}
+
+
 def make_private_folder(folder: Path) -> None:
     """Create a folder that is the user's alone, or make sure that it is."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -2,6 +2,8 @@
 
 import re
 
+MAX_TITLE_CHARS = 200
+
 _TERMINAL_ESCAPES = re.compile(
     r"""(?:\x1b\[|\x9b) [0-?]* [ -/]* [@-~]
       | (?:\x1b[]PX^_]|[\x90\x98\x9d-\x9f]) [^\x07\x1b\x90\x98\x9c-\x9f\n]* (?:\x07|\x1b\\|\x9c)

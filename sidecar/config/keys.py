@@ -42,6 +42,10 @@ class Keys:
         except NoKeyring:
             if secret is not None:
                 raise
+        if secret is None and self._store(config) is not self._file:
+            with suppress(SidecarError):  # It may be there from before the store was changed.
+                if await self._file.get(name):
+                    await self._file.put(name, None)
         with suppress(OSError):
             self.stamp.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.stamp.touch(mode=0o600)

@@ -1,5 +1,6 @@
 """A provider entry that has passed the validator, whether from the file or from a draft."""
 
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from sidecar.config.schema import ProviderTable
 from sidecar.config.shape import suggest
 from sidecar.config.values import check_base_url, check_name, check_path
 from sidecar.net.addresses import origin_of
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Kind
 from sidecar.providers import VENDORS
 from sidecar.providers.base import Vendor
@@ -41,6 +43,11 @@ class Provider(Struct, frozen=True, kw_only=True, cache_hash=True):
     @property
     def vendor(self) -> Vendor:
         return _VENDORS[self.kind, self.vendor_name]
+
+    def missing_folder(self) -> SidecarError | None:
+        if self.path is None or os.path.isdir(self.path):  # noqa: PTH112 (Path.is_dir can raise)
+            return None
+        return SidecarError("invalid_config", f"{self.path} is not a folder.", "Correct its `path`.")
 
 
 def check_provider(name: str, table: ProviderTable, relative_to: Path | None) -> Provider:

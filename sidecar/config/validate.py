@@ -101,6 +101,8 @@ def check_model(table: ModelTable | None, relative_to: Path | None) -> ModelTabl
                 raise Problem(key, "means nothing to a model file", "Give either a path or an endpoint.")
         return replace(table, path=str(check_path("path", table.path, relative_to)))
     base_url = check_base_url("base_url", table.base_url or "").removesuffix("/chat/completions")
+    if "?" in (table.base_url or ""):
+        raise Problem("base_url", "has a query, which would not be sent", "Remove all from the `?` on.")
     if table.threads is not None:
         raise Problem("threads", "means nothing to an endpoint", "Remove it.")
     if table.credential is not None:

@@ -59,7 +59,7 @@ def check_path(key: str, path: str, relative_to: Path | None) -> Path:
     """A file's relative paths start at its own folder. A request has none to start from."""
     try:
         expanded = Path(path).expanduser()
-    except RuntimeError:
+    except (RuntimeError, ValueError):
         raise Problem(key, "starts with the home of an unknown user", "Write the full path.") from None
     if not path or "\0" in path or (relative_to is None and not expanded.is_absolute()):
         raise Problem(key, "is not an absolute path", "Write the full path.")

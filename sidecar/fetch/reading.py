@@ -10,11 +10,11 @@ from typing import NamedTuple
 import anyio
 
 from sidecar.fetch.download import Download
+from sidecar.paths import environment_without_keys
 from sidecar.protocol.errors import SidecarError
-from sidecar.text import clean_line, clean_text
+from sidecar.text import MAX_TITLE_CHARS, clean_line, clean_text
 
 _EXTRACT = (sys.executable, "-P", "-m", "sidecar.fetch.extract")
-_MAX_TITLE_CHARS = 200
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -38,7 +38,7 @@ async def read_article(page: Download) -> Article:
         raise SidecarError(
             "bad_reply", "The page has no readable text. It may need JavaScript.", "Try another."
         )
-    return Article(clean_line(title, _MAX_TITLE_CHARS), text)
+    return Article(clean_line(title, MAX_TITLE_CHARS), text)
 
 
 def _decode(body: bytes, charset: str) -> str:
@@ -50,7 +50,9 @@ def _decode(body: bytes, charset: str) -> str:
 
 async def _extract(html: bytes) -> tuple[str, str]:
     try:
-        done = await anyio.run_process(_EXTRACT, input=html or b" ", stderr=subprocess.DEVNULL)
+        done = await anyio.run_process(
+            _EXTRACT, input=html or b" ", stderr=subprocess.DEVNULL, env=environment_without_keys()
+        )
     except (subprocess.CalledProcessError, anyio.BrokenResourceError, OSError):
         raise SidecarError("bad_reply", "The page's HTML could not be read.", "Try another.") from None
     title, text = json.loads(done.stdout)

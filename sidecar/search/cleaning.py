@@ -11,9 +11,8 @@ from sidecar.net.addresses import ascii_host
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
 from sidecar.providers.base import Hit, Query
-from sidecar.text import clean_line, shorten
+from sidecar.text import MAX_TITLE_CHARS, clean_line, shorten
 
-MAX_TITLE_CHARS = 200
 _MAX_SNIPPET_CHARS = 400
 _MAX_URL_CHARS = 2048
 

@@ -28,6 +28,9 @@ async def plan_search(
             lineup.append(unasked(provider, "skipped", refusal))
         elif isinstance(candidate, Target):
             lineup.append(candidate)
+        elif missing := provider.missing_folder():
+            lineup.append(unasked(provider, "skipped", missing))
+            continue
         else:
             try:
                 lineup.append(Target(provider, await secrets.of(provider)))
@@ -36,7 +39,7 @@ async def plan_search(
                     lineup.append(unasked(provider, "skipped", error))
                     continue
                 lineup.append(unasked(provider, "failed", error))
-        if strategy == "single":  # Only a missing key passes the turn on: a refusal is the answer.
+        if strategy == "single":  # Only a missing key or folder passes the turn on.
             break
     outcomes = [entry for entry in lineup if isinstance(entry, Outcome)]
     if len(outcomes) == len(lineup):

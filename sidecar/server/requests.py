@@ -43,9 +43,6 @@ class RequestTable:
         self._slots: dict[Hashable, Pending] = {}
         self._empty = asyncio.Event()
 
-    def __bool__(self) -> bool:
-        return bool(self._pending)
-
     def add(self, pending: Pending) -> None:
         if pending.id in self._pending:
             raise SidecarError("invalid_request", "A request with this id is still running.", "Use a new id.")

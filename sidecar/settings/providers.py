@@ -173,9 +173,7 @@ def _make_default(edit: Edit, name: str) -> None:
 
 
 async def _info(provider: Provider, config: Config, secrets: SecretReader) -> ProviderInfo:
-    obstacle = config.provider_refusal(provider)
-    if obstacle is None and provider.path is not None and not provider.path.is_dir():
-        obstacle = SidecarError("invalid_config", f"{provider.path} is not a folder.", "Correct its `path`.")
+    obstacle = config.provider_refusal(provider) or provider.missing_folder()
     if obstacle is None:
         try:
             await secrets.of(provider)

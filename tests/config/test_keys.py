@@ -77,6 +77,13 @@ async def test_a_key_is_erased_with_the_last_provider_that_uses_it(brave, home, 
     assert files_holding(home, KEY) == []
 
 
+async def test_removing_a_provider_erases_a_key_left_in_the_file_store(brave, home, client):
+    await client.call("key/set", name="brave", key=KEY)
+    await client.call("key/configure", store="keyring")
+    await client.call("provider/remove", name="brave")
+    assert files_holding(home, KEY) == []
+
+
 async def test_without_a_keyring_nothing_is_saved_and_the_ways_on_are_named(run, home, client):
     error = await client.fails("provider/save", name="brave", **run(FakeBrave()).draft)
     assert error.reason == "keyring_unavailable"

@@ -35,6 +35,8 @@ BRAVE = '[providers.a]\nkind = "api"\nprovider = "brave"\n'
         ('[providers.a]\nprovider = "brave"', "providers.a.kind", '"self_hosted"'),
         ('[providers.a]\nkind = "folder"', "providers.a.path", "folder"),
         ('[model]\nbase_url = "http://10.0.0.2/v1"\nname = "m"', "model.base_url", "ssh -L"),
+        ('[model]\nbase_url = "https://x.test/v1?version=1"\nname = "m"', "model.base_url", "`?`"),
+        ('[policy]\ntrusted = ["~a\\u0000"]', "policy.trusted", "full path"),
         ('[model]\npath = "a.gguf"\nname = "m"', "model.name", "either"),
         ('[defaults]\nmode = "serch"', "defaults.mode", '"search"'),
         ('[defaults]\nprofile = "gone"', "defaults.profile", "Remove"),

@@ -45,6 +45,15 @@ async def test_single_passes_over_a_default_that_has_no_key(run, engines, home, 
     assert [outcome["sent"] for outcome in found["outcomes"]] == [False, True]
 
 
+async def test_single_passes_over_a_folder_that_is_not_there(engines, client):
+    engines("a")
+    listing = await client.call(
+        "provider/save", name="disk", kind="folder", path="/" + "x" * 300, makeDefault=True
+    )
+    assert not listing["providers"][1]["available"]
+    assert statuses(await client.call("search/query", query="q")) == {"disk": "invalid_config", "a": "ok"}
+
+
 async def test_fallback_moves_on_after_a_failure_or_nothing_and_then_stops(engines, client):
     a, b, _, d = engines("a", "b", "c", "d", strategy="fallback", hedge_after=3600)
     a.script(DOWN)
