@@ -25,10 +25,11 @@ _STORES = {"keyring": "kept in the keyring", "file": "kept in a file that only y
 
 
 class Check(msgspec.Struct, omit_defaults=True):
-    name: str
+    kind: Literal["daemon", "config", "keys", "provider"]
     state: State
     message: str
     fix: str | None = None
+    provider: str | None = None
 
     def settle(self, state: State, message: str | None, fix: str | None = None) -> None:
         self.state, self.message, self.fix = state, message or "", fix
@@ -70,15 +71,18 @@ async def _examine(client: Client, checks: list[Check]) -> None:
     # A provider that needs the store fails by itself, so a missing one is only a note.
     keys.settle("ok" if store.ok else "note", store.message or _STORES[store.store], store.fix)
     if not listing.providers:
-        checks.append(Check("providers", "failed", "None is configured.", "Run `sidecar setup`."))
-    probes = [Check(entry.name, "running", entry.base_url or entry.path or "") for entry in listing.providers]
+        checks.append(Check("provider", "failed", "None is configured.", "Run `sidecar setup`."))
+    probes = [
+        Check("provider", "running", entry.base_url or entry.path or "", provider=entry.name)
+        for entry in listing.providers
+    ]
     checks += probes
     await asyncio.gather(*(_probe(client, check) for check in probes))
 
 
 async def _probe(client: Client, check: Check) -> None:
     try:
-        probe = await client.call(methods.PROVIDER_TEST, ProbeParams(name=check.name))
+        probe = await client.call(methods.PROVIDER_TEST, ProbeParams(name=check.provider))
     except SidecarError as error:
         check.settle("failed", error.message, error.fix)
         return
@@ -98,5 +102,5 @@ def _table(checks: list[Check]) -> Table:
         detail = Text(clean_line(check.message))
         if check.fix:
             detail.append(f"\n{clean_line(check.fix)}", "italic")
-        table.add_row(state, Text(check.name), detail)
+        table.add_row(state, Text(check.provider or check.kind), detail)
     return table

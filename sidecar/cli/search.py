@@ -18,6 +18,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import DEFAULT_COUNT, Draft, Outcome, SearchParams, SearchResult, Strategy
 from sidecar.text import clean_line
 
+_TOO_LATE = "not reached before the deadline"
 _ENGINE_HELP = "A saved provider, `duckduckgo`, a SearXNG's URL, or a folder. Nothing is saved."
 
 
@@ -95,7 +96,7 @@ def _with_outcomes_shown(error: SidecarError) -> SidecarError:
     """Several causes read better as a list than as one message."""
     if len(error.outcomes or ()) < 2:
         return error
-    _print_outcomes(error.outcomes or [])
+    _print_outcomes(error.outcomes or [], unasked=_TOO_LATE)
     return SidecarError(error.reason, "No provider answered.")
 
 
@@ -114,21 +115,22 @@ def _print_results(found: SearchResult) -> None:
         out.print()
     if not found.results:
         out.print("The search ran and found nothing.")
-    _print_outcomes(found.outcomes)
+    _print_outcomes(found.outcomes, unasked="not needed" if found.results else _TOO_LATE)
 
 
-def _print_outcomes(outcomes: list[Outcome]) -> None:
+def _print_outcomes(outcomes: list[Outcome], *, unasked: str) -> None:
     for outcome in outcomes:
         if outcome.reason:
             label = f"{outcome.provider} {outcome.status}"
             print_problem(outcome.message or outcome.reason, outcome.fix, label=label, style="yellow")
         else:
-            err.print(clean_line(f"{outcome.provider}: {_describe(outcome)}"), style="dim")
+            words = unasked if outcome.status == "skipped" else _describe(outcome)
+            if outcome.ignored_filters:
+                words += f", ignoring the filters {', '.join(outcome.ignored_filters)}"
+            err.print(clean_line(f"{outcome.provider}: {words}"), style="dim")
 
 
 def _describe(outcome: Outcome) -> str:
-    if outcome.status == "skipped":
-        return "not needed"
     if outcome.status == "cancelled":
         return "stopped, as another answered first"
     what = "answered" if outcome.status == "ok" else "found nothing"

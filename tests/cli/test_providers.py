@@ -10,6 +10,7 @@ from tests.support.vendors import KEY, FakeBrave, FakeSearxng
 def test_providers_are_added_chosen_tested_and_removed(cli, home, run):
     engine = run(FakeSearxng())
     engine.json_enabled = False
+    (home.path / "tea.md").write_text("Tea.")
     assert "sidecar setup" in cli("providers").stdout
     cli("providers", "add", "home", "--url", engine.url)
     cli("providers", "add", "notes", "--path", ".")
@@ -93,6 +94,6 @@ def test_doctor_names_each_failing_stage_and_its_fix(cli, home, run, searx):
     for words in ("no keyring", "reply stage", "search.formats", "key stage", "sidecar login brave"):
         assert words in report
     checks = json.loads(cli("doctor", "--json", status=1).stdout)["checks"]
-    assert {check["name"]: check["state"] for check in checks} == {
+    assert {check.get("provider", check["kind"]): check["state"] for check in checks} == {
         "daemon": "ok", "config": "ok", "keys": "note", "home": "failed", "brave": "failed",
     }  # fmt: skip

@@ -65,6 +65,22 @@ def test_when_all_fail_each_cause_is_listed(cli, home, run, searx):
         assert words in done.stderr
 
 
+def test_a_provider_that_the_deadline_cut_off_is_not_called_needless(cli, home, run, searx):
+    home.add(run(FakeSearxng()).toml("other"), "[search]\ndeadline = 0.2\nhedge_after = 60")
+    searx.hold()
+    assert "other: not reached" in cli("search", "x", "--strategy", "fallback", status=1).stderr
+
+
+def test_a_filter_that_a_provider_lacks_is_named(cli, home, searx):
+    home.add('[defaults]\nfilters = { region = "de" }')
+    assert "ignoring the filters region" in cli("search", "x").stderr
+
+
+def test_a_folder_with_no_document_is_not_nothing_found(cli, home):
+    (home.path / "manual.pdf").write_bytes(b"%PDF")
+    assert ".md, " in cli("search", "x", "--engine", ".", status=1).stderr
+
+
 def test_an_engine_serves_one_search_and_saves_nothing(cli, home, run):
     engine = run(FakeSearxng())
     (home.path / "notes").mkdir()

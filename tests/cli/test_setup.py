@@ -55,6 +55,7 @@ def test_a_second_engine_brings_the_offer_of_fallback(terminal, cli, home, run, 
 
 
 def test_fallback_keeps_a_scraper_that_was_the_default(terminal, home, run):
+    (home.path / "tea.md").write_text("Tea.")
     home.configure('[search]\ndefault = "ddg"', run(FakeDuckDuckGo()).toml("ddg"))
     screen = terminal("setup")
     screen.choose("Add an engine")

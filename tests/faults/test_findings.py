@@ -1,10 +1,13 @@
 """What the runs have found, each reduced to its smallest input."""
 
+import gc
+import tracemalloc
+
 import pytest
 
 from tests.faults import fuzz_targets
-from tests.faults.limits import capped_daemon
-from tests.faults.rig import needs_memory_cap
+from tests.faults.limits import bomb, capped_daemon
+from tests.faults.rig import MIB, needs_memory_cap
 from tests.support.http_server import html_reply
 from tests.support.providers import read
 from tests.support.vendors import FakeDuckDuckGo
@@ -28,6 +31,21 @@ async def test_unclosed_formatting_does_not_exhaust_memory(home, run, markup):
         for draft in (duckduckgo.draft, {"kind": "folder", "path": str(home.path / "docs")}):
             found = await rig.wire.call("search/query", query="tea", draft=draft)
             assert found["results"][0]["title"] == "Tea"
+
+
+async def test_refused_replies_are_freed_without_waiting_for_the_collector(client, searx):
+    searx.script(*[bomb()] * 11)
+    await client.fails("search/query", query="first")
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(10):
+            assert (await client.fails("search/query", query="again")).reason == "too_large"
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert held < 10 * MIB  # Each reply that is kept is over 2 MiB.
 
 
 def test_a_tag_with_countless_attributes_is_not_parsed():

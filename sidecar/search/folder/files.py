@@ -41,6 +41,15 @@ def unreadable(folder: Path, error: OSError) -> SidecarError:
     )
 
 
+def no_documents(folder: Path) -> SidecarError:
+    """Nothing was searched, which must not read as nothing found."""
+    return SidecarError(
+        "invalid_config",
+        f"The folder {folder} holds no document that Sidecar can read.",
+        f"Check the provider's path. Files of up to 4 MiB are read, if they end in {', '.join(READERS)}.",
+    )
+
+
 def walk(folder: Path, cancelled: threading.Event) -> Iterator[File]:
     """No link is followed: one that stays inside leads only to what is found anyway, or is hidden."""
     pending = [""]

@@ -110,8 +110,8 @@ def _follow(index: sqlite3.Connection, folder: Path, cancelled: threading.Event)
         index.commit()
         raise
     index.commit()
-    if refusal and not index.execute("SELECT 1 FROM files").fetchone():
-        raise files.unreadable(folder, refusal)
+    if not index.execute("SELECT 1 FROM files").fetchone():
+        raise files.unreadable(folder, refusal) if refusal else files.no_documents(folder)
 
 
 def _add(index: sqlite3.Connection, key: bytes, file: files.File, source: str) -> None:
