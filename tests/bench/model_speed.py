@@ -1,6 +1,6 @@
 """Sidecar's local model beside bare llama-cpp-python, interleaved in one run. See docs/models.md.
 
-python -m tests.bench.model_speed MODEL.gguf [--rounds 7] [--threads 1]
+python -m tests.bench.model_speed MODEL.gguf [--rounds 7] [--threads 1] [--only generation]
 """
 
 import argparse
@@ -26,7 +26,7 @@ from tests.support.vendors import FakeSearxng, Page
 
 CONTEXT = 2048
 STORY = "Write a long story about a lighthouse keeper."
-TOKENS = 96
+TOKENS = 32  # Few, so that both sides of a ratio meet the same load.
 CHAT = [
     "Explain in a paragraph why the sea has tides.",
     "Explain why the sky is blue.",
@@ -143,8 +143,9 @@ async def prompt_for(text, history=()):
 
 
 async def generation(wire, bare, name):
-    ours = await (await Chat(wire, name).choose(search="off")).time_a_token()
-    yield "generation speed (at least 0.95)", bare.time_a_token(await prompt_for(STORY)), ours
+    chat, entries = await Chat(wire, name).choose(search="off"), await prompt_for(STORY)
+    before, ours, after = bare.time_a_token(entries), await chat.time_a_token(), bare.time_a_token(entries)
+    yield "generation speed (at least 0.95)", [(a + b) / 2 for a, b in zip(before, after, strict=True)], ours
 
 
 async def follow_ups(wire, bare, name):
@@ -154,6 +155,9 @@ async def follow_ups(wire, bare, name):
         for number, text in enumerate(messages[1:], 2):
             ours, entries = await chat.first_token(text)
             yield f"first token, {mode} mode, turn {number} (at most 0.5)", ours, bare.first_token(entries)
+
+
+SECTIONS = {"generation": generation, "follow-ups": follow_ups}
 
 
 def results_for(query):
@@ -173,8 +177,8 @@ async def measure(options, home, searx):
     async with spawned(home) as wire:
         await wire.call("model/test")
         for number in range(options.rounds + 1):
-            for section in (generation, follow_ups):
-                async for figure, above, below in section(wire, bare, f"{section.__name__}-{number}"):
+            for name in options.only or SECTIONS:
+                async for figure, above, below in SECTIONS[name](wire, bare, f"{name}-{number}"):
                     ratios.setdefault(figure, []).append([a / b for a, b in zip(above, below, strict=True)])
     # The first round reads the routing and query examples, which happens once for each load of the model.
     return {figure: rounds[1:] for figure, rounds in ratios.items()}
@@ -185,6 +189,7 @@ def main():
     parser.add_argument("model", type=lambda path: Path(path).absolute())
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--only", choices=SECTIONS, action="append")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, FakeSearxng(results_for) as searx:
         ratios = asyncio.run(measure(options, Home(Path(folder)), searx))
