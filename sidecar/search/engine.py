@@ -87,7 +87,8 @@ class SearchEngine:
             else:
                 attempt.found = await self._ask_web(attempt, plan.query, plan.cache_seconds, deadline)
         except SidecarError as error:
-            attempt.error = error
+            # A copy, since the traceback would keep the reply alive, in a cycle.
+            attempt.error = SidecarError(error.reason, error.message, error.fix)
         attempt.ended = time.monotonic()
 
     async def _ask_web(self, attempt: Attempt, query: Query, cache_seconds: float, deadline: float) -> Found:

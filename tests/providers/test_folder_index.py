@@ -51,6 +51,7 @@ def test_the_index_follows_new_edited_moved_and_deleted_files(library):
     path = path.rename(library.folder / "b.md")
     assert library.find("lemon") == ["b.md"]
 
+    library.write("other.md", "pear")
     path.unlink()
     assert library.find("lemon") == []
 
