@@ -29,7 +29,7 @@ class Rest(NamedTuple):
 
 
 async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lambda rest: None):
-    """Returns what each kind of search came to."""
+    """Returns what each kind of search came to, and the daemon's size after each wave, for `check`."""
     tally, rests, rng = Counter(), [], random.Random(seed)
     async with AsyncExitStack() as stack:
         site = start_engines(stack, home, deadline)
@@ -51,9 +51,12 @@ async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lamb
             )
             on_rest(rests[-1])
         assert not daemon.faults_logged(), daemon.log.read_text()
+    return tally, rests
+
+
+def check(tally, rests):
     _check_endings(tally)
     _check_level(rests)
-    return tally
 
 
 async def _wave(daemon, crowd, share, rng):
@@ -114,9 +117,10 @@ def main():
         )
 
     with scratch_home() as home:
-        tally = asyncio.run(soak(home, **vars(parser.parse_args()), on_rest=report))
+        tally, rests = asyncio.run(soak(home, **vars(parser.parse_args()), on_rest=report))
     for (kind, ending), count in sorted(tally.items()):
         print(f"{kind:10} {ending:15} {count:7,}")
+    check(tally, rests)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,11 @@ from tests.faults.fuzz import fuzz
 from tests.faults.fuzz_targets import TARGETS
 from tests.faults.kills import kill_repeatedly
 from tests.faults.rig import needs_memory_cap
-from tests.faults.soak import soak
+from tests.faults.soak import check, soak
 
 
 async def test_a_soak_leaves_no_request_unanswered_and_nothing_growing(home):
-    await soak(home, clients=25, requests=2400, waves=3, deadline=4)
+    check(*await soak(home, clients=25, requests=2400, waves=3, deadline=4))
 
 
 async def test_kills_lose_nothing_acknowledged(home):
