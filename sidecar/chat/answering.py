@@ -76,7 +76,8 @@ class Answering:
             self._warnings.append(_CUT_SHORT)
         if self._mode in WRITING_MODES:
             return unquoted(text, self._question)
-        self._model.anticipate(budget.next_prompt(Exchange(self._question, without_citations(text), "")))
+        said = without_citations(text) if self._live.turn.sources else text
+        self._model.anticipate(budget.next_prompt(Exchange(self._question, said)))
         return text
 
     async def _attempt(self) -> tuple[Reply, Budget]:

@@ -3,8 +3,7 @@
 from sidecar.protocol.chat import TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.reasons import Reason
-from sidecar.protocol.tools import WEB_SEARCH, ToolResult
-from sidecar.tools.wording import failure_text
+from sidecar.protocol.tools import ToolResult
 
 _REFUSALS: frozenset[Reason] = frozenset({"not_permitted", "forbidden_by_org", "tool_unavailable"})
 _OWN_REASONS: frozenset[Reason] = frozenset(
@@ -31,7 +30,7 @@ class Ending(Exception):
 def fruitless_search(result: ToolResult) -> Ending | None:
     """None if the search gave the model something to read."""
     if result.reason:
-        cause = SidecarError(result.reason, _message_in(result, result.reason), result.fix)
+        cause = SidecarError(result.reason, result.message or result.text, result.fix)
         broke = any(outcome.status == "failed" for outcome in result.outcomes or ())
         heading = "The search failed." if broke else "Nothing was searched."
         return Ending(
@@ -59,10 +58,3 @@ def failure(error: SidecarError) -> Ending:
         return Ending("refused" if error.reason in _REFUSALS else "failed", error.message, error)
     cause = SidecarError("model_failed", error.message, error.fix)
     return Ending("failed", f"The model failed. {error.message}", cause)
-
-
-def _message_in(result: ToolResult, reason: Reason) -> str:
-    """The failure's own words, without those that are addressed to a model."""
-    blank = SidecarError(reason, "\0", result.fix, outcomes=result.outcomes)
-    before, _, after = failure_text(WEB_SEARCH, blank).partition("\0")
-    return result.text.removeprefix(before).removesuffix(after)

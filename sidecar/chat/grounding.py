@@ -1,7 +1,7 @@
 """Checking an answer against what its model was given. A model's own citations are hints, never proof."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
@@ -34,6 +34,11 @@ _ADMISSION = r"""(?ix)
   | \b not\ (?:\w++\ )?(?:mentioned|specified|stated|provided)
 """
 _SMALL_TALK = r"(?i)\b(?:I|me|you|your|hope|sure|certainly|here)\b"
+_CONTRAST = re.compile(r"(?i);|\b(?:but|however|though|although)\b")
+_LINK_DEFINITION = re.compile(r"\[\d+\]: ")
+_CLAIMED_SEARCH = Notice(
+    code="claimed_search", message="The answer speaks of a search, but none was made for it."
+)
 _CLOSERS = ".!?…。！？:| "
 
 
@@ -46,46 +51,54 @@ class CheckedAnswer(Struct, frozen=True):
     warnings: list[Notice]
 
 
-def check_answer(text: str, sources: Sequence[Source], *, searched: bool, question: str) -> CheckedAnswer:
+def check_answer(
+    text: str, sources: Sequence[Source], *, searched: bool, question: str, is_rewrite: bool = False
+) -> CheckedAnswer:
     """Cite each sentence to the sources that hold it, and list those that none holds.
 
-    An answer that had nothing to go on is not judged, and only loses citations that point nowhere.
+    An answer that had nothing to go on is not judged. Its `[1]` may mean anything, and stays, unless the
+    answer makes it a citation by claiming a search.
     """
-    evidence = Evidence(sources, question) if sources or searched else None
-    own_marks = {n for mark in marks(question) for n in mark.numbers}
-    pieces: list[str] = []
+    if not (sources or searched):
+        claims_search = any(re.search(_SEARCH_CLAIM, sentence.masked) for sentence in sentences(text))
+        # A text sent for rewriting may itself speak of a search.
+        if claims_search and not (is_rewrite and re.search(_SEARCH_CLAIM, question)):
+            return CheckedAnswer(without_citations(text), [], [], [_CLAIMED_SEARCH])
+        return CheckedAnswer(text, [], [], [])
+
+    evidence = Evidence(sources, question)
     cited: set[int] = set()
     unsupported: dict[str, None] = {}
-    done, claims_search = 0, False
-    for sentence in sentences(text):
-        found = [mark for mark in marks(sentence.masked) if evidence or _is_stray(mark, own_marks)]
-        written, words = _without(sentence.text, found), _without(sentence.masked, found)
-        claims_search = claims_search or bool(re.search(_SEARCH_CLAIM, words))
-        if evidence and _is_claim(sentence, words):
-            if holders := evidence.sources_for(words, [n for mark in found for n in mark.numbers]):
-                written = _cite(written, holders)
-                cited.update(holders)
-            elif _needs_a_source(words):
-                unsupported[written] = None
-        pieces += [text[done : sentence.start], written]
-        done = sentence.start + len(sentence.text)
+    warnings: list[Notice] = []
 
-    # A text sent for rewriting may itself speak of a search.
-    lied = claims_search and not searched and not re.search(_SEARCH_CLAIM, question)
-    warning = Notice(
-        code="claimed_search", message="The answer speaks of a search, but none was made for it."
-    )
-    return CheckedAnswer("".join(pieces) + text[done:], sorted(cited), list(unsupported), [warning] * lied)
+    def check(sentence: Sentence) -> str:
+        found = list(marks(sentence.masked))
+        written, words = _without(sentence.text, found), _without(sentence.masked, found)
+        if not searched and re.search(_SEARCH_CLAIM, words):
+            warnings[:] = [_CLAIMED_SEARCH]
+        if claim := _claim_in(sentence, words):
+            if holders := evidence.sources_for(claim, [n for mark in found for n in mark.numbers]):
+                cited.update(holders)
+                return _cite(written, holders)
+            if _needs_a_source(claim):
+                unsupported[written] = None
+        return written
+
+    checked = _rewritten(text, check)
+    return CheckedAnswer(checked, sorted(cited), list(unsupported), warnings)
 
 
 def without_citations(text: str) -> str:
     """An earlier answer, as a model may see it again: its numbers would name other sources now."""
-    return check_answer(text, (), searched=False, question="").text
+    return _rewritten(text, lambda sentence: _without(sentence.text, list(marks(sentence.masked))))
 
 
-def _is_stray(mark: Mark, own_marks: set[int]) -> bool:
-    """Where nothing can be cited, `[1, 2]` is a list, and the user's own `[3]` is the user's."""
-    return not mark.is_list and not own_marks.issuperset(mark.numbers)
+def _rewritten(text: str, rewrite: Callable[[Sentence], str]) -> str:
+    pieces, done = [], 0
+    for sentence in sentences(text):
+        pieces += [text[done : sentence.start], rewrite(sentence)]
+        done = sentence.start + len(sentence.text)
+    return "".join(pieces) + text[done:]
 
 
 def _without(text: str, found: Sequence[Mark]) -> str:
@@ -93,9 +106,15 @@ def _without(text: str, found: Sequence[Mark]) -> str:
     return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)).strip()
 
 
-def _is_claim(sentence: Sentence, words: str) -> bool:
+def _claim_in(sentence: Sentence, words: str) -> str:
+    """What a sentence asserts. An admission excuses its own clause, and not the guess that follows it."""
     leads_on = words.rstrip("*_").endswith(("?", "？", ":", "："))
-    return not (sentence.is_heading or leads_on or re.search(_ADMISSION, words))
+    if sentence.is_heading or leads_on or _LINK_DEFINITION.match(words):
+        return ""
+    if not re.search(_ADMISSION, words):
+        return words
+    rest = "; ".join(clause for clause in _CONTRAST.split(words) if not re.search(_ADMISSION, clause))
+    return rest if any(term.is_fact for term in terms(rest)) else ""
 
 
 def _needs_a_source(words: str) -> bool:

@@ -7,18 +7,21 @@ from itertools import pairwise
 from msgspec import Struct
 
 from sidecar.chat.grounding import without_citations
-from sidecar.protocol.chat import Message
+from sidecar.protocol.chat import Message, Receipt, TurnConfig
+from sidecar.protocol.sessions import WRITING_MODES
+from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.sessions.store import SessionStore
 
 _MAX_PAGES = 8
 
 
 class Exchange(Struct, frozen=True):
-    """`topic` is the question in words that stand alone: what was searched for, if anything was."""
+    """`topic` is the query that was sent for it, if any. Of a private exchange, nothing may enter a query."""
 
     question: str
     answer: str
-    topic: str
+    topic: str = ""
+    is_private: bool = False
 
 
 async def read_exchanges(sessions: SessionStore, session_id: str, enough_chars: int) -> list[Exchange]:
@@ -34,11 +37,24 @@ async def read_exchanges(sessions: SessionStore, session_id: str, enough_chars: 
 
 
 def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
-    """The turns that ran their course. Only a model's own words are put back in its mouth."""
-    found = []
-    for question, answer in pairwise(messages):
-        if question.role == "user" and answer.status in ("answered", "sources", "empty"):
-            queries = [call.query for call in answer.receipt.calls if call.query] if answer.receipt else []
-            said = without_citations(answer.text) if answer.status == "answered" else ""
-            found.append(Exchange(question.text, said, queries[-1] if queries else question.text))
-    return found
+    """The turns that ran their course, less those of the writing modes."""
+    return [
+        _exchange(question, answer, answer.config, answer.receipt)
+        for question, answer in pairwise(messages)
+        if answer.status in ("answered", "sources", "empty")
+        and answer.config
+        and answer.receipt
+        and answer.config.settings.mode not in WRITING_MODES
+    ]
+
+
+def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: Receipt) -> Exchange:
+    """Only a model's own words are put back in its mouth."""
+    said = answer.text if answer.status == "answered" else ""
+    sent = [call.query for call in receipt.calls if any(o.sent or o.cached for o in call.outcomes or ())]
+    return Exchange(
+        question.text,
+        without_citations(said) if receipt.cited else said,
+        topic=(sent[-1] if sent else None) or "",
+        is_private=WEB_SEARCH not in (*config.tools, *config.deferred),
+    )

@@ -12,6 +12,8 @@ _TICKS = re.compile(r"`+")
 
 _MARK = r"[\[【]\^?(?:(?i:source) )?\d{1,3}(?:(?:, ?|[-–])\d{1,3}){0,9}[\]】](?:\([^\s()]{1,300}\))?"
 _MARKS = re.compile(rf"[ \t]?(?:{_MARK})(?:,? ?{_MARK})*+")
+_CODE_OR_LINK = re.compile(r"(?:[A-Za-z]\w*[._(][A-Za-z]\w*|(?<![\w'’])[a-z]|\])$")
+_LEADS_TO_A_VALUE = re.compile(r"(?:=|\b(?:is|be|returns?|prints?|gives?|list|array))$")
 _END = re.compile(rf"([.!?…]++|[。！？]++)[\"'”’)*_]*+(?: ?{_MARK})*+")
 _ABBREVIATION = re.compile(
     r"(?:\b[A-Za-z]|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|No|vs|approx"
@@ -33,7 +35,6 @@ class Mark(NamedTuple):
     start: int
     end: int
     numbers: list[int]
-    is_list: bool
 
 
 def sentences(text: str) -> Iterator[Sentence]:
@@ -53,12 +54,22 @@ def marks(masked: str) -> Iterator[Mark]:
     """Each run of citation marks, with the space before it."""
     for found in _MARKS.finditer(masked):
         start, end = found.span()
-        follows_word = masked[start] == "[" and masked[start - 1 : start].isascii() and start > 0
-        is_subscript = follows_word and masked[start - 1].isalnum() and masked[end : end + 1] in (" ", "=")
         labels = re.findall(r"[\[【]([^\]】]*)", found[0])
         numbers = [int(number) for label in labels for number in re.findall(r"\d+", label)]
-        if not is_subscript and 0 not in numbers:
-            yield Mark(start, end, numbers, is_list=len(numbers) > len(labels))
+        if 0 not in numbers and not _is_something_else(found):
+            yield Mark(start, end, numbers)
+
+
+def _is_something_else(found: re.Match[str]) -> bool:
+    """A subscript, a list, or a part of a Markdown reference link."""
+    before = found.string[max(found.start() - 40, 0) : found.start()]
+    after = found.string[found.end() : found.end() + 1]
+    if not found[0].startswith("["):
+        return bool(_LEADS_TO_A_VALUE.search(before))
+    if not before:
+        return after == ":"
+    follows_word = before[-1].isascii() and before[-1].isalnum()
+    return bool(_CODE_OR_LINK.search(before)) or (follows_word and after in (" ", "=", ")"))
 
 
 def _prose_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -12,7 +12,7 @@ MAX_CHARS = 300  # Well inside every provider's limit.
 
 _CONTINUES = re.compile(r"(?i)\W*(?:(?:ok|okay|so|thanks)\W+)?(?:and|but|or|what about|how about|same for)\b")
 _POINTS_BACK = re.compile(
-    r"(?i)\b(?:its?|he|she|him|his|her|they|them|their|there|that|those|these|one|ones)\b"
+    r"(?i)(?<!time is )\b(?:its?|he|she|him|his|her|they|them|their|there|that|those|these|one|ones)\b"
 )
 _TIMES = "|".join([*MONTHS, "spring", "summer", "autumn", "fall", "winter", r"[a-z]{3,6}day", r"\d{4}"])
 # "In winter" takes the place of "in July", and "in Porto" that of "in Lisbon".
@@ -68,7 +68,8 @@ def continues(message: str) -> bool:
 def query_prompt(message: str, earlier: Exchange | None) -> Prompt:
     context = ""
     if earlier:
-        context = f"Earlier: {clean_line(earlier.topic, 200)}\nReply: {clean_line(earlier.answer, 160)}\n"
+        asked = clean_line(earlier.topic or earlier.question, 200)
+        context = f"Earlier: {asked}\nReply: {clean_line(earlier.answer, 160)}\n"
     opening = f"{_EXAMPLES}{context}Message: {_ends_of(clean_line(message))}\nFull question:"
     return Prompt([Entry("user", _INSTRUCTION)], "query", opening=opening, max_tokens=40, one_line=True)
 
@@ -76,6 +77,7 @@ def query_prompt(message: str, earlier: Exchange | None) -> Prompt:
 async def write_query(model: Model | None, message: str, earlier: Exchange | None) -> str:
     """A message that can be searched as typed is. A model's query is kept only if it is about the message."""
     message = clean_line(message)
+    earlier = None if earlier and earlier.is_private else earlier
     if len(message) <= MAX_CHARS and (earlier is None or _stands_alone(message)):
         return message
     prompt = query_prompt(message, earlier)
@@ -101,7 +103,8 @@ def _stands_alone(message: str) -> bool:
 
 def _is_faithful(query: str, message: str, earlier: Exchange | None) -> bool:
     asked, written = _keys(_ends_of(message)), _keys(query)
-    known = asked | (held_by(f"{earlier.topic} | {earlier.answer[:2000]}") if earlier else frozenset())
+    past = f"{(earlier.topic or earlier.question)[:2000]} | {earlier.answer[:2000]}" if earlier else ""
+    known = asked | held_by(past)
     if not written & known or any(term.is_fact and term.key not in known for term in terms(query)):
         return False
     if len(message) > MAX_CHARS:
@@ -116,7 +119,7 @@ def _keys(text: str) -> set[str]:
 
 
 def _joined(message: str, earlier: Exchange | None) -> str:
-    if not (earlier and len(message) <= MAX_CHARS // 2 and _leans_on_the_past(message)):
+    if not (earlier and earlier.topic and len(message) <= MAX_CHARS // 2 and _leans_on_the_past(message)):
         return _ends_of(message)
     topic = earlier.topic[-(MAX_CHARS // 2) :].rstrip("?")
     change = _CONTINUES.sub("", message, 1).strip(" ,")

@@ -49,7 +49,7 @@ _TOKENS_FOR_THE_REST = 500
 def routing_prompt(message: str, earlier: Exchange | None, context: int) -> Prompt:
     shown = clean_line(message, _MAX_CHARS)
     if earlier and continues(message):
-        shown = f"{clean_line(earlier.topic, _MAX_CHARS // 2)} {shown}"
+        shown = f"{clean_line(earlier.topic or earlier.question, _MAX_CHARS // 2)} {shown}"
     fitting = _EXAMPLES[: max(context - _TOKENS_FOR_THE_REST, 0) // _TOKENS_AN_EXAMPLE]
     examples = "".join(f"Message: {example}\nSource:{label}\n\n" for example, label in fitting)
     return Prompt(

@@ -5,7 +5,6 @@ import secrets
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,17 +13,18 @@ from sidecar.config.files import ConfigFiles
 from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import Message, TurnConfig, TurnStart, TurnStatus
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.sessions.messages import add_message, rewrite_message
 from sidecar.sessions.records import SessionRecord, now, read_session, write_session
 from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn, turn_over
-from sidecar.text import clean_line
+from sidecar.text import clean_line, clean_text
 from sidecar.tools.resolver import resolve_tools
 
 _MAX_TITLE_CHARS = 80
-_MAX_CHARS_ON_THE_LOOP = 8000  # Some milliseconds of checking.
+_MAX_CHARS_ON_THE_LOOP = 20_000  # Some tens of milliseconds of checking.
 _SEARCH_SKIPPED = Notice(
     code="search_skipped", message="This message was to be searched for, but no search was run."
 )
@@ -41,7 +41,8 @@ class Turns:
 
     async def begin(self, session_id: str, text: str) -> tuple[Turn, TurnStart]:
         """Store the user's message, and freeze the settings and tools with it."""
-        if not (title := clean_line(text, _MAX_TITLE_CHARS)):
+        first_line = clean_text(text).strip().partition("\n")[0]
+        if not (title := clean_line(first_line, _MAX_TITLE_CHARS)):
             raise SidecarError("invalid_params", "The message is blank.", "Write something to send.")
         config, sessions = self._files.load(), self._sessions
         turn_id = secrets.token_hex(12)
@@ -93,20 +94,24 @@ class Turns:
 
     async def answer(self, turn: Turn, text: str, warnings: Sequence[Notice] = ()) -> Message:
         """End the turn with a model's words, checked against what the model was given."""
-        receipt = turn.receipt()
-        question = turn.question.text
-        check = partial(check_answer, text, receipt.sources, searched=receipt.searched, question=question)
-        size = len(text) + len(question) + sum(len(source.snippet) for source in receipt.sources)
-        checked = check() if size < _MAX_CHARS_ON_THE_LOOP else await asyncio.to_thread(check)
-        skipped = _must_search(turn.config) and not any(call.tool == WEB_SEARCH for call in turn.calls)
-        receipt = replace(
-            receipt,
-            cited=checked.cited,
-            unsupported=checked.unsupported,
-            warnings=[*warnings, *([_SEARCH_SKIPPED] if skipped else []), *checked.warnings],
-        )
-        answer = replace(turn.interrupted_answer(), text=checked.text, status="answered", receipt=receipt)
-        return await self._finish(turn, answer)
+        turn.text = clean_text(text)
+        answer = turn.interrupted_answer()
+        size = len(text) + len(turn.question.text) + sum(len(source.snippet) for source in turn.sources)
+        if size < _MAX_CHARS_ON_THE_LOOP:
+            return await self._finish(turn, _checked(answer, turn.question, warnings))
+        # The turn must be over before the client's next request, which cannot wait for a long check.
+        answer = await self._finish(turn, answer)
+        answer = await asyncio.to_thread(_checked, answer, turn.question, warnings)
+
+        def amend(db: sqlite3.Connection) -> SessionRecord:
+            record = read_session(db, turn.session.id)
+            if record.deletions != turn.session.deletions:
+                raise turn_over()
+            rewrite_message(db, answer)
+            return write_session(db, record)
+
+        await self._sessions.write(amend)
+        return answer
 
     async def conclude(
         self,
@@ -173,6 +178,26 @@ class Turns:
         for turn in list(self._running.values()):
             if turn.session.id == record.id and turn.session.deletions < record.deletions:
                 self._forget(turn)
+
+
+def _checked(answer: Message, question: Message, warnings: Sequence[Notice]) -> Message:
+    receipt, config = answer.receipt, answer.config
+    assert receipt and config
+    checked = check_answer(
+        answer.text,
+        receipt.sources,
+        searched=receipt.searched,
+        question=question.text,
+        is_rewrite=config.settings.mode in WRITING_MODES,
+    )
+    skipped = _must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
+    receipt = replace(
+        receipt,
+        cited=checked.cited,
+        unsupported=checked.unsupported,
+        warnings=[*warnings, *([_SEARCH_SKIPPED] if skipped else []), *checked.warnings],
+    )
+    return replace(answer, text=checked.text, status="answered", receipt=receipt)
 
 
 def _must_search(config: TurnConfig) -> bool:

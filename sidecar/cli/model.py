@@ -20,6 +20,7 @@ from sidecar.cli.terminal import (
     waiting,
 )
 from sidecar.client.rpc import Client
+from sidecar.models.failures import missing_extra
 from sidecar.offload import Threads
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
@@ -50,8 +51,8 @@ async def use(
     context: Annotated[
         int | None, typer.Option(min=256, metavar="TOKENS", help="Its context window.")
     ] = None,
-    key: Annotated[
-        bool, typer.Option("--key", help="Read the server's key from the keyboard or a pipe.")
+    login: Annotated[
+        bool, typer.Option("--login", help="Read the server's key from the keyboard or a pipe.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -59,10 +60,10 @@ async def use(
     params = SaveModelParams(name=name, context=context)
     if where:
         params = replace(params, base_url=where) if "://" in where else replace(params, path=absolute(where))
-    elif params == SaveModelParams() and not key:
+    elif params == SaveModelParams() and not login:
         raise SidecarError("invalid_params", "No model was named.", "Give a GGUF file, or a server's URL.")
     async with open_client() as client:
-        if key:
+        if login:
             params = replace(params, key=await _ask_key(client))
         status = await client.call(methods.MODEL_SAVE, params)
     show(status, as_json, _print_status)
@@ -120,9 +121,7 @@ async def offer_model(client: Client) -> None:
 
 async def _ask_file(client: Client, *, download: bool) -> SaveModelParams | None:
     if not pull.has_local_extra():
-        raise SidecarError(
-            "no_model", "Running a model here needs the `local` extra.", pull.HOW_TO_GET_THE_EXTRA
-        )
+        raise missing_extra()
     if not download:
         path = absolute(await ask_text("File"))
     elif await confirm(f"{pull.ABOUT_SUGGESTED} Download it?", default=True):

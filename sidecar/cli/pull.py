@@ -7,16 +7,13 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
+from sidecar.models.failures import missing_extra
 from sidecar.protocol.errors import SidecarError
 
 SUGGESTED = "Qwen/Qwen2.5-1.5B-Instruct-GGUF"
 ABOUT_SUGGESTED = (
     "Qwen2.5-1.5B-Instruct (about 1.1 GB, Apache-2.0) calls tools, knows many languages and runs on a "
     "laptop's CPU. Sidecar has not been tested with it: its tests use the much smaller SmolLM2."
-)
-HOW_TO_GET_THE_EXTRA = (
-    "In a clone of Sidecar, run `uv tool install --force '.[local]'`. That compiles llama.cpp, so it needs a "
-    "C++ compiler and takes five to ten minutes. A server, such as Ollama, needs no extra."
 )
 
 _PREFERRED = ("q4_k_m", "q5_k_m", "q4_0", "q8_0")
@@ -30,7 +27,7 @@ def has_local_extra() -> bool:
 def download(repository: str, wanted: str | None) -> Path:
     """Into Hugging Face's own cache, which other programs share. Its client draws the progress bar."""
     if not find_spec("huggingface_hub"):
-        raise SidecarError("no_model", "Downloading a model needs the `local` extra.", HOW_TO_GET_THE_EXTRA)
+        raise missing_extra()
     import huggingface_hub as hub
 
     with _hub_errors(repository):

@@ -20,8 +20,9 @@ def missing_extra() -> SidecarError:
     return SidecarError(
         "no_model",
         "Running a GGUF file needs Sidecar's `local` extra, which is not installed.",
-        "In a clone of Sidecar, run `uv tool install --force '.[local]'`; it compiles llama.cpp, which takes "
-        "some minutes. Or name a server, such as Ollama, with `sidecar model use URL`.",
+        "In a clone of Sidecar, run `uv tool install --force '.[local]'`. That compiles llama.cpp, so it "
+        "needs a C++ compiler and takes five to ten minutes. A server, such as Ollama, needs no extra: "
+        "`sidecar model use URL`.",
     )
 
 

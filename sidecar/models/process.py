@@ -1,7 +1,6 @@
 """The daemon's end of one worker process."""
 
 import asyncio
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +10,7 @@ import msgspec
 from sidecar.models.base import SILENCE_SECONDS, OnText, Traits
 from sidecar.models.failures import bad_model_file, went_silent
 from sidecar.models.jobs import LOADING, Job, Load, Report
-from sidecar.paths import KEY_VARIABLE_PREFIX
+from sidecar.paths import environment_without_keys
 from sidecar.protocol.errors import SidecarError
 
 _MAX_REPORT_BYTES = 16 * 2**20
@@ -117,16 +116,14 @@ class WorkerProcess:
 
 
 async def _spawn(load: Load) -> asyncio.subprocess.Process:
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(KEY_VARIABLE_PREFIX)
-    }
     return await asyncio.create_subprocess_exec(
         # -P: a project's own llama_cpp.py, in the working folder, must not be imported.
         *(sys.executable, "-P", "-m", "sidecar.models.worker", msgspec.json.encode(load).decode()),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,
-        env=environment | {"GGML_NO_BACKTRACE": "1"},  # Or a failed assertion starts a debugger.
+        # Without this variable, a failed assertion starts a debugger.
+        env=environment_without_keys() | {"GGML_NO_BACKTRACE": "1"},
         limit=_MAX_REPORT_BYTES,
     )
 

@@ -102,8 +102,8 @@ def test_a_server_is_chosen_with_its_key_and_tested(home, run):
     server = run(FakeModel(key="sk-model-7c1e95a0"))
     assert home.cli("model", "use", server.base_url, "--name", server.name).returncode == 0
     refused = home.cli("model", "test")
-    assert (refused.returncode, "sidecar model use --key" in refused.stderr) == (1, True)
-    assert home.cli("model", "use", "--key", stdin=f"{server.key}\n").returncode == 0
+    assert (refused.returncode, "sidecar model use --login" in refused.stderr) == (1, True)
+    assert home.cli("model", "use", "--login", stdin=f"{server.key}\n").returncode == 0
     assert json.loads(home.cli("model", "test", "--json").stdout)["ok"]
 
 

@@ -56,6 +56,7 @@ def test_a_sentence_is_cited_to_the_source_that_holds_it(written, shown):
         ("How many came?", "The final drew 52,000 spectators."),
         ("What was the prize?", "Dravik won $3."),
         ("How many came?", "The final drew 41,200% of spectators."),
+        ("Who runs it?", "I can't be sure, but Bob Smith has run it since 1971."),
         ("Who scored?", "Marek Sobol scored twice."),
         ("Who won?", "Solmar won 3-1."),
         ("Who refereed the final?", "Pavel Lindqvist refereed the final."),
@@ -122,6 +123,40 @@ def test_checking_changes_nothing_but_citations(pieces):
 )
 def test_the_forms_of_a_word_are_one_term(forms):
     assert len(set(terms(forms))) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The first argument is sys.argv[1].",
+        "Call f(items[1]) or print(m[2][3], x[1]).",
+        "The result is [3] and no more.",
+        "See [the docs][1].\n\n[1]: https://example.org",
+    ],
+)
+def test_brackets_that_are_not_citations_stay(text):
+    for sources in ([], SOURCES[3:]):
+        assert check_answer(text, sources, searched=bool(sources), question="How?").text == text
+
+
+@pytest.mark.parametrize(("mode", "expected"), [("chat", ["claimed_search"]), ("grammar", [])])
+async def test_the_users_own_search_excuses_a_claim_only_in_a_rewrite(client, mode, expected):
+    await client.call("session/update", sessionId="s", set={"mode": mode})
+    turn = await client.call("turn/begin", sessionId="s", text="I searched online but finded nothing")
+    text = "I searched\x1b[31m online.\u202e"
+    answer = await client.call("turn/end", sessionId="s", turnId=turn["turnId"], text=text)
+    assert (answer["text"], warnings(answer)) == ("I searched online.", expected)
+
+
+async def test_a_turn_is_over_at_once_though_its_long_answer_is_still_being_checked(searx, client):
+    turn = {"sessionId": "s", "turnId": (await client.call("turn/begin", sessionId="s", text="Q"))["turnId"]}
+    ended = client.send("turn/end", **turn, text="The quokka is small. " * 5000)
+    late = client.send("tools/call", **turn, name="web_search", arguments={"query": "late"})
+    await client.call("turn/begin", sessionId="s", text="Next")
+    answer = await client.result(ended)
+    await client.reply(late)
+    assert (answer["status"], searx.requests) == ("answered", [])
+    assert (await client.call("session/history", sessionId="s"))["messages"][1] == answer
 
 
 async def test_the_written_answers_of_the_benchmark_meet_the_targets():

@@ -146,6 +146,26 @@ async def test_follow_ups_stand_alone_with_no_model_too(searx, client):
     ]
 
 
+@pytest.mark.parametrize("private", [{"mode": "grammar"}, {"search": "off"}])
+async def test_a_private_turn_never_enters_a_query(model, searx, client, private):
+    model.script(says("Your biopsy was positive."))
+    await send(client, "My biopsy were positive", **private)
+    await send(client, "and what does it cost?", mode="search", search="on")
+    assert searx.queries == ["and what does it cost?"]
+    assert not any(b"biopsy" in aside.body for aside in model.asides)
+
+
+async def test_a_message_that_was_not_searched_for_is_not_joined_to_a_later_query(model, searx, client):
+    await send(client, "My biopsy was positive")
+    await send(client, "and what does it cost?", mode="search")
+    assert searx.queries == ["and what does it cost?"]
+
+
+async def test_a_chat_is_titled_by_its_first_line(model, client):
+    await send(client, "\n Fix this:\ncode")
+    assert (await client.call("session/list"))["sessions"][0]["title"] == "Fix this:"
+
+
 async def test_a_long_message_is_searched_by_a_short_query(model, searx, client):
     answer = await send(client, "My log: " + "disk error " * 150 + "What is ENOSPC?", mode="search")
     assert answer["status"] == "answered"
