@@ -15,7 +15,11 @@ CTRL_C, CTRL_D = "\x03", "\x04"
 # Colours, links, and the cursor moves of a spinner: all that Sidecar itself sends.
 _OWN_ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\x1b\[\?25[hl]|\x1b\[[12][AK]|\x1b\]8;[^\x1b]*\x1b\\|\r")
 # In a process of its own, since `preexec_fn` is not safe beside the fakes' threads.
-_ON_TERMINAL = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+# A shell starts its background jobs with Ctrl-C ignored, and that would be inherited.
+_ON_TERMINAL = """import os, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+os.login_tty(0)
+os.execv(sys.argv[1], sys.argv[1:])"""
 
 
 class Terminal:
