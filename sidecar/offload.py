@@ -4,12 +4,19 @@ Results come straight back to an asyncio future, without the locks of a `concurr
 """
 
 import asyncio
+import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, ParamSpec, Self, TypeVar
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop as new_event_loop
+else:
+    # Its sockets keep the interpreter's lock, which the two loops would otherwise pass to and fro.
+    from uvloop import new_event_loop as new_event_loop
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -51,7 +58,7 @@ class WorkerLoop:
     """A second event loop, in its own thread, for all that concerns a remote host."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._loop = new_event_loop()
         self._tasks: dict[asyncio.Future[Any], asyncio.Task[Any]] = {}
 
     @classmethod

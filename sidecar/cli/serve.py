@@ -19,15 +19,14 @@ def run_server(
 ) -> NoReturn:
     # Importing makes many objects that live for ever, and a request makes few cycles.
     gc.set_threshold(10_000, 20)
-    import asyncio
-
+    from sidecar.offload import new_event_loop
     from sidecar.protocol.errors import SidecarError
     from sidecar.server.run import Options, serve
 
     gc.freeze()
     status = 0
     try:
-        asyncio.new_event_loop().run_until_complete(
+        new_event_loop().run_until_complete(
             serve(Options(stdio, socket, ws_port, allowed_origins, idle_seconds))
         )
     except SidecarError as error:

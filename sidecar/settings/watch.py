@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sidecar.config.files import PROJECT_FILE
+from sidecar.config.files import PROJECT_FILE, signature
 from sidecar.permissions.grants import change_count
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
@@ -14,15 +14,13 @@ from sidecar.sessions.store import SessionStore
 
 _POLL_SECONDS = 0.4
 
-_Signature = tuple[int, int, int] | None
-
 
 class Watcher:
     """Polling a few files costs less than a notification library, and works on every file system."""
 
     def __init__(self, files: Iterable[Path], sessions: SessionStore) -> None:
         self._sessions = sessions
-        self._signatures = {path: _signature(path) for path in files}
+        self._signatures = {path: signature(path) for path in files}
         self._workspace_files: Counter[Path] = Counter()
         self._grant_changes: int | None = None
         self._poked = asyncio.Event()
@@ -42,7 +40,7 @@ class Watcher:
         paths = Counter(root / PROJECT_FILE for root in workspace.roots)
         self._workspace_files += paths
         for path in paths:
-            self._signatures.setdefault(path, _signature(path))
+            self._signatures.setdefault(path, signature(path))
         try:
             yield
         finally:
@@ -63,16 +61,8 @@ class Watcher:
         with suppress(SidecarError):  # Requests that need the database will report it.
             grant_changes = await self._sessions.database.read(change_count)
             await self._sessions.announce_outside_writes()
-        signatures = {path: _signature(path) for path in self._signatures}
+        signatures = {path: signature(path) for path in self._signatures}
         changed = signatures != self._signatures or self._grant_changes not in (None, grant_changes)
         self._signatures, self._grant_changes = signatures, grant_changes
         if changed:
             self.announce()
-
-
-def _signature(path: Path) -> _Signature:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_ctime_ns

@@ -13,7 +13,7 @@ from sidecar.permissions.policy import Policy
 from sidecar.permissions.rules import rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Action, Grant
+from sidecar.protocol.permissions import Action
 from sidecar.protocol.sessions import Settings
 from sidecar.protocol.tools import TOOL_SEARCH, WEB_SEARCH
 from sidecar.sessions.records import SessionRecord, read_session
@@ -63,15 +63,18 @@ class RightsCheck:
     async def to_use(self, tool: str) -> Rights:
         action: Action = "web.search" if tool == WEB_SEARCH else "net.fetch"
 
-        def read(db: sqlite3.Connection) -> tuple[SessionRecord, list[Grant]]:
-            return read_session(db, self._session_id), grants_for(db, action, self._session_id)
+        def read(db: sqlite3.Connection) -> tuple[Config, SessionRecord, Policy]:
+            config = self._files.load()  # Here, so that a busy main loop never waits for the disk.
+            policy = Policy(
+                action, rule_sets(config, self._workspace), grants_for(db, action, self._session_id)
+            )
+            return config, read_session(db, self._session_id), policy
 
-        session, grants = await self._database.read(read)
+        config, session, policy = await self._database.read(read)
         if self._deletions not in (None, session.deletions):
             raise turn_over()
         self._deletions = session.deletions
 
-        config = self._files.load()
         settings = effective_settings(session.settings, config)
         toolset = resolve_tools(settings, config.user.file)
         tools = [*toolset.listed, *toolset.deferred]
@@ -90,6 +93,4 @@ class RightsCheck:
                     "Send a new message.",
                 )
             settings = replace(frozen.settings, sandbox=frozen.settings.sandbox or settings.sandbox)
-        return Rights(
-            config, session, settings, tools, Policy(action, rule_sets(config, self._workspace), grants)
-        )
+        return Rights(config, session, settings, tools, policy)

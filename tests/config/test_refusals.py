@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from sidecar.config import files
+
 SEARX = '[providers.a]\nkind = "self_hosted"\n'
 BRAVE = '[providers.a]\nkind = "api"\nprovider = "brave"\n'
 
@@ -92,6 +94,16 @@ async def test_a_mended_file_works_at_once(searx, home, client):
     await client.fails("search/query", query="a")
     home.config.write_bytes(codecs.BOM_UTF8 + searx.toml("home").replace("\n", "\r\n").encode())
     assert (await client.call("search/query", query="a"))["results"]
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda path: path.write_text("[serach]"), lambda path: path.symlink_to("gone")]
+)
+async def test_a_file_that_had_long_been_unchanged_is_still_read_live(home, client, monkeypatch, spoil):
+    monkeypatch.setattr(files, "_SETTLING_NS", -(10**18))
+    await client.call("provider/list")
+    spoil(home.config)
+    assert (await client.fails("provider/list")).reason == "invalid_config"
 
 
 async def test_the_same_validator_serves_the_protocol(home, client):
