@@ -17,13 +17,15 @@ def run_server(
     allowed_origins: Sequence[str] = (),
     idle_seconds: float = math.inf,
 ) -> NoReturn:
-    # Importing makes many objects that live for ever, and a request makes few cycles.
+    # Importing makes many objects that live for ever, so the collector need seldom look at them.
+    usual_thresholds = gc.get_threshold()
     gc.set_threshold(10_000, 20)
     from sidecar.offload import new_event_loop
     from sidecar.protocol.errors import SidecarError
     from sidecar.server.run import Options, serve
 
     gc.freeze()
+    gc.set_threshold(*usual_thresholds)
     status = 0
     try:
         new_event_loop().run_until_complete(
