@@ -14,10 +14,12 @@ from sidecar.net.errors import CONNECT_SECONDS, broken_exchange, connect_failure
 from sidecar.net.message import Outgoing, Stream
 
 _MAX_HEADER_BYTES = 2**16
+_MAX_KEPT_ALIVE = 32
 
 
 class DirectTransport:
     def __init__(self) -> None:
+        self._in_flight = 0
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
@@ -30,6 +32,9 @@ class DirectTransport:
     @asynccontextmanager
     async def open(self, request: Outgoing, tls: ssl.SSLContext) -> AsyncIterator[Stream]:
         method, url, headers, body, origin = request
+        if self._in_flight >= _MAX_KEPT_ALIVE:  # aiohttp would keep every connection of a burst.
+            headers = headers | {"connection": "close"}
+        self._in_flight += 1
         try:
             async with self._session.request(
                 method, url, headers=headers, data=body, ssl=tls, allow_redirects=False
@@ -40,6 +45,8 @@ class DirectTransport:
             raise connect_failure(error, origin, proxied=False) from None
         except (aiohttp.ClientError, HttpProcessingError, OSError) as error:
             raise (unwritable if isinstance(error, aiohttp.InvalidURL) else broken_exchange)(origin) from None
+        finally:
+            self._in_flight -= 1
 
     async def aclose(self) -> None:
         await self._session.close()

@@ -50,6 +50,16 @@ async def test_the_cache_is_bounded_and_one_connection_serves_all(searx, client)
     assert searx.connections_opened == 1
 
 
+async def test_a_burst_leaves_no_more_than_32_connections_open(searx, client):
+    searx.hold()
+    requests = [client.send("search/query", query=f"q{n}") for n in range(50)]
+    await searx.arrived(50)
+    searx.release()
+    for request in requests:
+        await client.result(request)
+    assert sum(request.headers.get("connection") != "close" for request in searx.requests) == 32
+
+
 async def test_a_denial_also_covers_the_cache(searx, client):
     await is_cached(client)
     await client.call("permission/set", action="web.search", origin=searx.url, state="denied")
