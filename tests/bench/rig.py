@@ -96,6 +96,10 @@ async def milliseconds(work):
     return (time.perf_counter() - started) * 1000
 
 
+def _rounded(figure):
+    return f"{figure:,.0f}" if figure >= 1000 else f"{figure:.4g}"
+
+
 def report(ours, baseline, rows):
     """Each row is a measure's name, our figure, the baseline's, and the most that their ratio may be."""
     print(f"| Measure | {ours} | {baseline} | Ratio | Target |\n|---|---|---|---|---|")
@@ -103,4 +107,4 @@ def report(ours, baseline, rows):
         verdict = (
             "" if target is None else f"{target}" if figure / base <= target else f"{target}, **missed**"
         )
-        print(f"| {name} | {figure:,.4g} | {base:,.4g} | {figure / base:.2f} | {verdict} |")
+        print(f"| {name} | {_rounded(figure)} | {_rounded(base)} | {figure / base:.2f} | {verdict} |")
