@@ -20,23 +20,17 @@ _MAX_KEPT_ALIVE = 32
 class DirectTransport:
     def __init__(self) -> None:
         self._in_flight = 0
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
-            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            max_field_size=_MAX_HEADER_BYTES,
-            middlewares=[_send_once],
-        )
+        self._lasting = _session(aiohttp.TCPConnector(limit=0, keepalive_timeout=60))
+        # aiohttp has no limit on idle connections, and would keep every one that a burst opened.
+        self._overflow = _session(aiohttp.TCPConnector(limit=0, force_close=True))
 
     @asynccontextmanager
     async def open(self, request: Outgoing, tls: ssl.SSLContext) -> AsyncIterator[Stream]:
         method, url, headers, body, origin = request
-        if self._in_flight >= _MAX_KEPT_ALIVE:  # aiohttp would keep every connection of a burst.
-            headers = headers | {"connection": "close"}
+        session = self._lasting if self._in_flight < _MAX_KEPT_ALIVE else self._overflow
         self._in_flight += 1
         try:
-            async with self._session.request(
+            async with session.request(
                 method, url, headers=headers, data=body, ssl=tls, allow_redirects=False
             ) as response:
                 named = {name.lower(): value for name, value in response.headers.items()}
@@ -49,7 +43,19 @@ class DirectTransport:
             self._in_flight -= 1
 
     async def aclose(self) -> None:
-        await self._session.close()
+        await self._lasting.close()
+        await self._overflow.close()
+
+
+def _session(connector: aiohttp.TCPConnector) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=connector,
+        timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=False,
+        max_field_size=_MAX_HEADER_BYTES,
+        middlewares=[_send_once],
+    )
 
 
 async def _send_once(
