@@ -7,6 +7,7 @@ import asyncio
 import json
 import uuid
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import cattrs
@@ -14,6 +15,7 @@ import msgspec
 from lsprotocol.types import ResponseErrorMessage
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCProtocol, JsonRPCRequestMessage, JsonRPCResponseMessage
+from pygls.protocol.json_rpc import RPCMessage
 from pygls.server import JsonRPCServer
 
 from sidecar.protocol import methods
@@ -38,10 +40,27 @@ for _envelope in (JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMes
     _CONVERTER.register_unstructure_hook(_envelope, msgspec.to_builtins)
 
 
+class _Protocol(JsonRPCProtocol):
+    """pygls with two short cuts, which save a sixth of a search's CPU."""
+
+    def handle_message(self, message: RPCMessage) -> None:
+        if type(message) is JsonRPCRequestMessage:  # pygls would work that out by a slow structural check.
+            self._handle_request(message.id, message.method, message.params)
+        else:
+            super().handle_message(message)
+
+    def _send_data(self, data: Any) -> None:
+        if type(data) is JsonRPCResponseMessage and self.writer:
+            with suppress(UnicodeEncodeError):  # A file's name need not be Unicode, and pygls can escape it.
+                self.writer.write(msgspec.json.encode(data))
+                return
+        super()._send_data(data)
+
+
 class Endpoint:
     def __init__(self, send: Callable[[bytes], None]) -> None:
         self._send = send
-        self._protocol = JsonRPCServer(JsonRPCProtocol, lambda: _CONVERTER).protocol  # type: ignore[arg-type,return-value]
+        self._protocol = JsonRPCServer(_Protocol, lambda: _CONVERTER).protocol  # type: ignore[arg-type,return-value]
         self._protocol.set_writer(self, include_headers=False)
         for name in methods.REQUESTS:
             self._protocol.fm.add_builtin_feature(name, _perform)

@@ -2,10 +2,10 @@
 
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import anyio
 import msgspec
@@ -14,10 +14,12 @@ from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
 from sidecar.storage.migrations import MIGRATIONS
 
+R = TypeVar("R")
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
 
 _BUSY_SECONDS = 10
+_MAX_RECALLED = 256
 
 
 class Database:
@@ -28,9 +30,18 @@ class Database:
         self._thread = Threads("storage", 1)
         self._stored: sqlite3.Connection | None = None
         self._empty: sqlite3.Connection | None = None
+        self._recalled: dict[Hashable, Any] = {}
+        self._recalled_at: int | None = None
 
     async def read(self, work: Work[T]) -> T:
         return await self._thread.run(self._transact, work, writing=False)
+
+    async def recall(self, key: Hashable, work: Work[T], then: Callable[[T], R]) -> R:
+        """As `read`, but `work` is not run again for `key` until some process writes.
+
+        `then` is given its result on the storage thread, where it may wait for the disk.
+        """
+        return await self._thread.run(lambda: then(self._recall(key, work)))
 
     async def write(self, work: Work[T]) -> T:
         """All of `work` or none, durable on return. It ignores cancellation."""
@@ -49,7 +60,25 @@ class Database:
         await self._thread.run(self._close)
         self._thread.close()
 
+    def _recall(self, key: Hashable, work: Work[T]) -> T:
+        outside_writes: int | None = None
+        if self._stored is not None:
+            with suppress(sqlite3.Error):  # The read below will report it.
+                outside_writes = self._stored.execute("PRAGMA data_version").fetchone()[0]
+        if (
+            outside_writes is None
+            or outside_writes != self._recalled_at
+            or len(self._recalled) > _MAX_RECALLED
+        ):
+            self._recalled, self._recalled_at = {}, outside_writes
+        if key not in self._recalled:
+            self._recalled[key] = self._transact(work, writing=False)
+        result: T = self._recalled[key]
+        return result
+
     def _transact(self, work: Work[T], *, writing: bool) -> T:
+        if writing:
+            self._recalled.clear()
         try:
             with self._connect(create=writing) as connection:
                 connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")

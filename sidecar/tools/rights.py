@@ -13,7 +13,7 @@ from sidecar.permissions.policy import Policy
 from sidecar.permissions.rules import rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Action
+from sidecar.protocol.permissions import Action, Grant
 from sidecar.protocol.sessions import Settings
 from sidecar.protocol.tools import TOOL_SEARCH, WEB_SEARCH
 from sidecar.sessions.records import SessionRecord, read_session
@@ -24,6 +24,7 @@ from sidecar.text import clean_line
 from sidecar.tools.resolver import resolve_tools
 
 T = TypeVar("T")
+_Stored = tuple[SessionRecord, list[Grant]]
 
 
 class Rights(NamedTuple):
@@ -63,14 +64,14 @@ class RightsCheck:
     async def to_use(self, tool: str) -> Rights:
         action: Action = "web.search" if tool == WEB_SEARCH else "net.fetch"
 
-        def read(db: sqlite3.Connection) -> tuple[Config, SessionRecord, Policy]:
-            config = self._files.load()  # Here, so that a busy main loop never waits for the disk.
-            policy = Policy(
-                action, rule_sets(config, self._workspace), grants_for(db, action, self._session_id)
-            )
-            return config, read_session(db, self._session_id), policy
+        def read(db: sqlite3.Connection) -> _Stored:
+            return read_session(db, self._session_id), grants_for(db, action, self._session_id)
 
-        config, session, policy = await self._database.read(read)
+        def add_files(stored: _Stored) -> tuple[Config, SessionRecord, Policy]:
+            config, (session, grants) = self._files.load(), stored
+            return config, session, Policy(action, rule_sets(config, self._workspace), grants)
+
+        config, session, policy = await self._database.recall((action, self._session_id), read, add_files)
         if self._deletions not in (None, session.deletions):
             raise turn_over()
         self._deletions = session.deletions

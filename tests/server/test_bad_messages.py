@@ -88,6 +88,11 @@ async def test_no_reply_holds_a_null(searx, client):
     assert "null" not in json.dumps(client.received)
 
 
+async def test_a_path_that_is_not_unicode_does_not_lose_the_reply(home, spawn):
+    server = await spawn(env={"SIDECAR_HOME": f"{home.path}/caf\udce9"})
+    assert (await server.call("config/get"))["path"].endswith("caf\udce9/config.toml")
+
+
 async def test_unknown_notifications_and_stray_replies_are_ignored(searx, client):
     searx.hold()
     running = client.send("search/query", query="a")

@@ -87,6 +87,14 @@ async def test_an_answer_is_checked_again_even_if_no_change_was_heard_of(searx, 
     assert not searx.requests
 
 
+@pytest.mark.parametrize("revoke", [switch_off, deny_origin])
+async def test_a_right_lost_in_another_process_stops_the_next_call(searx, spawn, chat, revoke):
+    await chat.call(answer="always")
+    await chat.call()
+    reason = await revoke(Chat(await spawn()), searx)
+    assert (await chat.call())["reason"] == reason
+
+
 async def test_switching_search_on_gives_a_running_turn_nothing(searx, chat):
     await chat.set(search="off")
     await chat.begin()
