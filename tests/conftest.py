@@ -1,16 +1,12 @@
 import os
-import shutil
-import signal
-import tempfile
 from contextlib import AsyncExitStack, ExitStack
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support import daemon as daemons
 from tests.support.chats import Chat
-from tests.support.daemon import Home
+from tests.support.daemon import temporary_home
 from tests.support.vendors import FakeSearxng
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -28,12 +24,8 @@ def pytest_runtest_makereport(item, call):
 
 @pytest.fixture
 def home():
-    """A new SIDECAR_HOME, with a path short enough for a socket. Its shared daemon ends with the test."""
-    home = Home(Path(tempfile.mkdtemp(prefix="sidecar-")).resolve())
-    yield home
-    for process in home.processes():
-        process.send_signal(signal.SIGKILL)
-    shutil.rmtree(home.path, ignore_errors=True)
+    with temporary_home() as home:
+        yield home
 
 
 @pytest.fixture

@@ -2,9 +2,13 @@
 
 import asyncio
 import os
+import shutil
+import signal
 import subprocess
 import sys
-from contextlib import aclosing, asynccontextmanager, suppress
+import tempfile
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 
@@ -67,6 +71,16 @@ class Home:
                 if process.pid != os.getpid() and process.environ().get("SIDECAR_HOME") == str(self.path):
                     found.append(process)
         return found
+
+
+@contextmanager
+def temporary_home():
+    """A new SIDECAR_HOME, with a path short enough for a socket. Its shared daemon ends with the block."""
+    home = Home(Path(tempfile.mkdtemp(prefix="sidecar-")).resolve())
+    yield home
+    for process in home.processes():
+        process.send_signal(signal.SIGKILL)
+    shutil.rmtree(home.path, ignore_errors=True)
 
 
 class InProcessDaemon:

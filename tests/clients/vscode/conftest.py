@@ -1,28 +1,21 @@
 """The editor takes long to start, so the tests share one window, and each leaves it connected."""
 
 import json
-import shutil
-import signal
-import tempfile
-from pathlib import Path
 
 import pytest
 
 from tests.clients.vscode.code_server import RUNS_SIDECAR, CodeServer, write_program
 from tests.clients.vscode.window import PATIENCE_MS, Window, expect
 from tests.support.browser import chromium
-from tests.support.daemon import Home
+from tests.support.daemon import temporary_home
 from tests.support.fake_model import FakeModel
 from tests.support.vendors import FakeSearxng
 
 
 @pytest.fixture(scope="module")
 def home():
-    home = Home(Path(tempfile.mkdtemp(prefix="sidecar-")).resolve())
-    yield home
-    for process in home.processes():
-        process.send_signal(signal.SIGKILL)
-    shutil.rmtree(home.path, ignore_errors=True)
+    with temporary_home() as home:
+        yield home
 
 
 @pytest.fixture(scope="module")
