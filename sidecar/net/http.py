@@ -33,13 +33,13 @@ class Http:
 
     async def search(self, request: HttpRequest, *, max_bytes: int, ca_file: Path | None) -> HttpReply:
         """As `send`, for a fraction of the CPU where no proxy is in the way."""
-        outgoing = _write(request, "gzip")
-        if proxy_for(outgoing.origin):
+        if proxy_for(origin_of(request.url)):
             return await self.send(request, max_bytes=max_bytes, ca_file=ca_file)
         if self._direct is None:
             from sidecar.net.direct import DirectTransport
 
             self._direct = DirectTransport()
+        outgoing = _write(request, "gzip")
         return await _whole(self._direct.open(outgoing, tls_context(ca_file)), max_bytes, outgoing.origin)
 
     async def send(self, request: HttpRequest, *, max_bytes: int, ca_file: Path | None = None) -> HttpReply:
