@@ -37,8 +37,11 @@ async def test_an_older_result_never_follows_the_newer_reply(client):
     for request in requests:
         await client.reply(request)
     replies = [message for message in client.received if message.get("id") in requests]
-    newest = 0
-    for reply in replies:
-        assert "error" in reply or reply["id"] > newest
-        newest = max(newest, reply["id"])
-    assert len(replies) == 200
+    assert sorted(reply["id"] for reply in replies) == requests
+    assert {reply["error"]["data"]["reason"] for reply in replies if "error" in reply} <= {"superseded"}
+    answered = [requests.index(reply["id"]) for reply in replies if "result" in reply]
+    assert answered == sorted(answered)
+    assert answered[-1:] == [199]
+    assert [reply["result"]["sessionId"] for reply in replies if "result" in reply] == [
+        f"s{n}" for n in answered
+    ]

@@ -162,8 +162,8 @@ def test_questions_take_turns_and_a_grant_withdraws_those_that_wait(window, sear
         "Search results",
     ]
     expect(window.question).to_have_count(0)
-    assert len(searx.queries) == 2
-    assert not any(f"“{query}”" in first for query in searx.queries)
+    (refused,) = (query for query in ("one", "two", "three") if f"“{query}”" in first)
+    assert sorted([refused, *searx.queries]) == ["one", "three", "two"]
 
 
 def test_the_tool_gives_framed_results_within_its_budget(window, searx):
