@@ -1,5 +1,6 @@
 import os
 from contextlib import AsyncExitStack, ExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -11,6 +12,24 @@ from tests.support.vendors import FakeSearxng
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+# The tests start hundreds of Python processes. Without cached bytecode, each compiles every library again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+MAX_WORKERS = 6
+SLOWEST_FIRST = ("tests/clients/vscode/", "tests/faults/", "tests/clients/web/", "tests/cli/", "tests/chat/")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, because tests often wait. Named files run in this process."""
+    if config.args and not any(Path(argument).is_dir() for argument in config.args):
+        return 0
+    return min((os.cpu_count() or 1) + 1, MAX_WORKERS)
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files start first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in SLOWEST_FIRST])
 
 
 @pytest.hookimpl(wrapper=True)
