@@ -4,6 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from sidecar.admin.permissions import PermissionSettings
+from sidecar.admin.providers import ProviderSettings
+from sidecar.admin.secrets import KeySettings
+from sidecar.admin.watch import Watcher
 from sidecar.chat.turns import Turns
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
@@ -16,10 +20,6 @@ from sidecar.search.direct import DirectSearch
 from sidecar.search.service import Searcher
 from sidecar.sessions.presence import Presence
 from sidecar.sessions.store import SessionStore
-from sidecar.settings.permissions import PermissionSettings
-from sidecar.settings.providers import ProviderSettings
-from sidecar.settings.secrets import KeySettings
-from sidecar.settings.watch import Watcher
 from sidecar.storage.database import Database
 from sidecar.tools.executor import Executor
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 import anyio
 
+from sidecar.admin.overview import config_info
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty, RequestId, Value
 from sidecar.protocol.caller import Workspace
@@ -23,7 +24,6 @@ from sidecar.server.handlers import HANDLERS
 from sidecar.server.handshake import WELCOME, as_message, workspace_of
 from sidecar.server.requests import Pending, RequestTable
 from sidecar.sessions.turn import Turn
-from sidecar.settings.overview import config_info
 from sidecar.text import clean_line
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from sidecar.protocol.models import ModelProbeParams, ModelProbeResult, ModelSta
 from sidecar.server.context import Context, handles
 
 if TYPE_CHECKING:
-    from sidecar.settings.model import ModelSettings
+    from sidecar.admin.model import ModelSettings
 
 
 @handles(methods.CHAT_SEND)
@@ -38,6 +38,6 @@ async def probe_model(context: Context, params: ModelProbeParams) -> ModelProbeR
 
 
 def _settings(context: Context) -> "ModelSettings":
-    from sidecar.settings.model import ModelSettings
+    from sidecar.admin.model import ModelSettings
 
     return ModelSettings(context.app.files, context.app.keys, context.app.models)

@@ -1,5 +1,6 @@
 """Search, providers, keys and the config file."""
 
+from sidecar.admin.overview import config_info
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.providers import (
@@ -16,7 +17,6 @@ from sidecar.protocol.providers import (
 )
 from sidecar.protocol.search import SearchParams, SearchResult
 from sidecar.server.context import Context, handles
-from sidecar.settings.overview import config_info
 
 
 @handles(methods.SEARCH_QUERY)

@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack, suppress
 
 from msgspec.structs import asdict, replace
 
+from sidecar.admin.secrets import free_secret_name, origins_using
 from sidecar.config.editor import Edit, editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys, SecretReader
@@ -15,7 +16,6 @@ from sidecar.config.values import check_name, check_path
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ConfigureSearchParams, ProviderInfo, ProviderList, SaveProviderParams
 from sidecar.search.lineup import check_secret
-from sidecar.settings.secrets import free_secret_name, origins_using
 
 _FILE_KEYS = {
     "vendor": "vendor",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
+from sidecar.admin.secrets import free_secret_name, origins_using
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys, key_in_environment
@@ -24,7 +25,6 @@ from sidecar.models.local import check_runnable
 from sidecar.net.addresses import origin_of
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import ModelProbeResult, ModelStatus, SaveModelParams
-from sidecar.settings.secrets import free_secret_name, origins_using
 
 _GREETING = Prompt([Entry("user", "Say hello.")], "writing", max_tokens=16)
 
