@@ -12,11 +12,12 @@ from sidecar.protocol.search import Outcome, Result, SearchResult
 from sidecar.providers.base import Query
 from sidecar.search.attempt import Attempt
 from sidecar.search.cache import Cache, Found
+from sidecar.search.folder_source import FolderSource
 from sidecar.search.fusion import fuse
 from sidecar.search.pacing import Pacer
 from sidecar.search.plan import Plan, Target, search_failure
 from sidecar.search.runner import run_staggered
-from sidecar.search.sources import FolderSource, WebSource
+from sidecar.search.web_source import WebSource
 
 _MAX_ACCOUNTS = 256
 

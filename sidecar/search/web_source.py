@@ -1,19 +1,13 @@
-"""Asking one provider: a web engine over HTTP, or a folder in a thread."""
+"""Asking one web engine, over HTTP."""
 
 import base64
-import threading
-from pathlib import Path
-from typing import get_args
 
-import msgspec
 from msgspec.structs import replace
 
 from sidecar.net.errors import NotSentError
 from sidecar.net.http import Http
 from sidecar.net.message import HttpRequest
-from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import FilterName
 from sidecar.providers.base import Account, Hit, Query
 from sidecar.search.attempt import Attempt
 from sidecar.search.cache import Found
@@ -21,7 +15,6 @@ from sidecar.search.cleaning import clean_hits
 from sidecar.search.pacing import Pacer
 
 _MAX_REPLY_BYTES = 2 * 2**20
-_FOLDER_THREADS = 4
 
 
 class WebSource:
@@ -64,33 +57,6 @@ class WebSource:
             if error.reason == "rate_limited":
                 pacer.back_off(reply.headers.get("retry-after"))
             raise
-
-
-class FolderSource:
-    def __init__(self, index_dir: Path) -> None:
-        self._index_dir = index_dir
-        self._threads = Threads("folder", _FOLDER_THREADS)
-
-    async def ask(self, attempt: Attempt, folder: Path, query: Query) -> Found:
-        """Nobody waits for a cancelled search: its thread stops by itself, at its next look at the flag."""
-        cancelled = threading.Event()
-
-        def search() -> list[Hit]:
-            from sidecar.search.folder import search_folder
-
-            attempt.sent = True
-            return search_folder(folder, self._index_dir, query, cancelled)
-
-        try:
-            hits = await self._threads.run(search)
-        finally:
-            cancelled.set()
-        asked_for = msgspec.to_builtins(query.filters)
-        ignored = tuple(name for name in get_args(FilterName) if name in asked_for)
-        return Found(clean_hits(hits, attempt.target.provider, query), ignored)
-
-    def close(self) -> None:
-        self._threads.close()
 
 
 def _with_basic_auth(request: HttpRequest, login: str) -> HttpRequest:
