@@ -1,5 +1,6 @@
 """The only way that the layers below the server reach a client."""
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Protocol
 
@@ -26,6 +27,14 @@ class Caller(Protocol):
 
     @property
     def can_ask(self) -> bool: ...
+
+    @property
+    def client(self) -> Hashable:
+        """The same for all requests of one connection, so that slow work can be shared out fairly."""
+
+    @property
+    def is_cancelled(self) -> bool:
+        """True from the moment the request is cancelled, even while its work is still winding down."""
 
     async def ask(self, question: Question) -> Choice | None:
         """The user's choice, or None if the client gave none. Cancelling withdraws the question."""

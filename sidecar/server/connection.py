@@ -155,7 +155,7 @@ class Connection:
         try:
             with pending.scope:
                 if pending.stopped is None:
-                    result: Value | None = await handler.run(Context(self, pending.id), params)
+                    result: Value | None = await handler.run(Context(self, pending), params)
                     if pending.stopped != "superseded":
                         return result
         except SidecarError:

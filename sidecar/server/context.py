@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import msgspec
 
 from sidecar.protocol import methods
-from sidecar.protocol.base import RequestId
 from sidecar.protocol.chat import ChatEvent
 from sidecar.protocol.methods import P, R, Request
 from sidecar.protocol.permissions import Answer, Choice, Question
+from sidecar.server.requests import Pending
 
 if TYPE_CHECKING:
     from sidecar.server.connection import Connection
@@ -18,13 +18,18 @@ if TYPE_CHECKING:
 class Context:
     """One request's view of the daemon. It is also the `Caller` that lower layers are handed."""
 
-    def __init__(self, connection: "Connection", request_id: RequestId) -> None:
-        self.connection = connection
+    def __init__(self, connection: "Connection", pending: Pending) -> None:
+        self._pending = pending
+        self.connection = self.client = connection
         self.daemon = connection.daemon
         self.app = connection.daemon.app
-        self.request_id = request_id
+        self.request_id = pending.id
         self.workspace = connection.workspace
         self.can_ask = connection.can_ask
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._pending.stopped is not None
 
     async def ask(self, question: Question) -> Choice | None:
         reply = await self.connection.endpoint.ask(methods.PERMISSION_REQUEST, question)
