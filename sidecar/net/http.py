@@ -1,85 +1,131 @@
 """The one HTTP client. It follows no redirect, keeps no cookie and sets no deadline: callers do."""
 
-from contextlib import AbstractAsyncContextManager
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
+import httpx
 import msgspec
 
 from sidecar import __version__
 from sidecar.net.addresses import origin_of
 from sidecar.net.body import read_body
-from sidecar.net.message import Dial, HttpReply, HttpRequest, Outgoing, Stream
+from sidecar.net.errors import CONNECT_SECONDS, broken_exchange, connect_failure, unwritable
+from sidecar.net.message import Dial, HttpReply, HttpRequest, Stream
 from sidecar.net.proxies import proxy_for
 from sidecar.net.tls import tls_context
-
-if TYPE_CHECKING:
-    from sidecar.net.direct import DirectTransport
-    from sidecar.net.general import GeneralTransport
+from sidecar.net.transport import FAILURES, Progress, Transport, was_reset
 
 USER_AGENT = f"Sidecar/{__version__}"
 
+# Runs just before a request is written, each time that it is. It raises to keep the request from leaving.
+BeforeSending = Callable[[], Awaitable[None]]
+
+_MAX_KEPT_ALIVE = 32
+
 
 class Http:
-    """Keeps connections alive between requests. Use each instance from one event loop.
-
-    Each transport is loaded on first use, as most processes need only one.
-    """
+    """Keeps connections alive between requests. Use each instance from one event loop."""
 
     def __init__(self) -> None:
-        self._direct: DirectTransport | None = None
-        self._general: GeneralTransport | None = None
+        self._transports: dict[tuple[str | None, ssl.SSLContext, bool], Transport] = {}
+        self._in_flight = 0
 
-    async def search(self, request: HttpRequest, *, max_bytes: int, ca_file: Path | None) -> HttpReply:
-        """As `send`, for a fraction of the CPU where no proxy is in the way."""
-        if proxy_for(origin_of(request.url)):
-            return await self.send(request, max_bytes=max_bytes, ca_file=ca_file)
-        if self._direct is None:
-            from sidecar.net.direct import DirectTransport
+    async def send(
+        self,
+        request: HttpRequest,
+        *,
+        max_bytes: int,
+        ca_file: Path | None = None,
+        before_sending: BeforeSending | None = None,
+    ) -> HttpReply:
+        async with self.stream(
+            request, ca_file=ca_file, accept_encoding="gzip", before_sending=before_sending
+        ) as stream:
+            coding = stream.headers.get("content-encoding", "")
+            body = await read_body(stream.chunks, coding, max_bytes, origin_of(request.url))
+        return HttpReply(status=stream.status, headers=stream.headers, body=body)
 
-            self._direct = DirectTransport()
-        outgoing = _write(request, "gzip")
-        return await _whole(self._direct.open(outgoing, tls_context(ca_file)), max_bytes, outgoing.origin)
-
-    async def send(self, request: HttpRequest, *, max_bytes: int, ca_file: Path | None = None) -> HttpReply:
-        opening = self.stream(request, ca_file=ca_file, accept_encoding="gzip")
-        return await _whole(opening, max_bytes, origin_of(request.url))
-
-    def stream(
+    @asynccontextmanager
+    async def stream(
         self,
         request: HttpRequest,
         *,
         ca_file: Path | None = None,
         accept_encoding: str = "identity",
         dial: Dial | None = None,
-    ) -> AbstractAsyncContextManager[Stream]:
-        if self._general is None:
-            from sidecar.net.general import GeneralTransport
-
-            self._general = GeneralTransport()
-        return self._general.open(_write(request, accept_encoding), tls_context(ca_file), dial)
+        before_sending: BeforeSending | None = None,
+    ) -> AsyncIterator[Stream]:
+        origin = origin_of(request.url)
+        built = _build(request, accept_encoding, dial)
+        # A pool knows connections by address, so two names dialled at one address would share one.
+        # And it has no limit on idle connections, so it would keep every one that a burst opened.
+        keep_alive = dial is None and self._in_flight < _MAX_KEPT_ALIVE
+        self._in_flight += 1
+        try:
+            response = await self._open(built, origin, tls_context(ca_file), before_sending, keep_alive)
+            try:
+                yield Stream(response.status_code, response.headers, _chunks(response, origin))
+            finally:
+                await response.aclose()
+        finally:
+            self._in_flight -= 1
 
     async def aclose(self) -> None:
-        for transport in (self._direct, self._general):
-            if transport is not None:
-                await transport.aclose()
+        while self._transports:
+            await self._transports.popitem()[1].aclose()
+
+    async def _open(
+        self,
+        request: httpx.Request,
+        origin: str,
+        tls: ssl.SSLContext,
+        before_sending: BeforeSending | None,
+        keep_alive: bool,
+    ) -> httpx.Response:
+        proxy, progress = proxy_for(origin), Progress(before_sending)
+        if (proxy, tls, keep_alive) not in self._transports:
+            self._transports[proxy, tls, keep_alive] = Transport(proxy, tls, keep_alive=keep_alive)
+        try:
+            return await self._transports[proxy, tls, keep_alive].send(request, progress)
+        except FAILURES as error:
+            if not (progress.reused_connection and was_reset(error)):
+                if progress.sent:
+                    raise broken_exchange(origin) from None
+                raise connect_failure(error, origin, proxied=proxy is not None) from None
+        # The server had given up on an idle connection, as after sleep. Nothing else is ever sent twice,
+        # because a search is billed each time.
+        return await self._open(request, origin, tls, before_sending, keep_alive=False)
 
 
-def _write(request: HttpRequest, accept_encoding: str) -> Outgoing:
+def _build(request: HttpRequest, accept_encoding: str, dial: Dial | None) -> httpx.Request:
     headers = {"user-agent": USER_AGENT, "accept": "*/*", "accept-encoding": accept_encoding}
     body = None
     if request.json is not None:
         body, headers["content-type"] = msgspec.json.encode(request.json), "application/json"
     elif request.form is not None:
         body, headers["content-type"] = urlencode(request.form).encode(), "application/x-www-form-urlencoded"
-    for name, value in (request.headers or {}).items():
-        headers[name.lower()] = value
+    headers |= {name.lower(): value for name, value in (request.headers or {}).items()}
     url = f"{request.url}?{urlencode(request.params)}" if request.params else request.url
-    return Outgoing("GET" if body is None else "POST", url, headers, body, origin_of(request.url))
+    try:
+        built = httpx.Request("GET" if body is None else "POST", url, headers=headers, content=body)
+    except (httpx.InvalidURL, UnicodeError):
+        raise unwritable(origin_of(request.url)) from None
+    built.extensions["timeout"] = {"connect": dial.seconds if dial else CONNECT_SECONDS}
+    if dial:
+        built.extensions["sni_hostname"] = (
+            built.url.raw_host.decode() if built.url.scheme == "https" else None
+        )
+        built.url = built.url.copy_with(host=dial.address)
+    return built
 
 
-async def _whole(opening: AbstractAsyncContextManager[Stream], max_bytes: int, origin: str) -> HttpReply:
-    async with opening as stream:
-        body = await read_body(stream.chunks, stream.headers.get("content-encoding", ""), max_bytes, origin)
-    return HttpReply(status=stream.status, headers=stream.headers, body=body)
+async def _chunks(response: httpx.Response, origin: str) -> AsyncIterator[bytes]:
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    try:
+        async for chunk in response.stream:
+            yield chunk
+    except FAILURES:
+        raise broken_exchange(origin) from None

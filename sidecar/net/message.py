@@ -24,16 +24,6 @@ class HttpReply(Struct, frozen=True, kw_only=True):
     body: bytes
 
 
-class Outgoing(NamedTuple):
-    """A request as it is written. `origin` is what its errors name."""
-
-    method: str
-    url: str
-    headers: dict[str, str]
-    body: bytes | None
-    origin: str
-
-
 class Stream(NamedTuple):
     """A reply whose body is still arriving, as it was sent. Header names are in lower case."""
 

@@ -1,13 +1,11 @@
 """Which proxy, if any, the environment names for an address."""
 
 import os
-from functools import lru_cache
 from urllib.parse import urlsplit
 
 from sidecar.net.addresses import host_of, is_loopback
 
 
-@lru_cache(maxsize=256)
 def proxy_for(origin: str) -> str | None:
     """Loopback always goes direct: a proxy's loopback is another machine's."""
     if is_loopback(host_of(origin)) or not any(name.lower().endswith("_proxy") for name in os.environ):

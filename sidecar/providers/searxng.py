@@ -4,8 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Filters
@@ -21,20 +19,6 @@ LABEL = "SearXNG"
 _COMMANDS = re.compile(r"!!\S*|[!?:]\w\S*|<\w+")
 # An instance's limiter refuses a client that would not take HTML, or that sends no Accept-Language.
 _HEADERS = {"Accept": "application/json, text/html;q=0.1", "Accept-Language": "*"}
-
-
-class _Row(msgspec.Struct, rename="camel", gc=False):
-    url: str | None = None
-    title: str | None = None
-    content: str | None = None
-    published_date: str | None = None
-
-
-class _Page(msgspec.Struct, gc=False):
-    results: list[_Row]
-
-
-_decode_page = msgspec.json.Decoder(_Page).decode
 
 
 def build(query: Query, account: Account) -> Prepared:
@@ -62,13 +46,11 @@ def _locale(filters: Filters) -> tuple[str | None, bool]:
 
 
 def read(reply: HttpReply, account: Account) -> list[Hit]:
-    if reply.status == 200 and (rows := _usual_rows(reply.body)):
-        return [hit(row.title, row.url, row.content, row.published_date) for row in rows[:MAX_ROWS]]
     match reply.status, parse_json(reply.body):
         case 200, {"results": [], "unresponsive_engines": list(engines)} if engines:
             raise _engines_down(engines, account)
-        case 200, {"results": list(odd_rows)}:
-            return hits_of(odd_rows, _read_row)
+        case 200, {"results": list(rows)}:
+            return hits_of(rows, _read_row)
         case (200, None) | (403, _):
             raise SidecarError(
                 "json_disabled",
@@ -97,14 +79,6 @@ def read(reply: HttpReply, account: Account) -> list[Hit]:
         case _, {"error": said}:
             raise failures.of_reply(LABEL, reply, account, said)
     raise failures.of_reply(LABEL, reply, account)
-
-
-def _usual_rows(body: bytes) -> list[_Row]:
-    """The fast way through a well-formed reply, which builds none of the fields that go unused."""
-    try:
-        return _decode_page(body).results
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        return []
 
 
 def _read_row(row: Mapping[str, Any]) -> Hit:

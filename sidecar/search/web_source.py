@@ -45,7 +45,7 @@ class WebSource:
         await pacer.take_turn(deadline, provider.vendor.label)
         sent_before, attempt.sent = attempt.sent, True
         try:
-            reply = await self._http.search(request, max_bytes=_MAX_REPLY_BYTES, ca_file=provider.ca_file)
+            reply = await self._http.send(request, max_bytes=_MAX_REPLY_BYTES, ca_file=provider.ca_file)
         except NotSentError:
             attempt.sent = sent_before
             raise

@@ -18,9 +18,7 @@ REMOTE = {"kind": "self_hosted", "baseUrl": f"https://{ENGINE}"}
 
 @pytest.fixture
 def environment(daemon, monkeypatch):
-    proxy_for.cache_clear()
-    yield monkeypatch.setenv
-    proxy_for.cache_clear()
+    return monkeypatch.setenv
 
 
 def carry(source, sink):

@@ -13,6 +13,7 @@ import itertools
 import json
 import selectors
 import socket
+import struct
 import threading
 import time
 from collections import deque
@@ -63,6 +64,7 @@ class Reply:
 
 
 HANG_UP = Reply(status=0)  # Closes the connection with no answer.
+RESET = Reply(status=0)  # Resets it, as a server does that has forgotten the connection.
 
 
 def json_reply(value, status=200, headers=None):
@@ -254,7 +256,9 @@ class _Exchange(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self.rfile.read(int(headers.get("content-length", 0)))
         reply = self.server._reply_to(Request(self.command, self.path, headers, body), self.connection)
-        if reply is HANG_UP:
+        if reply is RESET:
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        if reply is HANG_UP or reply is RESET:
             self.close_connection = True
         elif isinstance(reply.body, bytes | str):
             body = _as_bytes(reply.body)

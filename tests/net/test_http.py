@@ -1,5 +1,6 @@
-"""The guards hold on both transports."""
+"""The guards that every request has."""
 
+import asyncio
 import gzip
 import ssl
 import zlib
@@ -12,7 +13,7 @@ from sidecar.net.errors import NotSentError
 from sidecar.net.http import Http
 from sidecar.net.message import HttpRequest
 from sidecar.protocol.errors import SidecarError
-from tests.support.http_server import HANG_UP, LoopbackServer, Reply, redirect
+from tests.support.http_server import HANG_UP, RESET, LoopbackServer, Reply, redirect
 
 LIMIT = 2**16
 
@@ -22,12 +23,11 @@ def server(run):
     return run(LoopbackServer(lambda request: Reply(200, b"fine")))
 
 
-@pytest.fixture(params=["search", "send"])
-async def get(request, server):
+@pytest.fixture
+async def get(server):
     async with aclosing(Http()) as http:
-        send = getattr(http, request.param)
-        yield lambda **fields: send(
-            HttpRequest(**{"url": server.url} | fields), max_bytes=LIMIT, ca_file=None
+        yield lambda before_sending=None, **fields: http.send(
+            HttpRequest(**{"url": server.url} | fields), max_bytes=LIMIT, before_sending=before_sending
         )
 
 
@@ -75,6 +75,41 @@ async def test_a_bad_reply_has_its_reason_and_is_not_asked_for_again(server, get
     with pytest.raises(SidecarError) as raised:
         await get()
     assert (type(raised.value), raised.value.reason) == (SidecarError, reason)
+    assert len(server.requests) == 2
+
+
+async def test_a_new_connection_that_is_reset_is_not_tried_again(server, get):
+    server.script(RESET)
+    with pytest.raises(SidecarError) as raised:
+        await get()
+    assert (type(raised.value), raised.value.reason, len(server.requests)) == (SidecarError, "unreachable", 1)
+
+
+@pytest.mark.parametrize("fields", [{}, {"json": {"q": 1}}], ids=["GET", "POST"])
+async def test_a_request_on_a_dead_idle_connection_goes_again_on_a_new_one(server, get, fields):
+    server.hold()
+    burst = asyncio.gather(*(get() for _ in range(3)))
+    await server.arrived(3)
+    server.release()
+    await burst
+    for _ in range(3):
+        server.script(RESET)
+        assert (await get(**fields)).body == b"fine"
+    assert server.connections_opened == 6
+
+
+async def test_each_sending_can_be_stopped_at_the_last_moment(server, get):
+    verdicts = [None, SidecarError("not_permitted", "No.")]
+
+    async def judge():
+        if refusal := verdicts.pop(0):
+            raise refusal
+
+    await get()
+    server.script(RESET)
+    with pytest.raises(SidecarError, match="No"):
+        await get(judge)
+    await server.all_closed()
     assert len(server.requests) == 2
 
 
