@@ -73,7 +73,7 @@ class ProviderSettings:
                 )
             if user.file.defaults.provider == name:
                 edit.update("defaults", values={"provider": None})
-            after = edit.check()
+            after = _bring_in_nobody(edit, name)
             async with AsyncExitStack() as undo:
                 if secret_name and not origins_using(after, secret_name):
                     await undo.enter_async_context(self._keys.replacing(after, secret_name, None))
@@ -91,7 +91,7 @@ class ProviderSettings:
             if params.strategy is not None:
                 edit.update("search", values={"strategy": params.strategy})
             if params.order is not None:
-                edit.update("search", values={"order": params.order or None})
+                edit.update("search", values={"order": params.order or None, "left_out": None})
             after = edit.check()
             await edit.commit()
         return await self._describe(after)
@@ -164,10 +164,21 @@ def _changed_entry(params: SaveProviderParams, before: Config) -> tuple[Provider
     return replace(table, base_url=provider.base_url) if params.base_url else table, provider
 
 
+def _bring_in_nobody(edit: Edit, removed: str) -> Config:
+    """With the last provider in a written order gone, the automatic order would take in all the others."""
+    before = edit.before.user
+    left_out = [name for name in before.file.search.left_out if name != removed]
+    edit.update("search", values={"left_out": left_out or None})
+    newcomers = [name for name in edit.check().user.order if name not in (*before.order, before.default)]
+    edit.update("search", values={"left_out": [*left_out, *newcomers] or None})
+    return edit.check()
+
+
 def _make_default(edit: Edit, name: str) -> None:
     """A default that a written order left out would be no default under `fallback`."""
     order = edit.before.user.file.search.order
-    edit.update("search", values={"default": name})
+    left_out = [other for other in edit.before.user.file.search.left_out if other != name]
+    edit.update("search", values={"default": name, "left_out": left_out or None})
     if order:
         edit.update("search", values={"order": list(dict.fromkeys([name, *order]))})
 

@@ -22,6 +22,7 @@ class SearchTable(Table, frozen=True):
     default: str | None = None
     strategy: Strategy = "single"
     order: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
     deadline: Annotated[float, Meta(gt=0, le=_A_DAY)] = 15.0
     hedge_after: Annotated[float, Meta(ge=0)] = 2.0
     cache_seconds: Annotated[float, Meta(ge=0)] = 300.0

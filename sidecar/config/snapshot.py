@@ -26,9 +26,13 @@ class UserConfig(Struct, frozen=True, kw_only=True):
     def order(self) -> list[str]:
         """Who takes part. A scraper does so only where the user named it, or has nothing else."""
         search = self.file.search
-        if search.order or len(self.providers) == 1:
-            return list(search.order or self.providers)
-        others = [name for name, provider in self.providers.items() if provider.kind != "scrape"]
+        if search.order:
+            return list(search.order)
+        others = [
+            name
+            for name, provider in self.providers.items()
+            if name not in search.left_out and (provider.kind != "scrape" or len(self.providers) == 1)
+        ]
         return list(dict.fromkeys([search.default, *others] if search.default else others))
 
     @property

@@ -114,6 +114,7 @@ def check_model(table: ModelTable | None, relative_to: Path | None) -> ModelTabl
 def _check_references(file: UserFile) -> None:
     _check_known("search.default", [file.search.default], file.providers, "provider")
     _check_known("search.order", file.search.order, file.providers, "provider")
+    _check_known("search.left_out", file.search.left_out, file.providers, "provider")
     if len(set(file.search.order)) < len(file.search.order):
         raise Problem("search.order", "names a provider twice", "Name each once.")
     _check_known("defaults.provider", [file.defaults.provider], file.providers, "provider")
