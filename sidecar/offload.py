@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, Self, TypeVar
 if sys.platform == "win32":
     from asyncio import new_event_loop as new_event_loop
 else:
-    # Its sockets keep the interpreter's lock, which the two loops would otherwise pass to and fro.
+    # uvloop holds the GIL during socket calls, so the two loops do not keep handing it to each other.
     from uvloop import new_event_loop as new_event_loop
 
 P = ParamSpec("P")
@@ -58,6 +58,7 @@ class WorkerLoop:
     """A second event loop, in its own thread, for all that concerns a remote host."""
 
     def __init__(self) -> None:
+        self._main = asyncio.get_running_loop()
         self._loop = new_event_loop()
         self._tasks: dict[asyncio.Future[Any], asyncio.Task[Any]] = {}
 
@@ -83,6 +84,10 @@ class WorkerLoop:
         except asyncio.CancelledError:
             self._loop.call_soon_threadsafe(self._cancel, future)
             raise
+
+    async def run_on_main(self, work: Coroutine[Any, Any, T]) -> T:
+        """The other direction, for work over there that needs what the main loop owns."""
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._main))
 
     def _begin(self, future: asyncio.Future[T], work: Coroutine[Any, Any, T]) -> None:
         self._tasks[future] = task = self._loop.create_task(work)

@@ -36,7 +36,7 @@ def config_info(files: ConfigFiles, workspace: Workspace) -> ConfigInfo:
     try:
         config = files.load()
         warnings += map(_notice, _exclusions(config))
-        warnings += project_warnings(config, workspace)
+        warnings += project_warnings(config, files.projects(workspace.roots), workspace)
     except SidecarError as error:
         warnings.append(_notice(error))
     organisations = config.organisations if config else ()

@@ -2,13 +2,14 @@
 
 import os
 import sqlite3
+from collections.abc import Sequence
 
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.problem import Problem
 from sidecar.config.values import check_origin, check_path
 from sidecar.permissions.grants import all_grants, forget_grant, put_grant
-from sidecar.permissions.policy import Policy
+from sidecar.permissions.policy import Policy, RuleSet
 from sidecar.permissions.rules import describe_rules, rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
@@ -22,7 +23,7 @@ class PermissionSettings:
         self._database = database
 
     async def list(self, workspace: Workspace) -> PermissionList:
-        rules = describe_rules(self._files.load(), workspace)
+        rules = describe_rules(self._rule_sets(workspace))
         return PermissionList(grants=await self._database.read(all_grants), rules=rules)
 
     async def set(self, params: SetPermissionParams, workspace: Workspace) -> PermissionList:
@@ -30,9 +31,9 @@ class PermissionSettings:
             origin = check_origin("origin", params.origin)
         except Problem as problem:
             raise problem.in_request() from None
-        config = self._files.load()
-        rules = describe_rules(config, workspace)
-        refusal = Policy(params.action, rule_sets(config, workspace), []).refusal(origin)
+        applying = self._rule_sets(workspace)
+        rules = describe_rules(applying)
+        refusal = Policy(params.action, applying, []).refusal(origin)
         if params.state == "granted" and refusal and refusal.reason == "forbidden_by_org":
             raise refusal
 
@@ -65,3 +66,6 @@ class PermissionSettings:
                 edit.update("policy", values={"trusted": [*others, folder] if params.trusted else others})
                 await edit.commit()
         return await self.list(workspace)
+
+    def _rule_sets(self, workspace: Workspace) -> Sequence[RuleSet]:
+        return rule_sets(self._files.load(), self._files.projects(workspace.roots), workspace)

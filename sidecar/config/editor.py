@@ -23,7 +23,7 @@ class Edit:
     def __init__(self, files: ConfigFiles) -> None:
         import tomlkit
 
-        self._path = files.user_path
+        self._path, self._saves = files.user_path, files.saves
         self._original = read_file(self._path) or b""
         self.before = Config(
             user=parse_user_file(self._path, self._original), organisations=files.organisations()
@@ -79,6 +79,7 @@ class Edit:
             raise SidecarError("conflict", f"{self._path} was edited during this save.", "Save again.")
         if (content := self._content()) != self._original:
             await replace_file(self._path, content)
+            self._saves.trust(self._path, len(content))
 
     def _find(self, table_path: tuple[str, ...]) -> Any:
         table: Any = self._document
@@ -101,6 +102,7 @@ class Edit:
 @asynccontextmanager
 async def editing(files: ConfigFiles) -> AsyncIterator[Edit]:
     async with locked(files.user_path):
+        await files.settled()  # Editing a half-saved file would lose the rest of it.
         yield Edit(files)
 
 

@@ -1,13 +1,16 @@
 """Reading the three files, live: each request looks at them again, and only a change is read again."""
 
+import asyncio
 import errno
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from sidecar.config.saving import SaveDetector
 from sidecar.config.snapshot import Config, Organisation, Project
 from sidecar.config.validate import parse_org_file, parse_project_file, parse_user_file
 from sidecar.paths import SYSTEM_ORG_POLICY
@@ -18,6 +21,8 @@ PROJECT_FILE = ".sidecar.toml"
 _MAX_BYTES = 2**20
 # File systems stamp changes coarsely, so a file changed just now can change again and look the same.
 _SETTLING_NS = 2 * 10**9
+_MOST_SECONDS_IN_DOUBT = 5
+_POLL_SECONDS = 0.02
 _WITHOUT_BLOCKING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -36,23 +41,51 @@ class ConfigFiles:
         named = os.environ.get("SIDECAR_ORG_POLICY")
         self._named_policy = Path(named).absolute() if named else None
         self.org_paths = list(dict.fromkeys(filter(None, (SYSTEM_ORG_POLICY, self._named_policy))))
-        self._settled: tuple[list[Signature], Config] | None = None
+        self.saves = SaveDetector()
+        self._unchanged: tuple[list[Signature], Config] | None = None
 
     def load(self) -> Config:
-        signatures = [signature(path) for path in (self.user_path, *self.org_paths)]
-        if (settled := self._settled) and settled[0] == signatures:
-            return settled[1]
+        """The files as they are now. Whatever is about to send something must use `settled` instead."""
+        signatures = [signature(path) for path in self._paths(())]
+        if self._unchanged and self._unchanged[0] == signatures:
+            return self._unchanged[1]
         long_ago = time.time_ns() - _SETTLING_NS
-        user = parse_user_file(self.user_path, read_file(self.user_path) or b"")
+        self._unchanged = None
+        user = parse_user_file(self.user_path, self.read(self.user_path) or b"")
         config = Config(user=user, organisations=self.organisations())
-        if all(each.changed_ns < long_ago for each in signatures):
-            self._settled = signatures, config
+        if all(each.changed_ns < long_ago for each in signatures) and not self._in_doubt(()):
+            self._unchanged = signatures, config
         return config
+
+    def if_settled(self, roots: Sequence[Path]) -> tuple[Config, list[Project]] | None:
+        """The config and the rules of the projects in `roots`, or None while one is being saved."""
+        try:
+            loaded = self.load(), self.projects(roots)
+        except SidecarError:
+            for path in self._paths(roots):  # The failure may have come before some of them were read.
+                self.look_at(path)
+            if self._in_doubt(roots):
+                return None
+            raise
+        return None if self._in_doubt(roots) else loaded
+
+    async def settled(self, roots: Sequence[Path] = ()) -> tuple[Config, list[Project]]:
+        """As `if_settled`, but it waits for the save to end."""
+        deadline = time.monotonic() + _MOST_SECONDS_IN_DOUBT
+        while (loaded := self.if_settled(roots)) is None:
+            if time.monotonic() > deadline:
+                raise SidecarError(
+                    "invalid_config",
+                    f"{self._in_doubt(roots)} keeps being rewritten, so its rules are not known.",
+                    "Try again once it has been saved.",
+                )
+            await asyncio.sleep(_POLL_SECONDS)
+        return loaded
 
     def organisations(self) -> tuple[Organisation, ...]:
         found = []
         for path in self.org_paths:
-            if (content := read_file(path)) is not None:
+            if (content := self.read(path)) is not None:
                 found.append(parse_org_file(path, content))
             elif path == self._named_policy:
                 raise SidecarError(
@@ -62,17 +95,35 @@ class ConfigFiles:
                 )
         return tuple(found)
 
+    def projects(self, roots: Iterable[Path]) -> list[Project]:
+        projects = []
+        for root in roots:
+            path = root / PROJECT_FILE
+            if (content := self.read(path)) is None:
+                continue
+            if path.is_symlink():
+                raise SidecarError("invalid_config", f"{path} is a link.", "Replace it with a regular file.")
+            projects.append(parse_project_file(path, content))
+        return projects
 
-def load_projects(roots: Iterable[Path]) -> list[Project]:
-    projects = []
-    for root in roots:
-        path = root / PROJECT_FILE
-        if (content := read_file(path)) is None:
-            continue
-        if path.is_symlink():
-            raise SidecarError("invalid_config", f"{path} is a link.", "Replace it with a regular file.")
-        projects.append(parse_project_file(path, content))
-    return projects
+    def look_at(self, path: Path) -> None:
+        """Learn a file's size now, so that it is noticed if the next request finds it shorter."""
+        with suppress(SidecarError):
+            self.read(path)
+
+    def read(self, path: Path) -> bytes | None:
+        content = read_file(path)
+        # Taken after the read, so that a write in between makes the change look newer, never older.
+        stamp = signature(path)
+        changed = stamp.changed_ns / 10**9 if stamp.error is None else time.time()
+        self.saves.observe(path, None if content is None else len(content), stamp, changed)
+        return content
+
+    def _paths(self, roots: Sequence[Path]) -> list[Path]:
+        return [self.user_path, *self.org_paths, *(root / PROJECT_FILE for root in roots)]
+
+    def _in_doubt(self, roots: Sequence[Path]) -> Path | None:
+        return next(filter(self.saves.doubts, self._paths(roots)), None)
 
 
 def signature(path: Path) -> Signature:

@@ -43,6 +43,13 @@ class Proposal(Struct, Generic[T], frozen=True, kw_only=True):
         return _EACH_TIME if each_time else _EVERY_CHOICE
 
 
+class Agreed(Struct, Generic[T], frozen=True):
+    """`once` are the origins that the user allowed for this call alone, of which nothing is stored."""
+
+    plan: T
+    once: frozenset[str]
+
+
 # Looks at the session, the files and the grants afresh, and raises if the call is refused.
 Propose = Callable[[], Awaitable[Proposal[T]]]
 
@@ -58,21 +65,25 @@ class Consent:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    async def obtain(self, caller: Caller, propose: Propose[T]) -> T:
+    async def obtain(self, caller: Caller, propose: Propose[T]) -> Agreed[T]:
         """A plan that reaches only origins which are allowed, or which the user has just agreed to."""
         changed = self._changed
         proposal = await propose()
-        agreed: set[str] = set()
-        while set(proposal.unsettled) - agreed:
+        once: frozenset[str] = frozenset()
+        unanswered: Proposal[T] | None = None
+        # A question is settled by an answer, a grant or a refusal, and never by an edit that loosens a rule.
+        while set(proposal.unsettled) - once or (unanswered and not _is_granted_since(unanswered, proposal)):
             if not caller.can_ask:
                 raise _refusal(proposal, "The user has not agreed to {}, and this client cannot ask.")
             choice = await self._ask_while_it_matters(caller, proposal, propose, changed)
+            unanswered = proposal if choice is None else None
             if choice is not None:
                 await self._remember(choice, proposal)
-                agreed.update(proposal.origins)
+            if choice == "once":
+                once |= set(proposal.origins)
             changed = self._changed
             proposal = await propose()
-        return proposal.plan
+        return Agreed(proposal.plan, once)
 
     async def _ask_while_it_matters(
         self, caller: Caller, asked: Proposal[T], propose: Propose[T], changed: asyncio.Event
@@ -116,7 +127,7 @@ class Consent:
             except SidecarError:
                 return
             # With fewer origins than were asked about, an answer still covers them all.
-            if not now.unsettled or not set(now.origins) <= set(asked.origins):
+            if _is_granted_since(asked, now) or not set(now.origins) <= set(asked.origins):
                 return
 
     async def _remember(self, choice: Choice, asked: Proposal[T]) -> None:
@@ -139,6 +150,12 @@ class Consent:
             self._on_stored()
         if choice in ("deny", "never"):
             raise _refusal(asked, "The user refused {}.")
+
+
+def _is_granted_since(asked: Proposal[T], now: Proposal[T]) -> bool:
+    """Whether the user has in effect answered elsewhere, or nothing would leave the machine any more."""
+    granted = {grant.origin for grant in now.policy.grants if grant not in asked.policy.grants}
+    return not now.origins or (not now.unsettled and not granted.isdisjoint(now.origins))
 
 
 def _refusal(proposal: Proposal[T], sentence: str) -> SidecarError:

@@ -1,7 +1,7 @@
 """Deciding whether an action may reach an origin, as pure functions."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -74,6 +74,15 @@ class Policy(Struct, frozen=True):
         if self._saying("allow", origin) or any(grant.origin == origin for grant in self.grants):
             return "allowed"
         return "ask"
+
+    def obstacle(self, origin: str | None, agreed_once: Collection[str]) -> SidecarError | None:
+        """Why a call that has had its consent may no longer reach `origin`."""
+        if refusal := self.refusal(origin):
+            return refusal
+        if origin is None or origin in agreed_once or self.standing(origin) == "allowed":
+            return None
+        message = f"{_VERBS[self.action]} at {origin} is no longer allowed without asking."
+        return SidecarError("not_permitted", message, "Try again, and you will be asked.")
 
     def how_to_allow(self, origins: Sequence[str]) -> str:
         for origin in origins:

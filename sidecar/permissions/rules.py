@@ -2,9 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from sidecar.config.files import load_projects
 from sidecar.config.snapshot import Config, Project
 from sidecar.permissions.policy import RuleSet
 from sidecar.protocol.base import Notice
@@ -13,15 +12,15 @@ from sidecar.protocol.permissions import RuleInfo
 from sidecar.text import clean_line
 
 
-def rule_sets(config: Config, workspace: Workspace) -> list[RuleSet]:
+def rule_sets(config: Config, projects: Iterable[Project], workspace: Workspace) -> list[RuleSet]:
     return [
         *(RuleSet(file="org", path=org.path, rules=org.rules) for org in config.organisations),
         RuleSet(file="user", path=config.user.path, rules=config.user.rules),
-        *(_project_rules(project, config, workspace) for project in load_projects(workspace.roots)),
+        *(_project_rules(project, config, workspace) for project in projects),
     ]
 
 
-def describe_rules(config: Config, workspace: Workspace) -> list[RuleInfo]:
+def describe_rules(rule_sets: Iterable[RuleSet]) -> list[RuleInfo]:
     return [
         RuleInfo(
             action=rule.action,
@@ -30,13 +29,13 @@ def describe_rules(config: Config, workspace: Workspace) -> list[RuleInfo]:
             file=rule_set.file,
             ignored=rule_set.ignores(rule) or None,
         )
-        for rule_set in rule_sets(config, workspace)
+        for rule_set in rule_sets
         for rule in rule_set.rules
     ]
 
 
-def project_warnings(config: Config, workspace: Workspace) -> Iterator[Notice]:
-    for project in load_projects(workspace.roots):
+def project_warnings(config: Config, projects: Iterable[Project], workspace: Workspace) -> Iterator[Notice]:
+    for project in projects:
         root = str(project.path.parent)
         if unread := clean_line(", ".join(project.unread), 200):
             yield Notice(

@@ -1,27 +1,25 @@
-"""A person's own searches and probes. They ask nothing, but denials hold."""
+"""A person's own searches and probes. No permission prompt is shown, but deny rules still apply."""
 
-import sqlite3
 import time
+from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
+from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
-from sidecar.permissions.grants import grants_for
+from sidecar.permissions.current import read_permissions
 from sidecar.permissions.policy import Policy
-from sidecar.permissions.rules import rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Grant
 from sidecar.protocol.providers import ProbeParams, ProbeResult, Stage
 from sidecar.protocol.reasons import Reason
 from sidecar.protocol.search import Draft, SearchParams, SearchResult
 from sidecar.protocol.sessions import Settings
 from sidecar.search.lineup import draft_target, not_configured
-from sidecar.search.plan import Target, check_query
-from sidecar.search.service import Searcher
-from sidecar.sessions.records import read_session
+from sidecar.search.plan import Plan, Target, check_query
+from sidecar.search.service import Searcher, check_provider_may_be_asked
 from sidecar.sessions.settings import effective_settings, overlay, without
 from sidecar.storage.database import Database
 
@@ -34,6 +32,8 @@ _STAGES: dict[Stage, tuple[Reason, ...]] = {
     "auth": ("bad_key", "blocked"),
     "quota": ("out_of_credit", "rate_limited"),
 }
+
+_Terms = tuple[Settings, Config, Policy]
 
 
 class DirectSearch:
@@ -50,15 +50,17 @@ class DirectSearch:
                 "invalid_params", "Both `provider` and `draft` are given.", "Send one of them."
             )
         draft = draft_target(params.draft) if params.draft else None
-        config = self._files.load()
-        stored, policy = await self._read(config, workspace, params.session_id)
-        inherited = effective_settings(stored, config)
-        if params.strategy:  # A strategy asked for now outranks a lone provider chosen earlier.
-            inherited = without(inherited, ["provider"])
         asked = Settings(provider=params.provider, strategy=params.strategy, filters=params.filters)
-        settings = overlay(inherited, asked)
-        plan = await self._searcher.plan(text, settings, config, policy, count=params.count, draft=draft)
-        return await self._searcher.run(plan)
+
+        async def read_terms() -> _Terms:
+            stored, config, policy = await self._read(workspace, params.session_id)
+            inherited = effective_settings(stored, config)
+            if params.strategy:  # A strategy asked for now outranks a lone provider chosen earlier.
+                inherited = without(inherited, ["provider"])
+            return overlay(inherited, asked), config, policy
+
+        plan = await self._searcher.plan(text, *await read_terms(), count=params.count, draft=draft)
+        return await self._run(plan, read_terms, draft)
 
     async def probe(self, params: ProbeParams, workspace: Workspace) -> ProbeResult:
         """The same code as a search, uncached. Its failure is its result."""
@@ -80,17 +82,28 @@ class DirectSearch:
         return ProbeResult(ok=True, ms=round((time.monotonic() - started) * 1000))
 
     async def _probe(self, params: ProbeParams, workspace: Workspace) -> None:
-        config = self._files.load()
+        config, _ = await self._files.settled()
         draft = await self._draft(params.draft, params.name, config) if params.draft else None
         name = config.user.default if params.name is None else params.name
         if draft is None:
             if name is None:
                 raise not_configured(config)
             config.user.provider(name)
-        _, policy = await self._read(config, workspace, None)
-        settings = Settings(provider=name, strategy="single")
-        plan = await self._searcher.plan(_PROBE_QUERY, settings, config, policy, count=1, draft=draft)
-        await self._searcher.run(replace(plan, cache_seconds=0))
+
+        async def read_terms() -> _Terms:
+            _, config, policy = await self._read(workspace, None)
+            return Settings(provider=name, strategy="single"), config, policy
+
+        plan = await self._searcher.plan(_PROBE_QUERY, *await read_terms(), count=1, draft=draft)
+        await self._run(replace(plan, cache_seconds=0), read_terms, draft)
+
+    async def _run(
+        self, plan: Plan, read_terms: Callable[[], Awaitable[_Terms]], draft: Target | None
+    ) -> SearchResult:
+        async def judge(provider: Provider) -> None:
+            check_provider_may_be_asked(provider, *await read_terms(), draft)
+
+        return await self._searcher.run(plan, judge)
 
     async def _draft(self, draft: Draft, name: str | None, config: Config) -> Target:
         """A draft of a saved provider keeps that one's secret while its origin stays the same."""
@@ -102,15 +115,11 @@ class DirectSearch:
             return draft_target(draft, name)
         return draft_target(draft, name, await self._keys.reader(config).of(saved))
 
-    async def _read(
-        self, config: Config, workspace: Workspace, session_id: str | None
-    ) -> tuple[Settings, Policy]:
-        def read(db: sqlite3.Connection) -> tuple[Settings, list[Grant]]:
-            settings = read_session(db, session_id).settings if session_id else Settings()
-            return settings, grants_for(db, "web.search", session_id)
-
-        settings, grants = await self._database.read(read)
-        return settings, Policy("web.search", rule_sets(config, workspace), grants)
+    async def _read(self, workspace: Workspace, session_id: str | None) -> _Terms:
+        session, config, policy = await read_permissions(
+            self._files, self._database, workspace, "web.search", session_id
+        )
+        return session.settings, config, policy
 
 
 def _stage_of(error: SidecarError) -> Stage:

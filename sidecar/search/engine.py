@@ -7,9 +7,10 @@ from pathlib import Path
 
 import anyio
 
+from sidecar.config.provider import Provider
+from sidecar.permissions.gate import Gate, Withheld
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult
-from sidecar.providers.base import Query
 from sidecar.search.attempt import Attempt
 from sidecar.search.cache import Cache, Found
 from sidecar.search.folder_source import FolderSource
@@ -32,10 +33,10 @@ class SearchEngine:
             lambda base_url, secret: Pacer()
         )
 
-    async def search(self, plan: Plan) -> SearchResult:
+    async def search(self, plan: Plan, gate: Gate[Provider]) -> SearchResult:
         lineup = [Attempt(entry) if isinstance(entry, Target) else entry for entry in plan.lineup]
         attempts = [entry for entry in lineup if isinstance(entry, Attempt)]
-        answered = await self._run(plan, attempts)
+        answered = await self._run(plan, attempts, gate)
         outcomes = [entry if isinstance(entry, Outcome) else entry.outcome() for entry in lineup]
         if not answered:
             raise search_failure(outcomes)
@@ -45,13 +46,13 @@ class SearchEngine:
         await self._web.aclose()
         self._folders.close()
 
-    async def _run(self, plan: Plan, attempts: list[Attempt]) -> list[Found]:
+    async def _run(self, plan: Plan, attempts: list[Attempt], gate: Gate[Provider]) -> list[Found]:
         """The successes, in order of arrival."""
         answered: list[Found] = []
         deadline = anyio.current_time() + plan.deadline
 
         async def run(attempt: Attempt) -> bool:
-            await self._try(attempt, plan, deadline)
+            await self._try(attempt, plan, deadline, gate)
             if attempt.found is None:
                 return False
             answered.append(attempt.found)
@@ -79,34 +80,33 @@ class SearchEngine:
             (resting if cause else ready).append(attempt)
         return ready, resting
 
-    async def _try(self, attempt: Attempt, plan: Plan, deadline: float) -> None:
+    async def _try(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Provider]) -> None:
         attempt.started, attempt.error = time.monotonic(), None
-        folder = attempt.target.provider.path
+        provider = attempt.target.provider
         try:
-            if folder is not None:
-                attempt.found = await self._folders.ask(attempt, folder, plan.query)
+            await gate.check(provider)
+            if provider.path is not None:
+                attempt.found = await self._folders.ask(attempt, provider.path, plan.query)
             else:
-                attempt.found = await self._ask_web(attempt, plan.query, plan.cache_seconds, deadline)
+                attempt.found = await self._ask_web(attempt, plan, deadline, gate)
         except SidecarError as error:
-            # A copy, since the traceback would keep the reply alive, in a cycle.
+            # A copy, since the traceback would keep the reply and the whole search alive.
             attempt.error = SidecarError(error.reason, error.message, error.fix)
+            if error.reason in ("out_of_credit", "blocked"):
+                self._pacer(attempt.target).rest(attempt.error)
+            if isinstance(error, Withheld) and not attempt.sent:
+                attempt.started = None
         attempt.ended = time.monotonic()
 
-    async def _ask_web(self, attempt: Attempt, query: Query, cache_seconds: float, deadline: float) -> Found:
-        target = attempt.target
-        if cache_seconds and (found := self._cache.get(target, query, cache_seconds)):
+    async def _ask_web(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Provider]) -> Found:
+        target, query = attempt.target, plan.query
+        if plan.cache_seconds and (found := self._cache.get(target, query, plan.cache_seconds)):
             attempt.cached = True
             return found
         pacer = self._pacer(target)
-        try:
-            found = await self._web.ask(attempt, query, pacer, deadline)
-        except SidecarError as error:
-            if error.reason in ("out_of_credit", "blocked"):
-                # A copy, since the traceback would keep the whole search alive.
-                pacer.rest(SidecarError(error.reason, error.message, error.fix))
-            raise
+        found = await self._web.ask(attempt, query, pacer, deadline, gate)
         pacer.rest(None)
-        if cache_seconds:
+        if plan.cache_seconds:
             self._cache.put(target, query, found)
         return found
 

@@ -1,5 +1,7 @@
 """Choosing who takes part in a search. It runs on the main loop, and nothing leaves the machine."""
 
+import time
+
 from sidecar.config.keys import Keys
 from sidecar.config.problem import Problem
 from sidecar.config.provider import Provider, check_provider
@@ -21,7 +23,7 @@ async def plan_search(
 ) -> Plan:
     """`chosen` is a provider's name or a draft, and means that one alone. Raises if nobody can be asked."""
     lineup: list[Target | Outcome] = []
-    secrets = keys.reader(config)
+    secrets, judged_at = keys.reader(config), time.monotonic()
     for candidate in _candidates(chosen, strategy, config):
         provider = candidate.provider if isinstance(candidate, Target) else candidate
         if refusal := config.provider_refusal(provider) or policy.refusal(provider.origin):
@@ -39,7 +41,7 @@ async def plan_search(
                     lineup.append(unasked(provider, "skipped", error))
                     continue
                 lineup.append(unasked(provider, "failed", error))
-        if strategy == "single":  # Only a missing key or folder passes the turn on.
+        if strategy == "single":  # The next provider is tried only if the key or the folder is missing.
             break
     outcomes = [entry for entry in lineup if isinstance(entry, Outcome)]
     if len(outcomes) == len(lineup):
@@ -52,7 +54,26 @@ async def plan_search(
         deadline=settings.deadline,
         hedge_after=settings.hedge_after,
         cache_seconds=settings.cache_seconds,
+        judged_at=judged_at,
     )
+
+
+def check_takes_part(
+    provider: Provider, chosen: str | Target | None, strategy: Strategy, config: Config, policy: Policy
+) -> None:
+    """Raises if a provider of a running search has since been removed, changed, left out or refused."""
+    if refusal := config.provider_refusal(provider) or policy.refusal(provider.origin):
+        raise refusal
+    if isinstance(chosen, Target):
+        return
+    if config.user.providers.get(provider.name) != provider or provider not in _candidates(
+        chosen, strategy, config
+    ):
+        raise SidecarError(
+            "not_configured",
+            f'"{provider.name}" was removed, changed or left out while the search was running.',
+            "Search again.",
+        )
 
 
 def _candidates(chosen: str | Target | None, strategy: Strategy, config: Config) -> list[Provider | Target]:

@@ -1,4 +1,4 @@
-"""What crosses to the network loop: a frozen plan, with keys and consent settled."""
+"""What crosses to the network loop: a frozen plan, with its keys."""
 
 from msgspec import Struct
 
@@ -29,6 +29,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     deadline: float
     hedge_after: float
     cache_seconds: float
+    judged_at: float
 
     @property
     def targets(self) -> list[Target]:

@@ -4,13 +4,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sidecar.config.keys import Keys
+from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
 from sidecar.offload import WorkerLoop
+from sidecar.permissions.gate import Gate, Judge
 from sidecar.permissions.policy import Policy
-from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult
+from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult, Strategy
 from sidecar.protocol.sessions import Settings
 from sidecar.providers.base import Query
-from sidecar.search.lineup import plan_search
+from sidecar.search.lineup import check_takes_part, plan_search
 from sidecar.search.plan import Plan, Target
 
 if TYPE_CHECKING:
@@ -35,19 +37,29 @@ class Searcher:
         draft: Target | None = None,
     ) -> Plan:
         query = Query(text=text, count=count, filters=settings.filters or Filters())
-        strategy = settings.strategy or config.user.file.search.strategy
-        return await plan_search(query, draft or settings.provider, strategy, config, policy, self._keys)
+        chosen, strategy = _choice(settings, config, draft)
+        return await plan_search(query, chosen, strategy, config, policy, self._keys)
 
-    async def run(self, plan: Plan) -> SearchResult:
-        return await self._network.run(self._search(plan))
+    async def run(self, plan: Plan, judge: Judge[Provider]) -> SearchResult:
+        return await self._network.run(self._search(plan, Gate(self._network, judge, plan.judged_at)))
 
     async def aclose(self) -> None:
         if self._engine is not None:
             await self._network.run(self._engine.aclose())
 
-    async def _search(self, plan: Plan) -> SearchResult:
+    async def _search(self, plan: Plan, gate: Gate[Provider]) -> SearchResult:
         if self._engine is None:  # Loaded over there, so that importing an HTTP library holds nobody up.
             from sidecar.search.engine import SearchEngine
 
             self._engine = SearchEngine(self._index_dir)
-        return await self._engine.search(plan)
+        return await self._engine.search(plan, gate)
+
+
+def check_provider_may_be_asked(
+    provider: Provider, settings: Settings, config: Config, policy: Policy, draft: Target | None = None
+) -> None:
+    check_takes_part(provider, *_choice(settings, config, draft), config, policy)
+
+
+def _choice(settings: Settings, config: Config, draft: Target | None) -> tuple[str | Target | None, Strategy]:
+    return draft or settings.provider, settings.strategy or config.user.file.search.strategy

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sidecar.config.files import ConfigFiles
+from sidecar.config.provider import Provider
 from sidecar.fetch.address import page_url
 from sidecar.fetch.sandbox import check_literal_host
 from sidecar.fetch.service import Fetcher
@@ -18,7 +19,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
 from sidecar.protocol.tools import FETCH_URL, TOOL_SEARCH, WEB_SEARCH, ToolResult
 from sidecar.search.plan import Plan, check_query
-from sidecar.search.service import Searcher
+from sidecar.search.service import Searcher, check_provider_may_be_asked
 from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn
 from sidecar.text import clean_line
@@ -131,10 +132,16 @@ class Executor:
             plan = await self._searcher.plan(query, now.settings, now.config, now.policy)
             return now.propose(plan, plan.origins, query=query)
 
-        plan = await self._consent.obtain(invocation.caller, propose)
+        async def judge(provider: Provider) -> None:
+            now = await rights.to_use(WEB_SEARCH)
+            check_provider_may_be_asked(provider, now.settings, now.config, now.policy)
+            if obstacle := now.policy.obstacle(provider.origin, agreed.once):
+                raise obstacle
+
+        agreed = await self._consent.obtain(invocation.caller, propose)
         if before_sending:
-            await before_sending(plan)
-        found = await self._searcher.run(plan)
+            await before_sending(agreed.plan)
+        found = await self._searcher.run(agreed.plan, judge)
         results, outcomes = found.results, found.outcomes
         if not results:
             return ToolResult(
@@ -168,7 +175,7 @@ class Executor:
                 raise _Elsewhere(next_url)
             return now.settings.sandbox is not False
 
-        url, sandbox = await self._consent.obtain(invocation.caller, propose)
+        url, sandbox = (await self._consent.obtain(invocation.caller, propose)).plan
         last_url, article = await self._fetcher.fetch(url, sandbox=sandbox, check_hop=check_hop)
 
         def excerpt(length: int) -> Result:

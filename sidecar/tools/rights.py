@@ -1,6 +1,5 @@
 """What a call may do right now. A running turn can lose a right, but never gain one."""
 
-import sqlite3
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -8,15 +7,14 @@ from msgspec.structs import replace
 from sidecar.config.files import ConfigFiles
 from sidecar.config.snapshot import Config
 from sidecar.permissions.consent import Proposal
-from sidecar.permissions.grants import grants_for
+from sidecar.permissions.current import read_permissions
 from sidecar.permissions.policy import Policy
-from sidecar.permissions.rules import rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Action, Grant
+from sidecar.protocol.permissions import Action
 from sidecar.protocol.sessions import Settings
 from sidecar.protocol.tools import TOOL_SEARCH, WEB_SEARCH
-from sidecar.sessions.records import SessionRecord, read_session
+from sidecar.sessions.records import SessionRecord
 from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.turn import Turn, turn_over
 from sidecar.storage.database import Database
@@ -24,7 +22,6 @@ from sidecar.text import clean_line
 from sidecar.tools.resolver import resolve_tools
 
 T = TypeVar("T")
-_Stored = tuple[SessionRecord, list[Grant]]
 
 
 class Rights(NamedTuple):
@@ -63,15 +60,9 @@ class RightsCheck:
 
     async def to_use(self, tool: str) -> Rights:
         action: Action = "web.search" if tool == WEB_SEARCH else "net.fetch"
-
-        def read(db: sqlite3.Connection) -> _Stored:
-            return read_session(db, self._session_id), grants_for(db, action, self._session_id)
-
-        def add_files(stored: _Stored) -> tuple[Config, SessionRecord, Policy]:
-            config, (session, grants) = self._files.load(), stored
-            return config, session, Policy(action, rule_sets(config, self._workspace), grants)
-
-        config, session, policy = await self._database.recall((action, self._session_id), read, add_files)
+        session, config, policy = await read_permissions(
+            self._files, self._database, self._workspace, action, self._session_id
+        )
         if self._deletions not in (None, session.deletions):
             raise turn_over()
         self._deletions = session.deletions

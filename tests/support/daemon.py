@@ -35,7 +35,7 @@ class Home:
         self.path = path
         self.config = path / "config.toml"
         self.policy = path / "org.toml"
-        self.policy.touch()
+        self.policy.write_text("\n")  # A new file that is empty would be taken for one being saved.
         self.env = {name: value for name, value in os.environ.items() if not _is_the_users_own(name)} | {
             "SIDECAR_HOME": str(path),
             "SIDECAR_ORG_POLICY": str(self.policy),

@@ -1,0 +1,38 @@
+"""Noticing that a rules file may be in the middle of being saved.
+
+Editors save by emptying a file and writing it again, or by moving it away and creating a new one. For that
+moment it has fewer rules than its owner means it to have.
+"""
+
+import time
+from pathlib import Path
+
+SETTLING_SECONDS = 1.0
+
+
+class SaveDetector:
+    """A file that has become empty, shorter or absent is in doubt until it has stayed so for a second."""
+
+    def __init__(self) -> None:
+        self._trusted_sizes: dict[Path, int] = {}
+        self._doubts: dict[Path, tuple[object, float]] = {}
+
+    def observe(self, path: Path, size: int | None, stamp: object, changed: float) -> None:
+        """`size` is None for an absent file. `stamp` differs after each write; `changed` is its time."""
+        # An empty file is in doubt even on first sight, since a new process may meet a save under way.
+        has_shrunk = path in self._trusted_sizes if size is None else size < self._trusted_sizes.get(path, 1)
+        if has_shrunk and (size, stamp) != self._doubts.get(path, (None,))[0]:
+            age = 0 if size is None else max(time.time() - changed, 0)
+            self._doubts[path] = (size, stamp), time.monotonic() + SETTLING_SECONDS - age
+        if not has_shrunk or time.monotonic() >= self._doubts[path][1]:
+            self.trust(path, size)
+
+    def trust(self, path: Path, size: int | None) -> None:
+        self._doubts.pop(path, None)
+        if size is None:
+            self._trusted_sizes.pop(path, None)
+        else:
+            self._trusted_sizes[path] = size
+
+    def doubts(self, path: Path) -> bool:
+        return path in self._doubts

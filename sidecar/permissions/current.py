@@ -1,0 +1,28 @@
+"""Reading all that decides whether something may be sent: the session, its grants and the three files."""
+
+import sqlite3
+
+from sidecar.config.files import ConfigFiles
+from sidecar.config.snapshot import Config
+from sidecar.permissions.grants import grants_for
+from sidecar.permissions.policy import Policy
+from sidecar.permissions.rules import rule_sets
+from sidecar.protocol.caller import Workspace
+from sidecar.protocol.permissions import Action, Grant
+from sidecar.sessions.records import SessionRecord, read_session
+from sidecar.storage.database import Database
+
+
+async def read_permissions(
+    files: ConfigFiles, database: Database, workspace: Workspace, action: Action, session_id: str | None
+) -> tuple[SessionRecord, Config, Policy]:
+    def read(db: sqlite3.Connection) -> tuple[SessionRecord, list[Grant]]:
+        session = read_session(db, session_id) if session_id else SessionRecord("")
+        return session, grants_for(db, action, session_id)
+
+    session, grants = await database.read(read)
+    if (loaded := files.if_settled(workspace.roots)) is None:
+        loaded = await files.settled(workspace.roots)
+        session, grants = await database.read(read)  # Something may have been denied during that wait.
+    config, projects = loaded
+    return session, config, Policy(action, rule_sets(config, projects, workspace), grants)

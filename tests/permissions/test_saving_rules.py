@@ -1,0 +1,84 @@
+"""A rules file that is in the middle of being saved loosens nothing."""
+
+import pytest
+
+from sidecar.config import files, saving
+from tests.support.chats import Chat
+
+
+def rules(decision):
+    return f'[policy]\nrules = [{{ action = "web.search", decision = "{decision}" }}]\n'
+
+
+def empty(path):
+    path.write_text("")
+
+
+def cut_short(path):
+    path.write_text(path.read_text().partition("[policy]")[0] + "\n")
+
+
+def move_away(path):
+    path.rename(f"{path}~")
+
+
+@pytest.fixture
+async def chat(searx, daemon, tmp_path):
+    """Its searches are granted, so only a rule holds them back."""
+    client = await daemon.connect(root=tmp_path)
+    await client.call("permission/set", action="web.search", origin=searx.url, state="granted")
+    return Chat(client)
+
+
+@pytest.fixture(params=["user", "project", "org"])
+def path(request, searx, home, tmp_path):
+    path = {"user": home.config, "project": tmp_path / ".sidecar.toml", "org": home.policy}[request.param]
+    path.touch()
+    return path
+
+
+@pytest.mark.parametrize("begin_save", [empty, cut_short, move_away])
+async def test_a_denied_query_does_not_leave_during_a_save(
+    searx, daemon, chat, path, begin_save, monkeypatch
+):
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 60)
+    path.write_text(content := path.read_text() + rules("deny"))
+    refusal = await chat.call()
+    assert refusal["isError"]
+    begin_save(path)
+    requests = [chat.send(), chat.wire.send("search/query", query="q")]
+    while not daemon.app.files.saves.doubts(path):
+        await chat.wire.call("session/list")
+    path.write_text(content)
+    assert (await chat.wire.result(requests[0]))["reason"] == refusal["reason"]
+    assert (await chat.wire.error(requests[1])).reason == refusal["reason"]
+    assert not searx.requests
+
+
+async def test_a_rule_that_stays_removed_stops_counting(chat, tmp_path):
+    (path := tmp_path / ".sidecar.toml").write_text(rules("deny"))
+    assert (await chat.call())["isError"]
+    path.unlink()
+    assert (await chat.call())["results"]
+
+
+async def test_a_new_process_does_not_trust_a_file_that_was_just_emptied(searx, home, daemon, monkeypatch):
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 60)
+    monkeypatch.setattr(files, "_MOST_SECONDS_IN_DOUBT", 0)
+    empty(home.policy)
+    await daemon.restart()
+    error = await (await daemon.connect()).fails("search/query", query="q")
+    assert (error.reason, str(home.policy) in error.message) == ("invalid_config", True)
+    assert not searx.requests
+
+
+async def test_an_open_question_is_not_settled_by_a_loosened_rule(searx, chat, tmp_path):
+    (path := tmp_path / ".sidecar.toml").write_text(rules("ask"))
+    request = chat.send()
+    question = await chat.wire.question()
+    path.write_text("#" * 200)
+    assert (await Chat(chat.wire, "b").call("web_search", {"query": "later"}))["results"]
+    await chat.set(mode="chat")  # Any change has open questions looked at again.
+    chat.wire.answer(question, "deny")
+    assert (await chat.wire.result(request))["reason"] == "not_permitted"
+    assert searx.queries == ["later"]
