@@ -13,10 +13,10 @@ def main() -> None:
 def _run() -> None:
     """Editors run `connect` and `serve` at every start, so those two skip the command line's libraries."""
     match sys.argv[1:]:
-        case ["connect"]:
-            from sidecar.client.bridge import bridge
+        case ["connect"] | ["connect", "--stdio"]:
+            from sidecar.cli.serve import run_connect
 
-            sys.exit(bridge())
+            run_connect()
         case ["serve", "--stdio"]:
             from sidecar.cli.serve import run_server
 

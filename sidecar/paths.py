@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import socket
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
-
-from sidecar import __version__
 
 SYSTEM_ORG_POLICY = Path("/etc/sidecar/org.toml")
 KEY_VARIABLE_PREFIX = "SIDECAR_KEY_"
@@ -15,6 +16,8 @@ _IDENTITY_VARIABLES = frozenset({
     "HOME", "SIDECAR_ORG_POLICY", "SSL_CERT_FILE", "SSL_CERT_DIR", "PYTHON_KEYRING_BACKEND",
     "DBUS_SESSION_BUS_ADDRESS", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
 })  # fmt: skip
+_PATH_VARIABLES = ("SIDECAR_ORG_POLICY", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_FIRST_RELEASE = "0.1.0"
 _MAX_SOCKET_PATH_BYTES = 100  # macOS allows 104, and Linux 108.
 
 
@@ -31,13 +34,13 @@ class Paths(NamedTuple):
         import platformdirs
 
         folders = platformdirs.PlatformDirs("sidecar", appauthor=False)
-        cache = folders.user_cache_path
+        cache = folders.user_cache_path.absolute()
         runtime = os.environ.get("XDG_RUNTIME_DIR")
         return cls(
-            config=folders.user_config_path / "config.toml",
-            data=folders.user_data_path,
+            config=folders.user_config_path.absolute() / "config.toml",
+            data=folders.user_data_path.absolute(),
             cache=cache,
-            runtime=Path(runtime, "sidecar") if runtime else cache / "run",
+            runtime=Path(runtime, "sidecar").absolute() if runtime else cache / "run",
         )
 
     @classmethod
@@ -60,17 +63,68 @@ class Paths(NamedTuple):
 
     @property
     def socket(self) -> Path:
-        """Named after the version and the environment, so that nobody is served under another's."""
-        environment = sorted(
-            (name, value)
-            for name, value in os.environ.items()
-            if name.upper() in _IDENTITY_VARIABLES or name.startswith(KEY_VARIABLE_PREFIX)
-        )
-        digest = hashlib.sha256(ascii((__version__, self, environment)).encode()).hexdigest()
-        socket = self.runtime / f"{digest[:16]}.sock"
-        if len(bytes(socket)) > _MAX_SOCKET_PATH_BYTES:
-            return Path("/tmp", f"sidecar-{os.getuid()}", socket.name)
-        return socket
+        """Named after the installation and the environment, so that nobody is served under another's."""
+        identity = _identity({**os.environ, **path_variables()})
+        return _fitting(self.runtime / f"{self._home_id}-{_digest(installation(), self, identity)[:8]}.sock")
+
+    def sockets(self) -> list[Path]:
+        """Where daemons of this home may be, whatever their version or environment. Ours comes first."""
+        own = self.socket
+        # The first release's names do not tell the home, so in /tmp only this one is known to be ours.
+        first_release = self.runtime / f"{_digest(_FIRST_RELEASE, self, _identity(os.environ))[:16]}.sock"
+        found = [own, _fitting(first_release), *own.parent.glob(f"{self._home_id}-*.sock")]
+        for folder in (self.runtime, self.cache / "run"):
+            found += sorted(
+                [*folder.glob(f"{self._home_id}-*.sock"), *folder.glob("[0-9a-f]" * 16 + ".sock")]
+            )
+        return list(dict.fromkeys(found))
+
+    @property
+    def _home_id(self) -> str:
+        return _digest(str(self.config), str(self.data))[:8]
+
+
+def has_unix_sockets() -> bool:
+    return sys.platform != "win32" and hasattr(socket, "AF_UNIX")
+
+
+def installation() -> tuple[object, ...]:
+    """Changes when Sidecar is upgraded, moved or removed, because installers write every file anew."""
+    marker = Path(__file__).with_name("__init__.py")
+    try:
+        status = marker.stat()
+    except OSError:
+        return ()
+    prefix = Path(sys.prefix)
+    return str(marker.resolve()), status.st_ino, status.st_mtime_ns, str(prefix.resolve()), prefix.is_dir()
+
+
+def path_variables() -> dict[str, str]:
+    """The variables that name files, made absolute: a relative one means something else in each folder."""
+    resolved = {}
+    for name in _PATH_VARIABLES:
+        if value := os.environ.get(name):
+            parts = value.split(os.pathsep) if name == "SSL_CERT_DIR" else [value]
+            resolved[name] = os.pathsep.join(str(Path(part).absolute()) for part in parts if part)
+    return resolved
+
+
+def _identity(environment: Mapping[str, str]) -> list[tuple[str, str]]:
+    return sorted(
+        (name, value)
+        for name, value in environment.items()
+        if name.upper() in _IDENTITY_VARIABLES or name.startswith(KEY_VARIABLE_PREFIX)
+    )
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _fitting(path: Path) -> Path:
+    if sys.platform != "win32" and len(bytes(path)) > _MAX_SOCKET_PATH_BYTES:
+        return Path("/tmp", f"sidecar-{os.getuid()}", path.name)
+    return path
 
 
 def key_variable(name: str) -> str:
@@ -85,7 +139,7 @@ def environment_without_keys() -> dict[str, str]:
 def make_private_folder(folder: Path) -> None:
     """Create a folder that is the user's alone, or make sure that it is."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not hasattr(os, "getuid"):
+    if sys.platform == "win32":
         return
     if folder.lstat().st_uid != os.getuid():
         raise PermissionError(0, "It belongs to another user", str(folder))

@@ -1,17 +1,29 @@
 """The commands about the daemon itself."""
 
+import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
-from sidecar.cli.frame import Json, command, open_client, print_json, show
-from sidecar.cli.terminal import out
+from sidecar.cli.frame import Json, command, print_json, show
+from sidecar.cli.terminal import out, print_problem
+from sidecar.client import connecting, launch
+from sidecar.client.rpc import Client
+from sidecar.paths import Paths
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.lifecycle import DaemonStatus
+
+_PATIENCE = 5
+
+ClientPid = Annotated[
+    int | None, typer.Option("--clientProcessId", metavar="PID", help="End when this process does.")
+]
 
 
 def serve(
@@ -27,12 +39,15 @@ def serve(
         list[str] | None, typer.Option(metavar="URL", help="Let a page from this origin use the WebSocket.")
     ] = None,
     idle_exit: Annotated[float, typer.Option(hidden=True)] = math.inf,
+    client_pid: ClientPid = None,
 ) -> None:
     """Run the daemon."""
     from sidecar.cli.serve import run_server
 
     if stdio and socket:
         raise typer.BadParameter("--stdio and --socket cannot be combined.")
+    if client_pid is not None and not stdio:
+        raise typer.BadParameter("--clientProcessId needs --stdio.")
     if allow_origin and ws is None:
         raise typer.BadParameter("--allow-origin needs --ws.")
     run_server(
@@ -41,37 +56,44 @@ def serve(
         ws_port=ws,
         allowed_origins=allow_origin or (),
         idle_seconds=idle_exit,
+        client_pid=client_pid,
     )
 
 
 def connect(
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = False,  # LSP clients add it unasked.
+    client_pid: ClientPid = None,
 ) -> None:
     """Bridge stdin and stdout to the shared daemon, and start it if need be. For editors."""
-    from sidecar.client.bridge import bridge
+    from sidecar.cli.serve import run_connect
 
-    raise typer.Exit(bridge())
+    run_connect(client_pid)
 
 
 @command
 async def status(as_json: Json = False) -> None:
-    """Show the shared daemon. Exits with 1 if none is running."""
-    async with open_client("running") as client:
-        show(await client.call(methods.DAEMON_STATUS), as_json, _print_status)
+    """Show every daemon of this home. Exits with 1 if none is running, or if one does not answer."""
+    found, failures = await _with_each_daemon(lambda client: client.call(methods.DAEMON_STATUS))
+    if not found:
+        raise _as_one(failures) if failures else connecting.no_daemon()
+    if as_json:
+        print_json(msgspec.to_builtins(found[0]) | ({"others": found[1:]} if found[1:] else {}))
+    else:
+        for each in found:
+            _print_status(each)
+    for failure in failures:
+        print_problem(failure.message, failure.fix)
+    if failures:
+        raise typer.Exit(1)
 
 
 @command
 async def stop(as_json: Json = False) -> None:
-    """Stop the shared daemon."""
-    words = "Stopped."
-    try:
-        async with open_client("running") as client:
-            await client.call(methods.DAEMON_STOP)
-            await client.wait_closed()
-    except SidecarError as error:
-        if error.reason != "not_found":
-            raise
-        words = error.message
+    """Stop every daemon of this home."""
+    stopped, failures = await _with_each_daemon(_stop)
+    if failures:
+        raise _as_one(failures)
+    words = {0: "No daemon is running.", 1: "Stopped."}.get(len(stopped), f"Stopped {len(stopped)} daemons.")
     show(Empty(), as_json, lambda _: out.print(words))
 
 
@@ -81,6 +103,40 @@ async def schema() -> None:
     from sidecar.protocol.schema import json_schema
 
     print_json(json_schema())
+
+
+async def _with_each_daemon(
+    act: Callable[[Client], Awaitable[DaemonStatus]],
+) -> tuple[list[DaemonStatus], list[SidecarError]]:
+    """All at once, so that one that is stuck holds up no other."""
+
+    async def visit(socket: Path) -> DaemonStatus | SidecarError:
+        try:
+            async with connecting.connect(socket, patience=_PATIENCE) as client:
+                return await act(client)
+        except SidecarError as error:
+            return error
+
+    results = await asyncio.gather(*map(visit, launch.daemon_sockets(Paths.from_environment())))
+    return (
+        [each for each in results if isinstance(each, DaemonStatus)],
+        [each for each in results if isinstance(each, SidecarError) and each.reason != "not_found"],
+    )
+
+
+async def _stop(client: Client) -> DaemonStatus:
+    status = await client.call(methods.DAEMON_STATUS)
+    await client.call(methods.DAEMON_STOP)
+    try:
+        await asyncio.wait_for(client.wait_closed(), _PATIENCE)
+    except TimeoutError:
+        raise SidecarError("timeout", *launch.describe_silence(status.pid)) from None
+    return status
+
+
+def _as_one(failures: list[SidecarError]) -> SidecarError:
+    fixes = " ".join(failure.fix for failure in failures if failure.fix)
+    return SidecarError(failures[0].reason, " ".join(failure.message for failure in failures), fixes or None)
 
 
 def _print_status(status: DaemonStatus) -> None:

@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from sidecar.cli.frame import command, print_json
+from sidecar.paths import path_variables
 from sidecar.protocol.errors import SidecarError
 
 # Hosts pass on little of the environment. These lead to the user's files and keyring, and hold no secret.
-_PATH_VARIABLES = ("SIDECAR_HOME", "SIDECAR_ORG_POLICY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 _DESKTOP_VARIABLES = (
     "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS",
     "PYTHON_KEYRING_BACKEND",
@@ -45,7 +45,9 @@ async def mcp(
 def _host_entry() -> dict[str, object]:
     """By the interpreter's full path, because a desktop program seldom has the shell's PATH."""
     given = {name: value for name, value in os.environ.items() if value}
-    env = {name: str(Path(given[name]).expanduser().absolute()) for name in _PATH_VARIABLES if name in given}
+    env = path_variables()
+    if home := given.get("SIDECAR_HOME"):
+        env["SIDECAR_HOME"] = str(Path(home).expanduser().absolute())
     env |= {name: given[name] for name in _DESKTOP_VARIABLES if name in given}
     # `-P` keeps the working folder off the import path: a project must not supply Sidecar's modules.
     return {"command": sys.executable, "args": ["-P", "-m", "sidecar", "mcp"], "env": env}

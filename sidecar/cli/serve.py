@@ -8,6 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from sidecar.paths import has_unix_sockets
+
+
+def run_connect(client_pid: int | None = None) -> NoReturn:
+    """With no Unix socket there is no daemon to share, so this process serves the editor itself."""
+    if not has_unix_sockets():
+        run_server(stdio=True, client_pid=client_pid)
+    from sidecar.client.bridge import bridge
+
+    bridge(client_pid)
+
 
 def run_server(
     *,
@@ -16,6 +27,7 @@ def run_server(
     ws_port: int | None = None,
     allowed_origins: Sequence[str] = (),
     idle_seconds: float = math.inf,
+    client_pid: int | None = None,
 ) -> NoReturn:
     # Importing makes many objects that live for ever, so the collector need seldom look at them.
     usual_thresholds = gc.get_threshold()
@@ -26,10 +38,9 @@ def run_server(
 
     gc.freeze()
     gc.set_threshold(*usual_thresholds)
-    status = 0
     try:
-        new_event_loop().run_until_complete(
-            serve(Options(stdio, socket, ws_port, allowed_origins, idle_seconds))
+        status = new_event_loop().run_until_complete(
+            serve(Options(stdio, socket, ws_port, allowed_origins, idle_seconds, client_pid))
         )
     except SidecarError as error:
         print(f"sidecar: {error.message} {error.fix or ''}", file=sys.stderr, flush=True)

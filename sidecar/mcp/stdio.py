@@ -1,6 +1,7 @@
 """Serving one MCP host on stdin and stdout."""
 
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,6 +35,8 @@ async def serve(workspace: Path) -> None:
 
 
 async def _end_on_signal(bridge: Bridge) -> None:
+    if sys.platform == "win32":  # Its event loop takes no signals, and hosts end a server by closing stdin.
+        return
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
         received = await anext(signals)
         await _clean_up(bridge)

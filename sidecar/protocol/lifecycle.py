@@ -1,6 +1,6 @@
 """LSP's lifecycle messages, as far as Sidecar reads them, and the daemon's own."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -20,6 +20,9 @@ class WorkspaceFolder(Value, frozen=True):
 class InitializeParams(Value, frozen=True, kw_only=True):
     """Any other LSP field is accepted and ignored."""
 
+    process_id: Annotated[Any, Meta(description="`connect` and `serve --stdio` end with this process.")] = (
+        None
+    )
     root_uri: str | None = None
     workspace_folders: list[WorkspaceFolder] | None = None
     initialization_options: InitializationOptions | None = None

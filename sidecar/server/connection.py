@@ -6,28 +6,24 @@ import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Protocol
 
 import anyio
 
 from sidecar.admin.overview import config_info
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty, RequestId, Value
-from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.lifecycle import CancelParams, InitializationOptions, InitializeParams
 from sidecar.protocol.sessions import SessionParams
 from sidecar.server.context import Context, Handler
-from sidecar.server.endpoint import Endpoint
+from sidecar.server.daemon import Daemon
 from sidecar.server.envelope import Call, Malformed, Reply, read_message, read_params
 from sidecar.server.handlers import HANDLERS
 from sidecar.server.handshake import WELCOME, as_message, workspace_of
-from sidecar.server.requests import Pending, RequestTable
-from sidecar.sessions.turn import Turn
+from sidecar.server.peer import Peer
+from sidecar.server.requests import Pending
 from sidecar.text import clean_line
-
-if TYPE_CHECKING:
-    from sidecar.server.daemon import Daemon
 
 log = logging.getLogger(__name__)
 
@@ -42,41 +38,34 @@ class Channel(Protocol):
         """Never blocks. A client that leaves too much unread is cut off."""
 
 
-class Connection:
-    def __init__(self, daemon: "Daemon", channel: Channel, authorize: Authorize | None = None) -> None:
+class Connection(Peer):
+    def __init__(self, daemon: Daemon, channel: Channel, authorize: Authorize | None = None) -> None:
+        super().__init__(channel.send)
         self.daemon = daemon
-        self.endpoint = Endpoint(channel.send)
-        self.state: Literal["new", "ready", "shut_down"] = "new"
-        self.workspace = Workspace()
-        self.can_ask = False
-        # The sessions that this client hears of, each with the last revision that it was told.
-        self.watched: dict[str, int] = {}
-        # The turns that its own model is running, which end with it.
-        self.turns: set[Turn] = set()
+        self.exit_status = 0
+        # Told the `processId` of `initialize`. Only a private server ends with its client's process.
+        self.on_process_id: Callable[[int | None], None] = lambda pid: None
         self._channel = channel
         self._authorize = authorize
-        self._requests = RequestTable()
-        self._reading = anyio.CancelScope()
         self._cleanup = ExitStack()
 
     async def serve(self, on_hangup: Callable[[], None] = lambda: None) -> None:
         """Returns once the client has gone and all its work has ended."""
         try:
-            with self._cleanup, self._reading:
+            with self._cleanup, self.reading:
                 self._cleanup.enter_context(self.daemon.attached(self))
                 await self._read()
         finally:
             on_hangup()
             with anyio.CancelScope(shield=True):
-                await self._requests.drain()
+                await self.requests.drain()
                 for turn in self.turns:
                     await self.daemon.app.turns.interrupt(turn)
 
-    def close(self) -> None:
-        self._reading.cancel()
-
-    def watch(self, session_id: str) -> None:
-        self.watched.setdefault(session_id, 0)
+    def exit(self) -> None:
+        """LSP's `exit`, which is a failure unless `shutdown` came first."""
+        self.exit_status = 0 if self.state == "shut_down" else 1
+        self.close()
 
     async def _read(self) -> None:
         try:
@@ -99,9 +88,9 @@ class Connection:
         with suppress(SidecarError):  # There is nobody to tell.
             match method:
                 case methods.EXIT.name:
-                    self.close()
+                    self.exit()
                 case methods.CANCEL_REQUEST.name:
-                    self._requests.cancel(read_params(params, CancelParams).id)
+                    self.requests.cancel(read_params(params, CancelParams).id)
                 case methods.SESSION_RELEASE.name:
                     self.watched.pop(read_params(params, SessionParams).session_id, None)
 
@@ -139,6 +128,7 @@ class Connection:
         self.workspace, self.can_ask, self.state = workspace_of(params), options.can_ask, "ready"
         self._cleanup.enter_context(app.watcher.watching(self.workspace))
         self.endpoint.answer(request_id, WELCOME)
+        self.on_process_id(params.process_id)
         for warning in config_info(app.files, self.workspace).warnings:
             self.endpoint.notify(methods.SHOW_MESSAGE, as_message(warning))
 
@@ -148,14 +138,14 @@ class Connection:
             raise SidecarError("unknown_method", message, "The reply to `initialize` lists the methods.")
         params = read_params(raw_params, handler.request.params)
         pending = Pending(request_id, getattr(params, "slot", None), stoppable=not handler.writes)
-        self._requests.add(pending)
-        self.endpoint.dispatch(request_id, method, partial(self._run, handler, params, pending))
+        self.requests.add(pending)
+        self.endpoint.dispatch(request_id, partial(self._run, handler, params, pending))
 
     async def _run(self, handler: Handler, params: Value, pending: Pending) -> Value | None:
         try:
             with pending.scope:
                 if pending.stopped is None:
-                    result: Value | None = await handler.run(Context(self, pending), params)
+                    result: Value | None = await handler.run(Context(self.daemon, self, pending), params)
                     if pending.stopped != "superseded":
                         return result
         except SidecarError:
@@ -164,7 +154,7 @@ class Connection:
         except Exception as error:
             raise _internal(handler, error) from None
         finally:
-            self._requests.remove(pending)
+            self.requests.remove(pending)
             if handler.writes:
                 self.daemon.app.watcher.poke()
         raise pending.stop_error()

@@ -1,7 +1,7 @@
 """What a handler is given, and how it is registered."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -9,20 +9,19 @@ from sidecar.protocol import methods
 from sidecar.protocol.chat import ChatEvent
 from sidecar.protocol.methods import P, R, Request
 from sidecar.protocol.permissions import Answer, Choice, Question
+from sidecar.server.daemon import Daemon
+from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
-
-if TYPE_CHECKING:
-    from sidecar.server.connection import Connection
 
 
 class Context:
     """One request's view of the daemon. It is also the `Caller` that lower layers are handed."""
 
-    def __init__(self, connection: "Connection", pending: Pending) -> None:
+    def __init__(self, daemon: Daemon, connection: Peer, pending: Pending) -> None:
         self._pending = pending
         self.connection = self.client = connection
-        self.daemon = connection.daemon
-        self.app = connection.daemon.app
+        self.daemon = daemon
+        self.app = daemon.app
         self.request_id = pending.id
         self.workspace = connection.workspace
         self.can_ask = connection.can_ask

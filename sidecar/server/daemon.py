@@ -1,47 +1,75 @@
 """The process: its connections, what they are told, and when it ends."""
 
 import asyncio
+import logging
 import math
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import anyio
 
 from sidecar import __version__
 from sidecar.app import App
+from sidecar.paths import installation
 from sidecar.protocol import methods
-from sidecar.protocol.base import Empty
+from sidecar.protocol.base import Empty, Notice
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.lifecycle import DaemonStatus
-from sidecar.server.connection import Connection
+from sidecar.server.handshake import as_message
+from sidecar.server.peer import Peer
 from sidecar.sessions.records import SessionRecord
 from sidecar.sessions.settings import describe
 
-if TYPE_CHECKING:
-    from sidecar.server.websocket import WebListener
+log = logging.getLogger(__name__)
+
+_CHECK_SECONDS = 2
+_RETIREMENT_SECONDS = 120
+_RETIRED = Notice(
+    code="retired",
+    message="Sidecar was upgraded or moved, so its old process has stopped.",
+    fix="Connect again, if your editor does not do so by itself.",
+)
+
+
+class Web(Protocol):
+    """The listener for browsers. It makes connections, so it lies above this module and is handed in."""
+
+    url: str | None
+    token_file: Path | None
+
+    async def start(self, port: int | None, allowed_origins: Sequence[str] = ()) -> None: ...
+    def invitation(self) -> str: ...
+    async def issue_pass(self) -> str: ...
+    async def aclose(self) -> None: ...
 
 
 class Daemon:
-    def __init__(self, app: App, socket: Path | None, on_stop: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        app: App,
+        socket: Path | None,
+        make_web: Callable[["Daemon"], Web],
+        on_stop: Callable[[], object],
+    ) -> None:
         self.app = app
         self._socket = socket
         self._on_stop = on_stop
-        self._connections: set[Connection] = set()
-        self._web: WebListener | None = None
+        self._connections: set[Peer] = set()
+        self._make_web = make_web
+        self._web: Web | None = None
+        self._installation = installation()
         self._stopping = asyncio.Event()
         self._idle_since = time.monotonic()
         app.sessions.listeners.append(self._on_session_change)
         app.watcher.listeners.append(self._on_config_change)
 
-    def web(self) -> "WebListener":
+    def web(self) -> Web:
         if self._web is None:
-            from sidecar.server.websocket import WebListener
-
-            self._web = WebListener(self)
+            self._web = self._make_web(self)
         return self._web
 
     def status(self) -> DaemonStatus:
@@ -56,7 +84,7 @@ class Daemon:
         )
 
     @contextmanager
-    def attached(self, connection: Connection) -> Iterator[None]:
+    def attached(self, connection: Peer) -> Iterator[None]:
         self._connections.add(connection)
         if self._stopping.is_set():
             connection.close()
@@ -74,13 +102,29 @@ class Daemon:
             connection.close()
 
     async def wait_for_stop(self, idle_seconds: float = math.inf) -> None:
-        """Returns after `stop`, which comes by itself once there has been no client for `idle_seconds`."""
+        """Returns after `stop`, which comes by itself after `idle_seconds` with no client, or an upgrade."""
         while not self._stopping.is_set():
             idle = 0 if self._connections else time.monotonic() - self._idle_since
             if idle >= idle_seconds:
                 self.stop()
-            with anyio.move_on_after(idle_seconds - idle):
+            elif installation() != self._installation:
+                await self._retire()
+            with anyio.move_on_after(min(idle_seconds - idle, _CHECK_SECONDS)):
                 await self._stopping.wait()
+
+    async def _retire(self) -> None:
+        """Modules load on first use, so this process would now miss some, or mix two versions.
+
+        New clients look for another socket already. Work that has begun gets time to finish.
+        """
+        with anyio.move_on_after(_RETIREMENT_SECONDS):
+            while any(len(peer.requests) or peer.turns for peer in self._connections):
+                await asyncio.sleep(0.1)
+        log.info(_RETIRED.message)
+        for peer in self._connections:
+            if peer.state == "ready":
+                peer.endpoint.notify(methods.SHOW_MESSAGE, as_message(_RETIRED))
+        self.stop()
 
     async def aclose(self) -> None:
         if self._web is not None:

@@ -7,7 +7,6 @@ import asyncio
 import json
 import uuid
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 
 import cattrs
@@ -15,7 +14,6 @@ import msgspec
 from lsprotocol.types import ResponseErrorMessage
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCProtocol, JsonRPCRequestMessage, JsonRPCResponseMessage
-from pygls.protocol.json_rpc import RPCMessage
 from pygls.server import JsonRPCServer
 
 from sidecar.protocol import methods
@@ -40,35 +38,22 @@ for _envelope in (JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMes
     _CONVERTER.register_unstructure_hook(_envelope, msgspec.to_builtins)
 
 
-class _Protocol(JsonRPCProtocol):
-    """pygls with two short cuts, which save a sixth of a search's CPU."""
-
-    def handle_message(self, message: RPCMessage) -> None:
-        if type(message) is JsonRPCRequestMessage:  # pygls would work that out by a slow structural check.
-            self._handle_request(message.id, message.method, message.params)
-        else:
-            super().handle_message(message)
-
-    def _send_data(self, data: Any) -> None:
-        if type(data) is JsonRPCResponseMessage and self.writer:
-            with suppress(UnicodeEncodeError):  # A file's name need not be Unicode, and pygls can escape it.
-                self.writer.write(msgspec.json.encode(data))
-                return
-        super()._send_data(data)
+# The connection has chosen the handler already, so pygls knows every request by this one name.
+_PERFORM = "perform"
 
 
 class Endpoint:
     def __init__(self, send: Callable[[bytes], None]) -> None:
         self._send = send
-        self._protocol = JsonRPCServer(_Protocol, lambda: _CONVERTER).protocol  # type: ignore[arg-type,return-value]
+        server = JsonRPCServer(JsonRPCProtocol, lambda: _CONVERTER)  # type: ignore[arg-type,return-value]
+        server.feature(_PERFORM)(_perform)
+        self._protocol = server.protocol
         self._protocol.set_writer(self, include_headers=False)
-        for name in methods.REQUESTS:
-            self._protocol.fm.add_builtin_feature(name, _perform)
         self._questions: set[RequestId] = set()
 
-    def dispatch(self, request_id: RequestId, method: str, work: Work) -> None:
+    def dispatch(self, request_id: RequestId, work: Work) -> None:
         """Run `work` in a task, and answer with its result or its SidecarError."""
-        self._protocol.handle_message(JsonRPCRequestMessage(request_id, method, "2.0", work))
+        self._protocol.handle_message(JsonRPCRequestMessage(request_id, _PERFORM, "2.0", work))
 
     def answer(self, request_id: RequestId, result: Value | None) -> None:
         self._write_json({"jsonrpc": "2.0", "id": request_id, "result": result})

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from lsprotocol.types import MessageType
+
 from sidecar import __version__
 from sidecar.protocol import methods
 from sidecar.protocol.base import PROTOCOL_VERSION, Notice
@@ -18,8 +20,6 @@ from sidecar.protocol.lifecycle import (
     ShowMessageParams,
     SidecarCapabilities,
 )
-
-_LSP_WARNING = 2
 
 WELCOME = InitializeResult(
     capabilities=Capabilities(
@@ -43,7 +43,9 @@ def workspace_of(params: InitializeParams) -> Workspace:
 
 
 def as_message(warning: Notice) -> ShowMessageParams:
-    return ShowMessageParams(type=_LSP_WARNING, message=f"{warning.message} {warning.fix or ''}".strip())
+    return ShowMessageParams(
+        type=MessageType.Warning.value, message=f"{warning.message} {warning.fix or ''}".strip()
+    )
 
 
 def _path_of(uri: str) -> Path:

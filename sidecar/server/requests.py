@@ -43,6 +43,9 @@ class RequestTable:
         self._slots: dict[Hashable, Pending] = {}
         self._empty = asyncio.Event()
 
+    def __len__(self) -> int:
+        return len(self._pending)
+
     def add(self, pending: Pending) -> None:
         if pending.id in self._pending:
             raise SidecarError("invalid_request", "A request with this id is still running.", "Use a new id.")

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import sys
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
@@ -20,6 +21,7 @@ _HANDOVER_SECONDS = 5
 @contextmanager
 def claim_socket(path: Path) -> Iterator[socket.socket]:
     """Binding would silently take the path from a live daemon, so a lock decides who may."""
+    assert sys.platform != "win32"
     try:
         lock = os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
         _acquire(lock, path)
@@ -49,6 +51,7 @@ def claim_socket(path: Path) -> Iterator[socket.socket]:
 
 def _acquire(lock: int, path: Path) -> None:
     """A daemon that is stopping takes no client, but holds the lock for a moment more."""
+    assert sys.platform != "win32"
     import fcntl
 
     deadline = time.monotonic() + _HANDOVER_SECONDS
@@ -58,6 +61,7 @@ def _acquire(lock: int, path: Path) -> None:
             return
         except BlockingIOError:
             with socket.socket(socket.AF_UNIX) as probe:
+                probe.settimeout(_HANDOVER_SECONDS)
                 if probe.connect_ex(str(path)) == 0 or time.monotonic() > deadline:
                     raise
             time.sleep(0.02)
@@ -66,6 +70,7 @@ def _acquire(lock: int, path: Path) -> None:
 @asynccontextmanager
 async def accepting(daemon: Daemon, listener: socket.socket) -> AsyncIterator[None]:
     """The block's end waits for every connection to end."""
+    assert sys.platform != "win32"
     clients: set[asyncio.Task[None]] = set()
 
     async def serve(channel: StreamChannel) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, aclosing, suppress
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 from weakref import WeakSet
 
@@ -19,12 +19,10 @@ from sidecar.protocol.base import MAX_MESSAGE_BYTES
 from sidecar.protocol.errors import SidecarError
 from sidecar.server.admission import Admission
 from sidecar.server.connection import Connection
+from sidecar.server.daemon import Daemon
 from sidecar.server.frames import WebSocketChannel
 from sidecar.server.page import PageFiles
 from sidecar.storage.files import replace_file, storage_errors
-
-if TYPE_CHECKING:
-    from sidecar.server.daemon import Daemon
 
 # Until it has shown a token, a client may be anyone on the machine, and must not keep the daemon awake.
 ADMISSION_SECONDS = 10
@@ -35,7 +33,7 @@ _MAX_FRAME_BYTES = 2 * MAX_MESSAGE_BYTES
 
 
 class WebListener:
-    def __init__(self, daemon: "Daemon") -> None:
+    def __init__(self, daemon: Daemon) -> None:
         self.url: str | None = None
         self.token_file: Path | None = None
         self._daemon = daemon

@@ -15,6 +15,7 @@ import psutil
 from sidecar.app import open_app
 from sidecar.paths import Paths
 from sidecar.server.daemon import Daemon
+from sidecar.server.run import web_listener
 from sidecar.server.unix import accepting, claim_socket
 from tests.support.wire import PATIENCE, Wire
 
@@ -118,7 +119,7 @@ class InProcessDaemon:
         with claim_socket(self.socket) as listener:
             async with (
                 open_app(self._paths) as app,
-                aclosing(Daemon(app, self.socket, on_stop=lambda: None)) as daemon,
+                aclosing(Daemon(app, self.socket, web_listener, on_stop=lambda: None)) as daemon,
                 accepting(daemon, listener),
             ):
                 started.set_result(daemon)
