@@ -8,13 +8,16 @@ from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.problem import Problem
 from sidecar.config.values import check_origin, check_path
-from sidecar.permissions.grants import all_grants, forget_grant, put_grant
+from sidecar.permissions.grants import GRANTS_TOPIC, all_grants, forget_grant, put_grant
 from sidecar.permissions.policy import Policy, RuleSet
 from sidecar.permissions.rules import describe_rules, rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Grant, PermissionList, SetPermissionParams, TrustParams
+from sidecar.sessions.store import ERASED_TOPIC
 from sidecar.storage.database import Database
+
+_EVERY_GRANT = (GRANTS_TOPIC, ERASED_TOPIC)
 
 
 class PermissionSettings:
@@ -24,7 +27,7 @@ class PermissionSettings:
 
     async def list(self, workspace: Workspace) -> PermissionList:
         rules = describe_rules(self._rule_sets(workspace))
-        return PermissionList(grants=await self._database.read(all_grants), rules=rules)
+        return PermissionList(grants=await self._database.read(all_grants, about=_EVERY_GRANT), rules=rules)
 
     async def set(self, params: SetPermissionParams, workspace: Workspace) -> PermissionList:
         try:
@@ -49,7 +52,7 @@ class PermissionSettings:
                 )
             return PermissionList(grants=all_grants(db), rules=rules)
 
-        return await self._database.write(change)
+        return await self._database.write(change, about=_EVERY_GRANT)
 
     async def trust(self, params: TrustParams, workspace: Workspace) -> PermissionList:
         try:

@@ -13,6 +13,9 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.sessions.store import SessionStore
 
 _POLL_SECONDS = 0.4
+# A database that is locked against readers must not stop the files from being watched.
+_LOCK_SECONDS = 0.1
+_DATABASE_SECONDS = 1
 
 
 class Watcher:
@@ -22,7 +25,7 @@ class Watcher:
         self._sessions = sessions
         self._signatures = {path: signature(path) for path in files}
         self._workspace_files: Counter[Path] = Counter()
-        self._grant_changes: int | None = None
+        self._stored: tuple[int, int] | None = None
         self._poked = asyncio.Event()
         # Told when a file, a key, a grant or the model has changed.
         self.listeners: list[Callable[[], None]] = []
@@ -57,12 +60,15 @@ class Watcher:
             await self.look()
 
     async def look(self) -> None:
-        grant_changes = self._grant_changes
-        with suppress(SidecarError):  # Requests that need the database will report it.
-            grant_changes = await self._sessions.database.read(change_count)
-            await self._sessions.announce_outside_writes()
+        database, stored = self._sessions.database, self._stored
+        database.retry_scrub()
+        with suppress(SidecarError, TimeoutError):  # Requests that need the database will report it.
+            async with asyncio.timeout(_DATABASE_SECONDS):
+                grant_changes = await database.read(change_count, about=(), patience=_LOCK_SECONDS)
+                stored = grant_changes, database.replacements
+                await self._sessions.announce_outside_writes(_LOCK_SECONDS)
         signatures = {path: signature(path) for path in self._signatures}
-        changed = signatures != self._signatures or self._grant_changes not in (None, grant_changes)
-        self._signatures, self._grant_changes = signatures, grant_changes
+        changed = signatures != self._signatures or self._stored not in (None, stored)
+        self._signatures, self._stored = signatures, stored
         if changed:
             self.announce()

@@ -45,7 +45,7 @@ class Chat:
 
     async def send(self, caller: Caller, session_id: str, text: str) -> Message:
         """Once the message is accepted, whatever goes wrong is the turn's ending, and is stored as that."""
-        async with self._turns.running(session_id, text) as (turn, start):
+        async with self._turns.running(session_id, text, caller) as (turn, start):
             live = LiveTurn(turn, caller, self._executor)
             live.accept()
             warnings: list[Notice] = []

@@ -3,28 +3,30 @@
 import asyncio
 import secrets
 import sqlite3
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 
+import anyio
 from msgspec.structs import replace
 
 from sidecar.chat.grounding import check_answer
 from sidecar.config.files import ConfigFiles
 from sidecar.protocol.base import Notice
+from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Message, TurnConfig, TurnStart, TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH
-from sidecar.sessions.messages import add_message, rewrite_message
-from sidecar.sessions.records import SessionRecord, now, read_session, write_session
+from sidecar.sessions.messages import add_message, messages_topic, put_final_answer
+from sidecar.sessions.records import SessionRecord, now, read_session, session_topic, write_session
 from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn, turn_over
+from sidecar.storage.order import Place, Topics
 from sidecar.text import clean_line, clean_text
 from sidecar.tools.resolver import resolve_tools
 
 _MAX_TITLE_CHARS = 80
-_MAX_CHARS_ON_THE_LOOP = 20_000  # Some tens of milliseconds of checking.
 _SEARCH_SKIPPED = Notice(
     code="search_skipped", message="This message was to be searched for, but no search was run."
 )
@@ -37,22 +39,18 @@ class Turns:
         self._files = files
         self._sessions = sessions
         self._running: dict[str, Turn] = {}
-        sessions.listeners.append(self._stop_if_deleted)
+        sessions.listeners.append(self._forget_if_over)
 
-    async def begin(self, session_id: str, text: str) -> tuple[Turn, TurnStart]:
+    async def begin(self, session_id: str, text: str, sender: Caller | None = None) -> tuple[Turn, TurnStart]:
         """Store the user's message, and freeze the settings and tools with it."""
-        first_line = clean_text(text).strip().partition("\n")[0]
-        if not (title := clean_line(first_line, _MAX_TITLE_CHARS)):
-            raise SidecarError("invalid_params", "The message is blank.", "Write something to send.")
         config, sessions = self._files.load(), self._sessions
         turn_id = secrets.token_hex(12)
 
         def begin(db: sqlite3.Connection) -> tuple[Turn, TurnStart]:
+            title = _title(text)
             record = read_session(db, session_id)
-            if sessions.running_turn(record):
-                raise SidecarError(
-                    "conflict", "A turn is running in this session.", "Wait for it, or stop it."
-                )
+            if running_id := sessions.running_turn(record):
+                put_final_answer(db, session_id, self._cancelled_answer(running_id))
             settings = effective_settings(record.settings, config)
             offered = resolve_tools(settings, config.user.file, record.loaded_tools).describe()
             frozen = TurnConfig(
@@ -60,12 +58,15 @@ class Turns:
                 tools=[tool.name for tool in offered.tools],
                 deferred=[tool.name for tool in offered.deferred],
             )
-            process = sessions.presence.claim()
+            sessions.presence.claim(turn_id)
             record = write_session(
-                db, replace(record, title=record.title or title, turn_id=turn_id, turn_process=process)
+                db, replace(record, title=record.title or title, turn_id=turn_id, turn_process=turn_id)
             )
             question = Message(id=secrets.token_hex(12), role="user", created=now(), text=text, config=frozen)
             turn = Turn(sessions.database, turn_id, record, question, frozen)
+            turn.sender = sender
+            # The next write may already need to find it, before the main loop hears of this one.
+            self._running[turn_id] = turn
             add_message(db, session_id, question)
             add_message(db, session_id, turn.interrupted_answer())
             return turn, TurnStart(
@@ -76,13 +77,12 @@ class Turns:
                 must_search=_must_search(frozen),
             )
 
-        sessions.own_turns.add(turn_id)
         try:
-            turn, start = await sessions.database.write(begin)
+            turn, start = await sessions.database.write(begin, about=_whole_session(session_id))
         except BaseException:
-            sessions.own_turns.remove(turn_id)
+            self._running.pop(turn_id, None)
+            sessions.presence.release(turn_id)
             raise
-        self._running[turn_id] = turn
         sessions.announce(turn.session)
         return turn, start
 
@@ -94,24 +94,14 @@ class Turns:
 
     async def answer(self, turn: Turn, text: str, warnings: Sequence[Notice] = ()) -> Message:
         """End the turn with a model's words, checked against what the model was given."""
-        turn.text = clean_text(text)
-        answer = turn.interrupted_answer()
-        size = len(text) + len(turn.question.text) + sum(len(source.snippet) for source in turn.sources)
-        if size < _MAX_CHARS_ON_THE_LOOP:
-            return await self._finish(turn, _checked(answer, turn.question, warnings))
-        # The turn must be over before the client's next request, which cannot wait for a long check.
-        answer = await self._finish(turn, answer)
-        answer = await asyncio.to_thread(_checked, answer, turn.question, warnings)
-
-        def amend(db: sqlite3.Connection) -> SessionRecord:
-            record = read_session(db, turn.session.id)
-            if record.deletions != turn.session.deletions:
-                raise turn_over()
-            rewrite_message(db, answer)
-            return write_session(db, record)
-
-        await self._sessions.write(amend)
-        return answer
+        # A host's next request must find the turn ended. Beside `chat/send`, settings need not wait.
+        topics = [messages_topic(turn.session.id)] if turn.sender else _whole_session(turn.session.id)
+        turn.sender = None
+        with anyio.CancelScope(shield=True), self._ending(turn, topics) as place:
+            draft = replace(turn.interrupted_answer(), text=text)
+            answer = await asyncio.to_thread(_checked, draft, turn.question, warnings)
+            return await self._store(turn, answer, place)
+        raise AssertionError("nothing cancels this scope")
 
     async def conclude(
         self,
@@ -140,51 +130,89 @@ class Turns:
         self._forget(turn)
 
     @asynccontextmanager
-    async def running(self, session_id: str, text: str) -> AsyncIterator[tuple[Turn, TurnStart]]:
+    async def running(
+        self, session_id: str, text: str, sender: Caller
+    ) -> AsyncIterator[tuple[Turn, TurnStart]]:
         """A turn that is interrupted unless the block ends it. Do its work inside `turn.working()`."""
-        turn, start = await self.begin(session_id, text)
+        turn, start = await self.begin(session_id, text, sender)
         try:
             yield turn, start
         finally:
             await self.interrupt(turn)
 
+    def _cancelled_answer(self, turn_id: str) -> Message:
+        """A turn that was cancelled, and is still winding down, gives way to the next one."""
+        turn = self._running.get(turn_id)
+        if turn and (sender := turn.sender) and sender.is_cancelled:
+            return replace(turn.interrupted_answer(), created=now())
+        raise SidecarError("conflict", "A turn is running in this session.", "Wait for it, or stop it.")
+
     async def _finish(self, turn: Turn, answer: Message) -> Message:
+        turn.sender = turn.sender if answer.status == "interrupted" else None
+        with self._ending(turn, _whole_session(turn.session.id)) as place:
+            return await self._store(turn, answer, place)
+
+    @contextmanager
+    def _ending(self, turn: Turn, topics: Topics) -> Iterator[Place]:
+        """Stop the turn's work, and hold the place of its last write."""
         if turn.stopped:
             raise turn_over()
+        turn.stop()
+        try:
+            with self._sessions.database.reserve(topics) as place:
+                yield place
+        except SidecarError as error:
+            if error.reason == "storage" and turn.id in self._running:
+                turn.stopped = False  # It can be ended again, until another turn begins.
+            else:
+                self._forget(turn)
+            raise
+        finally:
+            self._sessions.presence.release(turn.id)
+
+    async def _store(self, turn: Turn, answer: Message, place: Place) -> Message:
         answer = replace(answer, created=now())
 
         def finish(db: sqlite3.Connection) -> SessionRecord:
             record = read_session(db, turn.session.id)
             if record.turn_id != turn.id:
                 raise turn_over()
-            rewrite_message(db, answer)
+            put_final_answer(db, record.id, answer)
             return write_session(db, replace(record, turn_id=None, turn_process=None))
 
-        turn.stop()
-        try:
-            await self._sessions.write(finish)
-        except SidecarError as error:
-            turn.stopped = error.reason != "storage"  # A host may end it again once the disk has room.
-            raise
+        await self._sessions.write(finish, place=place)
         self._forget(turn)
         return answer
 
     def _forget(self, turn: Turn) -> None:
         turn.stop()
         self._running.pop(turn.id, None)
-        self._sessions.own_turns.discard(turn.id)
+        self._sessions.presence.release(turn.id)
 
-    def _stop_if_deleted(self, record: SessionRecord) -> None:
+    def _forget_if_over(self, record: SessionRecord) -> None:
+        """Its session was deleted, or has begun another turn."""
         for turn in list(self._running.values()):
-            if turn.session.id == record.id and turn.session.deletions < record.deletions:
+            is_later = turn.session.id == record.id and turn.session.revision < record.revision
+            if is_later and record.turn_id != turn.id:
                 self._forget(turn)
+
+
+def _whole_session(session_id: str) -> Topics:
+    return session_topic(session_id), messages_topic(session_id)
+
+
+def _title(text: str) -> str:
+    first_line = clean_text(text).strip().partition("\n")[0]
+    if not (title := clean_line(first_line, _MAX_TITLE_CHARS)):
+        raise SidecarError("invalid_params", "The message is blank.", "Write something to send.")
+    return title
 
 
 def _checked(answer: Message, question: Message, warnings: Sequence[Notice]) -> Message:
     receipt, config = answer.receipt, answer.config
     assert receipt and config
     checked = check_answer(
-        answer.text,
+        clean_text(answer.text),
         receipt.sources,
         searched=receipt.searched,
         question=question.text,

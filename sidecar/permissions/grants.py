@@ -4,6 +4,9 @@ import sqlite3
 
 from sidecar.protocol.permissions import Action, Grant
 
+# What a read or a write of this table is `about`.
+GRANTS_TOPIC = "grants"
+
 _EVERY_SESSION = ""
 
 

@@ -1,14 +1,26 @@
-"""The rows of the `messages` table."""
+"""The rows of the `messages` table, and of `turn_parts`, which holds what an unfinished turn has done."""
 
 import sqlite3
+from collections.abc import Mapping
+from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
-from sidecar.protocol.chat import History, Message
+from sidecar.protocol.chat import Call, History, Message, Receipt, Source
 from sidecar.sessions.records import position_of
+from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
+
+PartKey = tuple[Literal["call", "source", "text"], int]
+Part = Call | Source | str
 
 _PAGE_SIZE = 50
 _PAGE_CHARS = 2**20
+
+
+def messages_topic(session_id: str) -> tuple[str, str]:
+    """What a read or a write of a session's messages is `about`."""
+    return "messages", session_id
 
 
 def add_message(db: sqlite3.Connection, session_id: str, message: Message) -> None:
@@ -18,12 +30,21 @@ def add_message(db: sqlite3.Connection, session_id: str, message: Message) -> No
     )
 
 
-def rewrite_message(db: sqlite3.Connection, message: Message) -> None:
-    db.execute("UPDATE messages SET body = ? WHERE id = ?", (_body(message), message.id))
+def put_parts(db: sqlite3.Connection, session_id: str, turn_id: str, parts: Mapping[PartKey, Part]) -> None:
+    db.executemany(
+        "INSERT OR REPLACE INTO turn_parts (session_id, turn_id, kind, number, body) VALUES (?, ?, ?, ?, ?)",
+        [(session_id, turn_id, *key, _body(part)) for key, part in parts.items()],
+    )
+
+
+def put_final_answer(db: sqlite3.Connection, session_id: str, answer: Message) -> None:
+    db.execute("UPDATE messages SET body = ? WHERE id = ?", (_body(answer), answer.id))
+    db.execute("DELETE FROM turn_parts WHERE session_id = ? AND turn_id = ?", (session_id, answer.id))
 
 
 def erase_messages(db: sqlite3.Connection, session_id: str) -> None:
     db.execute("DELETE FROM messages WHERE session_id = ?", (session_id,))
+    db.execute("DELETE FROM turn_parts WHERE session_id = ?", (session_id,))
 
 
 def read_history(
@@ -37,12 +58,47 @@ def read_history(
     messages: list[Message] = []
     size = 0
     for position, body in rows:
-        size += len(body)
+        message = msgspec.json.decode(body, type=Message)
+        parts = _parts(db, session_id, message)
+        size += len(body) + sum(len(part) for _, part in parts)
         if len(messages) == _PAGE_SIZE or (messages and size > _PAGE_CHARS):
             return History(messages=messages[::-1], next=str(position + 1))
-        messages.append(msgspec.json.decode(body, type=Message))
+        messages.append(_with_parts(message, parts))
     return History(messages=messages[::-1])
 
 
-def _body(message: Message) -> str:
-    return msgspec.json.encode(message).decode()
+def _parts(db: sqlite3.Connection, session_id: str, message: Message) -> list[tuple[str, str]]:
+    if message.status != "interrupted" or version_of(db) < TURN_PARTS_VERSION:
+        return []
+    return db.execute(
+        "SELECT kind, body FROM turn_parts WHERE session_id = ? AND turn_id = ? ORDER BY kind, number",
+        (session_id, message.id),
+    ).fetchall()
+
+
+def _with_parts(answer: Message, parts: list[tuple[str, str]]) -> Message:
+    if not parts:
+        return answer
+    calls = [msgspec.json.decode(body, type=Call) for kind, body in parts if kind == "call"]
+    sources = [msgspec.json.decode(body, type=Source) for kind, body in parts if kind == "source"]
+    text = "".join(msgspec.json.decode(body, type=str) for kind, body in parts if kind == "text")
+    return replace(answer, text=text, receipt=receipt_of(calls, sources))
+
+
+def receipt_of(calls: list[Call], sources: list[Source]) -> Receipt:
+    """What the calls show. What the answer made of them is added when the turn ends."""
+    outcomes = [outcome for call in calls for outcome in call.outcomes or ()]
+    via = [outcome.provider for outcome in outcomes if outcome.status in ("ok", "empty")]
+    return Receipt(
+        searched=bool(via),
+        via=list(dict.fromkeys(via)),
+        calls=calls,
+        sources=sources,
+        cited=[],
+        unsupported=[],
+        warnings=[],
+    )
+
+
+def _body(value: Message | Part) -> str:
+    return msgspec.json.encode(value).decode()

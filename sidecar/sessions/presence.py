@@ -1,6 +1,5 @@
-"""Telling a turn that runs in another process from one whose process has died."""
+"""Telling a turn that is running, in any process, from one that was left unfinished."""
 
-import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,44 +9,44 @@ if TYPE_CHECKING:
 
 
 class Presence:
-    """A process that runs turns holds a lock on a file of its own; the system drops it at its death.
+    """A running turn holds a lock on a file of its own.
 
-    Unlike a process id, that is never reused, and means the same in every container that shares a home.
+    The system drops the lock when the process dies, and letting it go needs no room on the disk.
+    Unlike a process id, it means the same in every container that shares a home.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._name = secrets.token_hex(8)
-        self._held: BaseFileLock | None = None
+        self._held: dict[str, BaseFileLock] = {}
 
-    def claim(self) -> str:
-        """This process's name, which `is_alive` will confirm from now on."""
-        if self._held is None:
-            self._folder.mkdir(mode=0o700, exist_ok=True)
-            lock = self._lock(self._name)
-            lock.acquire()
-            self._held = lock
-        return self._name
+    def claim(self, name: str) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        lock = self._lock(name)
+        lock.acquire()
+        self._held[name] = lock
 
-    def is_ours(self, name: str | None) -> bool:
-        return name == self._name
+    def release(self, name: str) -> None:
+        if lock := self._held.pop(name, None):
+            lock.release()
+            with suppress(OSError):
+                (self._folder / name).unlink()
 
     def is_alive(self, name: str) -> bool:
+        if name in self._held:
+            return True
         path = self._folder / name
         if not path.exists():
             return False
         try:
             with self._lock(name):
                 path.unlink(missing_ok=True)
-        except TimeoutError:
-            return True
+        except OSError as error:  # In a read-only home the lock cannot be tried, and no turn can run.
+            return isinstance(error, TimeoutError)
         return False
 
     def close(self) -> None:
-        if self._held is not None:
-            with suppress(OSError):
-                (self._folder / self._name).unlink()
-            self._held.release()
+        for name in list(self._held):
+            self.release(name)
 
     def _lock(self, name: str) -> "BaseFileLock":
         from filelock import FileLock

@@ -15,7 +15,10 @@ _NEWEST = 2**62
 
 
 class SessionRecord(Struct, frozen=True):
-    """`deletions` tells work that began before a delete from work that began after it."""
+    """`deletions` tells work that began before a delete from work that began after it.
+
+    `turn_process` names the lock that shows whether the turn is still running: see `Presence`.
+    """
 
     id: str
     revision: int = 0
@@ -30,6 +33,11 @@ class SessionRecord(Struct, frozen=True):
     @property
     def provisional(self) -> bool:
         return self.title is None
+
+
+def session_topic(session_id: str) -> tuple[str, str]:
+    """What a read or a write of this row is `about`."""
+    return "session", session_id
 
 
 def now() -> str:

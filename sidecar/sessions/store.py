@@ -1,6 +1,6 @@
 """Reading and writing sessions.
 
-Each method queues its work before it first waits, so calls take effect in the order they were made.
+Each method takes its place before it first waits, so a client's calls take effect in order.
 """
 
 import sqlite3
@@ -14,9 +14,13 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import SessionList, Settings, UpdateSessionParams
 from sidecar.sessions import messages, records
 from sidecar.sessions.presence import Presence
-from sidecar.sessions.records import SessionRecord, read_session, write_session
+from sidecar.sessions.records import SessionRecord, read_session, session_topic, write_session
 from sidecar.sessions.settings import describe, overlay, without
 from sidecar.storage.database import Database, Work
+from sidecar.storage.order import Place, Topics
+
+# What every delete is also `about`, for reads of the rows that it erases in other tables.
+ERASED_TOPIC = "erased"
 
 
 class SessionStore:
@@ -25,12 +29,12 @@ class SessionStore:
         self.presence = presence
         # Told of every write, some more than once, and of other processes' within a second.
         self.listeners: list[Callable[[SessionRecord], None]] = []
-        # The ids of the turns that this process runs.
-        self.own_turns: set[str] = set()
         self._announced: int | None = None
 
     async def get(self, session_id: str) -> SessionRecord:
-        return await self.database.read(lambda db: read_session(db, session_id))
+        return await self.database.read(
+            lambda db: read_session(db, session_id), about=[session_topic(session_id)]
+        )
 
     async def list(self, cursor: str | None) -> SessionList:
         return await self.database.read(lambda db: records.list_sessions(db, cursor))
@@ -39,10 +43,17 @@ class SessionStore:
         """A running turn's answer is left out: what is stored for it is what a crash would leave."""
 
         def read(db: sqlite3.Connection) -> History:
-            running = self.running_turn(read_session(db, session_id))
-            return messages.read_history(db, session_id, cursor, hidden_id=running)
+            record = read_session(db, session_id)
+            while record.turn_id and not self.running_turn(record):
+                # The turn may have been answered since this snapshot began, so take a new one.
+                db.execute("ROLLBACK")
+                db.execute("BEGIN")
+                unfinished, record = record.turn_id, read_session(db, session_id)
+                if record.turn_id == unfinished:
+                    return messages.read_history(db, session_id, cursor, hidden_id=None)
+            return messages.read_history(db, session_id, cursor, hidden_id=record.turn_id)
 
-        return await self.database.read(read)
+        return await self.database.read(read, about=[messages.messages_topic(session_id)], large=True)
 
     async def update(self, params: UpdateSessionParams, config: Config) -> SessionRecord:
         changes = params.set or Settings()
@@ -63,7 +74,7 @@ class SessionStore:
             settings = overlay(without(record.settings, params.unset), changes)
             return write_session(db, replace(record, settings=settings))
 
-        return await self.write(update)
+        return await self.write(update, about=[session_topic(params.session_id)])
 
     async def load_tools(self, session: SessionRecord, names: frozenset[str]) -> None:
         def load(db: sqlite3.Connection) -> SessionRecord:
@@ -72,7 +83,7 @@ class SessionStore:
                 return record
             return write_session(db, replace(record, loaded_tools=record.loaded_tools | names))
 
-        await self.write(load)
+        await self.write(load, about=[session_topic(session.id)])
 
     async def delete(
         self, session_id: str, erase_also: Callable[[sqlite3.Connection, str], None]
@@ -85,30 +96,30 @@ class SessionStore:
                 db, SessionRecord(session_id, record.revision, record.deletions + 1), listed=False
             )
 
-        record = await self.write(delete)
+        topics = [session_topic(session_id), messages.messages_topic(session_id), ERASED_TOPIC]
+        record = await self.write(delete, about=topics)
         await self.database.scrub()
         return record
 
-    async def write(self, work: Work[SessionRecord]) -> SessionRecord:
-        record = await self.database.write(work)
+    async def write(
+        self, work: Work[SessionRecord], *, about: Topics = None, place: Place | None = None
+    ) -> SessionRecord:
+        record = await self.database.write(work, about=about, place=place)
         self.announce(record)
         return record
 
     def running_turn(self, record: SessionRecord) -> str | None:
         """The id of the session's turn, unless its process has died or has given it up."""
-        if record.turn_process is None:
-            return None
-        if self.presence.is_ours(record.turn_process):
-            return record.turn_id if record.turn_id in self.own_turns else None
-        return record.turn_id if self.presence.is_alive(record.turn_process) else None
+        is_running = record.turn_process is not None and self.presence.is_alive(record.turn_process)
+        return record.turn_id if is_running else None
 
-    async def announce_outside_writes(self) -> None:
+    async def announce_outside_writes(self, patience: float) -> None:
         since = self._announced
 
         def read(db: sqlite3.Connection) -> tuple[int, tuple[SessionRecord, ...]]:
             return records.last_sequence(db), () if since is None else tuple(records.written_after(db, since))
 
-        self._announced, written = await self.database.read(read)
+        self._announced, written = await self.database.read(read, about=(), patience=patience)
         for record in written:
             self.announce(record)
 

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 import anyio
 from msgspec.structs import asdict, replace
 
+from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call, Message, Receipt, Source, TurnConfig
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
-from sidecar.sessions.messages import rewrite_message
-from sidecar.sessions.records import SessionRecord
+from sidecar.sessions.messages import Part, PartKey, messages_topic, put_parts, receipt_of
+from sidecar.sessions.records import SessionRecord, read_session
 from sidecar.storage.database import Database
 
 
@@ -31,6 +32,11 @@ class Turn:
         # What has been streamed of the answer, which an interrupted turn keeps.
         self.text = ""
         self.stopped = False
+        # The `chat/send` that runs this turn, for as long as cancelling it would interrupt the turn.
+        self.sender: Caller | None = None
+        self._unsaved: set[PartKey] = set()
+        self._saved_chars = 0
+        self._text_pieces: list[str] = []
         self._scopes: set[anyio.CancelScope] = set()
 
     @contextmanager
@@ -56,37 +62,52 @@ class Turn:
         """Record a call before it is sent. It counts as cancelled until `update_call` says otherwise."""
         self.calls.append(replace(call, reason="cancelled"))
         index = len(self.calls) - 1
+        self._unsaved.add(("call", index))
         await self.save()
         return index
 
-    async def update_call(self, index: int, call: Call, results: Sequence[Result]) -> None:
+    async def update_call(self, index: int, call: Call, results: Sequence[Result] = ()) -> None:
         self.calls[index] = call
-        first = len(self.sources) + 1
-        self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]
+        self._unsaved.add(("call", index))
+        self.add_sources(results)
         await self.save()
 
+    def add_sources(self, results: Sequence[Result]) -> range:
+        """Number the results, after all that the turn has so far. The next save stores them."""
+        first = len(self.sources) + 1
+        self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]
+        numbers = range(first, len(self.sources) + 1)
+        self._unsaved.update(("source", n - 1) for n in numbers)
+        return numbers
+
     async def save(self) -> None:
-        answer = self.interrupted_answer()
+        """Store only what is new, so that a long turn does not write its earlier calls again."""
+        if self.stopped:
+            return
+        if piece := self.text[self._saved_chars :]:
+            self._unsaved.add(("text", len(self._text_pieces)))
+            self._text_pieces.append(piece)
+            self._saved_chars = len(self.text)
+        lists: dict[str, Sequence[Part]] = {
+            "call": self.calls,
+            "source": self.sources,
+            "text": self._text_pieces,
+        }
+        parts = {key: lists[key[0]][key[1]] for key in self._unsaved}
+        self._unsaved.clear()
 
         def save(db: sqlite3.Connection) -> None:
-            rewrite_message(db, answer)
+            if read_session(db, self.session.id).turn_id == self.id:
+                put_parts(db, self.session.id, self.id, parts)
 
-        if not self.stopped:
-            await self._database.write(save)
+        try:
+            await self._database.write(save, about=[messages_topic(self.session.id)])
+        except SidecarError:
+            self._unsaved.update(parts)
+            raise
 
     def receipt(self) -> Receipt:
-        """What the calls show. What the answer made of them is added when the turn ends."""
-        outcomes = [outcome for call in self.calls for outcome in call.outcomes or ()]
-        via = [outcome.provider for outcome in outcomes if outcome.status in ("ok", "empty")]
-        return Receipt(
-            searched=bool(via),
-            via=list(dict.fromkeys(via)),
-            calls=list(self.calls),
-            sources=list(self.sources),
-            cited=[],
-            unsupported=[],
-            warnings=[],
-        )
+        return receipt_of(list(self.calls), list(self.sources))
 
     def interrupted_answer(self) -> Message:
         return Message(

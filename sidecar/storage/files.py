@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from sidecar.protocol.errors import SidecarError
+from sidecar.storage.faults import storage_fault
 
 # Longer than the keyring's deadline, since a save holds the lock while it waits for the keyring.
 _LOCK_SECONDS = 45
@@ -22,11 +22,7 @@ def storage_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SidecarError(
-            "storage",
-            f"Could not write {path}: {error.strerror or 'it is in use'}.",
-            "Check that the disk has room and that you may write there. Nothing was changed.",
-        ) from None
+        raise storage_fault("write", path, error) from None
 
 
 @asynccontextmanager
@@ -54,7 +50,7 @@ async def replace_file(path: Path, content: bytes) -> None:
 def _replace(path: Path, content: bytes) -> None:
     mode = path.stat().st_mode & 0o777 if path.exists() else 0o600
     if not mode & 0o200:  # Renaming over it would work, against its owner's wish.
-        raise PermissionError(errno.EACCES, "it is read-only")
+        raise OSError(errno.EROFS, "it is read-only")
     draft = path.with_name(f".{path.name}.new")
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

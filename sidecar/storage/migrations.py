@@ -1,4 +1,9 @@
-"""The database's format. Step N takes version N to N + 1; a released step is never edited."""
+"""The database's format. Step N takes version N to N + 1; a released step is never edited.
+
+Reads do not migrate, so they must understand every version.
+"""
+
+import sqlite3
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
@@ -39,4 +44,28 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             for change in ("insert", "update", "delete")
         ),
     ),
+    (
+        # The calls, sources and text of a turn that has not ended, a row for each.
+        """CREATE TABLE turn_parts (
+            session_id TEXT NOT NULL,
+            turn_id TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (session_id, turn_id, kind, number)
+        )""",
+    ),
 )
+TURN_PARTS_VERSION = 2
+
+
+def version_of(db: sqlite3.Connection) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    for step in MIGRATIONS[version_of(db) :]:
+        for statement in step:
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

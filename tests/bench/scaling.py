@@ -1,4 +1,4 @@
-"""What ten times the sessions, messages or files cost. Small and large take turns.
+"""What ten times the sessions, messages, calls or files cost. Small and large take turns.
 
 python -m tests.bench.scaling
 """
@@ -8,7 +8,11 @@ import random
 from contextlib import AsyncExitStack
 from statistics import median
 
-from tests.bench.rig import milliseconds, new_home, report, sidecar
+import psutil
+
+from tests.bench.rig import milliseconds, new_home, report, searxng, sidecar
+from tests.support.chats import ALLOW_SEARCH
+from tests.support.vendors import FakeSearxng
 
 SAMPLES, INDEXINGS = 500, 3
 RANDOM = random.Random(1)
@@ -52,6 +56,23 @@ async def storage_rows(what, large, small):
         return rows
 
 
+async def kibibytes_written(calls):
+    """All that the process writes during one turn, its replies included."""
+    with FakeSearxng() as engine, new_home(searxng("home", engine.url), ALLOW_SEARCH) as home:
+        async with sidecar(home) as link:
+            turn = {"sessionId": "a"}
+            turn["turnId"] = (await link.call("turn/begin", text=prose(20), **turn))["turnId"]
+            process = psutil.Process(link.process.pid)
+            before = process.io_counters().write_chars
+            for _ in range(calls):
+                found = await link.call(
+                    "tools/call", name="web_search", arguments={"query": prose(3)}, **turn
+                )
+                assert found["results"], found
+            await link.call("turn/end", text=prose(100), **turn)
+            return (process.io_counters().write_chars - before) / 1024
+
+
 async def index(files):
     """Milliseconds for the first search, and for the next."""
     with new_home('[providers.docs]\nkind = "folder"\npath = "docs"', "[search]\ndeadline = 600") as home:
@@ -66,6 +87,8 @@ async def index(files):
 async def main():
     rows = await storage_rows("10,000 and 1,000 sessions", (10_000, 100), (1000, 100))
     rows += await storage_rows("1,000 and 100 messages", (1000, 1000), (1000, 100))
+    written = await kibibytes_written(200), await kibibytes_written(20)
+    rows.append(("200 and 20 calls in a turn: written (KiB)", *written, 12))
     runs = [[*await index(10_000), *await index(1000)] for _ in range(INDEXINGS)]
     large_first, large_next, small_first, small_next = map(median, zip(*runs, strict=True))
     rows.append(("10,000 and 1,000 files: indexing (ms)", large_first, small_first, 10))
