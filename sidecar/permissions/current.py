@@ -4,12 +4,12 @@ import sqlite3
 
 from sidecar.config.files import ConfigFiles
 from sidecar.config.snapshot import Config
-from sidecar.permissions.grants import grants_for
+from sidecar.permissions.grants import GRANTS_TOPIC, grants_for
 from sidecar.permissions.policy import Policy
 from sidecar.permissions.rules import rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.permissions import Action, Grant
-from sidecar.sessions.records import SessionRecord, read_session
+from sidecar.sessions.records import SessionRecord, read_session, session_topic
 from sidecar.storage.database import Database
 
 
@@ -20,9 +20,11 @@ async def read_permissions(
         session = read_session(db, session_id) if session_id else SessionRecord("")
         return session, grants_for(db, action, session_id)
 
-    session, grants = await database.read(read)
+    about = session_topic(session_id or ""), GRANTS_TOPIC
+    session, grants = await database.read(read, about=about)
     if (loaded := files.if_settled(workspace.roots)) is None:
         loaded = await files.settled(workspace.roots)
-        session, grants = await database.read(read)  # Something may have been denied during that wait.
+        # Something may have been denied during that wait.
+        session, grants = await database.read(read, about=about)
     config, projects = loaded
     return session, config, Policy(action, rule_sets(config, projects, workspace), grants)
