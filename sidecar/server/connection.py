@@ -23,6 +23,7 @@ from sidecar.server.handlers import HANDLERS
 from sidecar.server.handshake import WELCOME, as_message, workspace_of
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
+from sidecar.storage.order import current_client
 from sidecar.text import clean_line
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ class Connection(Peer):
 
     async def serve(self, on_hangup: Callable[[], None] = lambda: None) -> None:
         """Returns once the client has gone and all its work has ended."""
+        current_client.set(self)
         try:
             with self._cleanup, self.reading:
                 self._cleanup.enter_context(self.daemon.attached(self))
