@@ -1,0 +1,37 @@
+"""A page or a file as Markdown, and the passages that it is cut into. Offsets count characters of its text."""
+
+from msgspec import Struct
+
+
+class Heading(Struct, frozen=True):
+    """`start` is where its line begins. `anchor` leads to it, and is empty if the source gives it none."""
+
+    start: int
+    level: int
+    text: str
+    anchor: str = ""
+
+
+class Anchor(Struct, frozen=True):
+    """A place that a URL's fragment can name: an element's id, `page=3` in a PDF, or `L40` in a text file."""
+
+    start: int
+    name: str
+
+
+class Document(Struct, frozen=True):
+    """The text is already cleaned of control characters. Headings and anchors are in page order."""
+
+    title: str
+    text: str
+    headings: tuple[Heading, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+
+
+class Passage(Struct, frozen=True):
+    """A stretch of a document's text, with the headings above it and the nearest anchor that leads to it."""
+
+    start: int
+    end: int
+    headings: tuple[str, ...] = ()
+    anchor: str = ""
