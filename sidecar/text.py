@@ -12,18 +12,18 @@ _TERMINAL_ESCAPES = re.compile(
 )
 # U+200C and U+200D are absent on purpose: Persian, Indic scripts and emoji need them.
 _INVISIBLE = re.compile(
-    r"""[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f]  # controls, but for white space
-      | [\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]  # direction marks and overrides
-      | [\xad\u200b\u2060-\u2064\u206a-\u206f\ufeff\ufff9-\ufffb]  # other formatting
-      | [\ud800-\udfff]  # lone surrogates, which UTF-8 cannot carry
-      | [\U000e0000-\U000e007f]  # tag characters""",
-    re.VERBOSE,
+    r"[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f"  # controls, but for white space
+    r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"  # direction marks and overrides
+    r"\xad\u200b\u2060-\u2064\u206a-\u206f\ufeff\ufff9-\ufffb"  # other formatting
+    r"\ud800-\udfff"  # lone surrogates, which UTF-8 cannot carry
+    r"\U000e0000-\U000e007f]"  # tag characters
 )
 _OTHER_LINE_BREAKS = re.compile(r"\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
 
 def _visible(text: str) -> str:
-    if text.isprintable():
+    # Every terminal escape starts with a control character, so most text needs only one quick pass.
+    if text.isprintable() or not _INVISIBLE.search(text):
         return text
     return _INVISIBLE.sub("", _TERMINAL_ESCAPES.sub("", text))
 

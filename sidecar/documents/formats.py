@@ -1,0 +1,122 @@
+"""Choosing the reader for a page or a file. Each reader is imported on first use, so this module is light."""
+
+from typing import Literal
+
+from sidecar.documents.document import Document
+from sidecar.documents.draft import Refresh as Refresh
+from sidecar.protocol.errors import SidecarError
+from sidecar.text import clean_line
+
+Format = Literal["html", "pdf", "markdown", "rest", "text"]
+
+MAX_PDF_BYTES = 64 << 20
+MAX_TEXT_BYTES = 16 << 20
+# What most pages need, for `Workers.warm`.
+WEB_MODULES = ("sidecar.documents.formats", "sidecar.documents.html", "w3lib.encoding")
+
+_MEDIA_TYPES: dict[str, Format] = {
+    "text/html": "html", "application/xhtml+xml": "html",
+    "application/pdf": "pdf", "application/x-pdf": "pdf",
+    "text/markdown": "markdown", "text/x-markdown": "markdown",
+    "text/x-rst": "rest", "text/prs.fallenstein.rst": "rest",
+}  # fmt: skip
+_VAGUE_TYPES = frozenset({
+    "", "application/octet-stream", "binary/octet-stream", "application/unknown", "application/download",
+    "application/x-download", "application/force-download",
+})  # fmt: skip
+# Text that is served as application/NAME, application/x-NAME or application/anything+NAME.
+_TEXT_SUBTYPES = frozenset({
+    "csh", "ecmascript", "graphql", "httpd-php", "javascript", "json", "json5", "jsonl", "latex", "ndjson",
+    "node", "perl", "php", "python", "ruby", "sh", "shellscript", "sql", "tcl", "tex", "toml", "typescript",
+    "xml", "yaml",
+})  # fmt: skip
+_SUFFIXES: dict[str, Format] = {
+    "html": "html", "htm": "html", "xhtml": "html", "pdf": "pdf", "rst": "rest", "rest": "rest",
+    "md": "markdown", "markdown": "markdown", "mdx": "markdown",
+}  # fmt: skip
+_TEXT_SUFFIXES = frozenset({
+    "adoc", "asciidoc", "bash", "bat", "c", "cc", "cfg", "cjs", "clj", "cmake", "conf", "cpp", "cs", "css",
+    "csv", "dart", "diff", "el", "erl", "ex", "exs", "go", "gradle", "graphql", "h", "hpp", "hs", "ini",
+    "java", "jl", "js", "json", "jsonl", "jsx", "kt", "log", "lua", "mjs", "ml", "nix", "org", "patch", "php",
+    "pl", "pod", "proto", "ps1", "py", "pyi", "r", "rb", "rs", "scala", "scss", "sh", "sql", "svelte",
+    "swift", "tex", "text", "tf", "toml", "ts", "tsv", "tsx", "txt", "vim", "vue", "xml", "yaml", "yml",
+    "zig", "zsh",
+})  # fmt: skip
+_SNIFF_LENGTH = 1024
+
+
+def can_read(content_type: str, name: str = "") -> bool:
+    """Whether the type, or else the name, promises something readable."""
+    return _declared_format(content_type, name) is not None
+
+
+def read_document(body: bytes, content_type: str, name: str = "") -> Document | Refresh:
+    """`name` is a file's name, a URL or its path. It decides the format when the content type is vague.
+
+    Given the whole URL, a page that refreshes to its own address is read rather than followed.
+    The title is empty if the document has none. Run this in a worker: a hostile file can take any time.
+    """
+    kind = "pdf" if body.startswith(b"%PDF-") else _declared_format(content_type, name)
+    if not kind and _media_type(content_type) not in _VAGUE_TYPES:
+        media_type = clean_line(_media_type(content_type), 80)
+        raise SidecarError("bad_reply", f"It is {media_type}, and only HTML, PDF and text can be read.")
+    if not body:
+        raise SidecarError("bad_reply", "It is empty.")
+    if len(body) > (limit := MAX_PDF_BYTES if kind == "pdf" else MAX_TEXT_BYTES):
+        raise SidecarError("too_large", f"It is larger than {limit >> 20} MiB.")
+    # A sign-in page often stands where a PDF was promised.
+    if kind in (None, "pdf") and body[:_SNIFF_LENGTH].lstrip().lower().startswith((b"<!doctype h", b"<html")):
+        kind = "html"
+    document = _read(kind or "text", body, content_type, name)
+    if isinstance(document, Document) and not document.text.strip():
+        cause = "The page has no text. It may need JavaScript." if kind == "html" else "It is empty."
+        raise SidecarError("bad_reply", cause)
+    return document
+
+
+def _read(kind: Format, body: bytes, content_type: str, name: str) -> Document | Refresh:
+    if kind == "pdf":
+        from sidecar.documents.pdf import read_pdf
+
+        return read_pdf(body)
+    source = _decode(body, content_type, kind)
+    if kind == "html":
+        from sidecar.documents.html import read_html
+
+        return read_html(source, name)
+    from sidecar.documents.plain import read_markdown, read_rest, read_text
+
+    return {"markdown": read_markdown, "rest": read_rest, "text": read_text}[kind](source)
+
+
+def _decode(body: bytes, content_type: str, kind: Format) -> str:
+    from w3lib.encoding import html_to_unicode
+
+    if kind != "html" and "charset" not in content_type.lower():
+        content_type = "text/plain; charset=utf-8"  # A `meta` tag in such a file is only an example.
+    source = html_to_unicode(content_type, body)[1]
+    # A stray NUL does not make a page binary.
+    if source.count("\0", 0, _SNIFF_LENGTH) > 2:
+        raise SidecarError("bad_reply", "It is binary data, or UTF-16 without a byte order mark.")
+    return source
+
+
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+
+def _declared_format(content_type: str, name: str) -> Format | None:
+    media_type = _media_type(content_type)
+    if "://" in name:
+        name = name.partition("#")[0].partition("?")[0]
+    suffix = name.rpartition(".")[2].lower() if "." in name else ""
+    named = _SUFFIXES.get(suffix)
+    if media_type in _MEDIA_TYPES:
+        return _MEDIA_TYPES[media_type]
+    if media_type in _VAGUE_TYPES:
+        return named or ("text" if suffix in _TEXT_SUFFIXES else None)
+    if media_type == "text/plain" and named in ("markdown", "rest"):
+        return named
+    family, _, subtype = media_type.partition("/")
+    subtype = subtype.rpartition("+")[2].removeprefix("x-")
+    return "text" if family == "text" or (family == "application" and subtype in _TEXT_SUBTYPES) else None

@@ -1,0 +1,284 @@
+"""Writing a tree of HTML as Markdown, in one pass that also records where each anchor falls."""
+
+from collections.abc import Callable
+from functools import partial
+
+from selectolax.lexbor import LexborNode
+
+from sidecar.documents.draft import Draft
+from sidecar.documents.html_code import code_of, is_code_block, is_gutter, language_of
+from sidecar.text import clean_line
+
+Attributes = dict[str, str | None]
+Skip = Callable[[LexborNode, str, Attributes], bool]
+End = Callable[[], None]
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset({
+    "address", "article", "aside", "body", "caption", "center", "details", "div", "dl", "fieldset",
+    "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "main", "nav", "noscript",
+    "p", "section", "summary",
+})  # fmt: skip
+_PERMALINK_SIGNS = frozenset({"", "#", "¶", "§", "🔗", "\uf0c1"})
+_MAX_INDENT = 24
+_MAX_COLUMN_SPAN = 20
+_MAX_CELL_CHARS = 1500
+
+
+def write_html(root: LexborNode, draft: Draft, skip: Skip | None = None) -> None:
+    _Writer(draft, skip).write(root)
+
+
+class _Writer:
+    """Text gathers in `_words` until a block ends. Each `_open` method returns what to do at the end tag."""
+
+    def __init__(self, draft: Draft, skip: Skip | None) -> None:
+        self._draft = draft
+        self._skip = skip
+        self._words: list[str] = []
+        self._gap = "\n\n"
+        self._after_break = False
+        self._indent = ""
+        self._marker = ""  # The next line starts with this instead of the indent, as a list item does.
+        self._counters: list[int | None] = []
+        self._cells: list[str] | None = None  # A list only while a table's row is being written as one line.
+        self._rows = 0
+        self._spanned: dict[int, int] = {}  # For each column, the last row that a cell above reaches into.
+        self._heading_level = 0  # Not 0 only inside a heading.
+        self._anchors_before_heading = 0
+        self._in_code = False
+        self._section_id = ""
+
+    def write(self, root: LexborNode) -> None:
+        # Pages can nest deeper than Python recurses, so the open elements are kept on a stack.
+        stack: list[tuple[LexborNode | None, End | None]] = []
+        words = self._words
+        if root.id:
+            self._draft.waiting.append(root.id)
+        node = root.first_child
+        while node is not None or stack:
+            if node is None:
+                node, end = stack.pop()
+                if end:
+                    end()
+                continue
+            tag = node.tag or ""
+            if tag == "-text":
+                words.append(node.text_content or "")
+            elif tag != "-comment":
+                attributes = node.attributes
+                # Most elements of a highlighted page are such spans, so they take a short cut.
+                is_plain = tag == "span" and "id" not in attributes
+                if is_plain or not self._write_whole(node, tag, attributes):
+                    stack.append((node.next, None if is_plain else self._open(node, tag, attributes)))
+                    node = node.first_child
+                    continue
+            node = node.next
+        self._end_block()
+
+    def _write_whole(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        """Deal with an element whose children need no visit, and say whether it was one."""
+        if self._skip and not self._heading_level and self._skip(node, tag, attributes):
+            return True
+        if is_code_block(node, tag, attributes.get("class") or "") and (tag != "code-" or self._cells is None):
+            self._write_code(node)
+        elif tag == "a-" and _is_permalink(node, attributes):
+            self._note_permalink(attributes)
+        elif tag == "math" and (formula := attributes.get("alttext")):
+            self._words.append(formula)
+        elif tag == "br":
+            self._words.append(" ")
+            self._end_block("\n")
+            self._after_break = self._gap == "\n" and self._cells is None
+        else:
+            return tag in ("annotation", "rp") or (tag == "td" and is_gutter(node))
+        return True
+
+    def _write_code(self, block: LexborNode) -> None:
+        self._end_heading()
+        self._leave_row()
+        self._end_block()
+        self._draft.waiting += [each.id for each in block.css("[id]") if each.id]
+        if not is_gutter(block) and not is_gutter(block.parent):
+            self._draft.add_code(code_of(block), language_of(block))
+        self._gap = "\n\n"
+
+    def _open(self, node: LexborNode, tag: str, attributes: Attributes) -> End | None:
+        end: End | None = None
+        if self._heading_level and tag in ("p", "ul", "ol", "table") and "".join(self._words).strip():
+            self._end_heading()  # Its end tag is missing.
+        if tag in _BLOCKS:
+            self._end_block()
+            end = self._end_block
+        elif tag in ("code-", "tt-"):
+            end = self._open_code()
+        elif tag in _HEADINGS and not self._heading_level:
+            end = self._open_heading(_HEADINGS[tag])
+        elif tag in ("ul", "ol", "menu"):
+            end = self._open_list(tag, attributes.get("start") or "")
+        elif tag in ("li", "dd", "blockquote"):
+            end = self._open_item(tag)
+        elif tag == "dt":
+            self._end_block()
+            end = partial(self._end_block, "\n")
+        elif tag in ("table", "tr", "td", "th"):
+            end = self._open_table_part(tag, attributes)
+        elif tag == "sup" and (power := node.first_child) and (power.text_content or "").isdigit():
+            self._words.append("^")  # Without it, 2 to the 31st would read as 231.
+        if name := attributes.get("id"):
+            self._draft.waiting.append(name)
+            if tag in _BLOCKS:
+                self._section_id = name
+        if tag == "a-" and (name := attributes.get("name")):
+            self._draft.waiting.append(name)
+        return end
+
+    def _take_words(self) -> str:
+        text = clean_line("".join(self._words))
+        self._words.clear()
+        return text
+
+    def _end_block(self, gap: str = "\n\n") -> None:
+        """Write what has gathered. `gap` will stand between it and the next block."""
+        if not self._words:
+            return
+        if self._cells is not None and sum(map(len, self._words)) > _MAX_CELL_CHARS:
+            self._leave_row()
+        if self._heading_level or self._cells is not None:
+            self._words.append(" ")
+        elif text := self._take_words():
+            self._draft.add((self._marker or self._indent) + text, self._gap)
+            self._marker, self._gap, self._after_break = "", gap, False
+        elif self._after_break:
+            self._gap = "\n\n"
+
+    def _open_code(self) -> End | None:
+        if self._in_code or self._heading_level:
+            return None
+        self._in_code = True
+        return partial(self._end_code, len(self._words))
+
+    def _end_code(self, start: int) -> None:
+        self._in_code = False
+        code = "".join(self._words[start:])
+        if (bare := code.strip()) and "`" not in code:
+            self._words[start:] = [code.replace(bare, f"`{bare}`")]
+
+    def _open_heading(self, level: int) -> End:
+        self._leave_row()
+        self._end_block()
+        self._heading_level, self._anchors_before_heading = level, len(self._draft.waiting)
+        return self._end_heading
+
+    def _end_heading(self) -> None:
+        """Its anchor is on it or in it, or else on the section that it opens, or else just before it."""
+        level, self._heading_level = self._heading_level, 0
+        if level and (text := self._take_words()):
+            names = self._draft.waiting
+            own = names[self._anchors_before_heading :]
+            section = [self._section_id] if self._section_id in names else []
+            self._draft.add_heading(level, text, (own or section or names[-1:] or [""])[0])
+            self._marker, self._gap = "", "\n\n"
+
+    def _note_permalink(self, attributes: Attributes) -> None:
+        name = attributes.get("id") or attributes.get("name")
+        if not name:
+            return
+        # GitHub puts a prefixed id after a README's heading, and its script follows the plain fragment.
+        target = (attributes.get("href") or "")[1:]
+        if name != f"user-content-{target}":
+            self._draft.waiting.append(name)
+        elif self._heading_level or not self._draft.headings:
+            self._draft.waiting += [target, name]
+        else:
+            self._draft.name_last_heading(target)
+            self._draft.mark(name, self._draft.headings[-1].start)
+
+    def _open_list(self, tag: str, start: str) -> End:
+        self._end_block("\n" if self._counters else "\n\n")
+        self._counters.append(_number(start) if tag == "ol" else None)
+        return self._end_list
+
+    def _end_list(self) -> None:
+        self._end_block()
+        self._counters.pop()
+        if not self._counters:
+            self._gap = "\n\n"
+
+    def _open_item(self, tag: str) -> End:
+        self._end_block()
+        outer = self._indent
+        if tag == "blockquote":
+            marker = indent = "> "
+        elif tag == "dd":
+            marker, indent = ": ", ""
+        else:
+            marker = "- "
+            if self._counters and (number := self._counters[-1]) is not None:
+                marker, self._counters[-1] = f"{number}. ", number + 1
+            indent = " " * len(marker)
+        self._marker = outer + marker
+        if len(outer) < _MAX_INDENT:
+            self._indent += indent
+        return partial(self._end_item, outer, "\n" if tag == "li" else "\n\n")
+
+    def _end_item(self, outer: str, gap: str) -> None:
+        self._end_block(gap)
+        self._indent, self._marker = outer, ""
+
+    def _open_table_part(self, tag: str, attributes: Attributes) -> End:
+        if tag in ("td", "th"):
+            columns, rows = (_number(attributes.get(name) or "") for name in ("colspan", "rowspan"))
+            return partial(self._end_cell, min(columns, _MAX_COLUMN_SPAN), rows)
+        self._leave_row()
+        self._end_block()
+        if tag == "table":
+            self._end_table()
+            return self._end_table
+        self._cells = None if self._heading_level else []
+        return self._end_row
+
+    def _end_cell(self, columns: int, rows: int) -> None:
+        if (cells := self._cells) is None:
+            self._end_block()
+            return
+        while self._spanned.get(len(cells), -1) >= self._rows:
+            cells.append("")
+        for text in (self._take_words(), *[""] * (columns - 1)):
+            if rows > 1 and len(cells) < _MAX_COLUMN_SPAN:
+                self._spanned[len(cells)] = self._rows + rows - 1
+            cells.append(text)
+
+    def _end_row(self) -> None:
+        cells, self._cells = self._cells, None
+        if not cells or not any(cells):
+            return
+        if len(cells) == 1 and not self._rows:
+            self._draft.add(cells[0])
+            return
+        row = f"| {' | '.join(cells)} |"  # A bar in a cell is not escaped: `||` must stay an operator.
+        if self._rows:
+            self._draft.add(row, "\n")
+        else:
+            self._draft.add(f"{row}\n|{'---|' * len(cells)}")
+        self._rows += 1
+
+    def _end_table(self) -> None:
+        self._rows, self._gap = 0, "\n\n"
+        self._spanned.clear()
+
+    def _leave_row(self) -> None:
+        """A row with code, a heading, a table or a long text in it is layout, and becomes paragraphs."""
+        if self._cells is not None:
+            if earlier := " | ".join(filter(None, self._cells)):
+                self._draft.add(earlier)
+            self._cells = None
+            self._end_table()
+
+
+def _number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 1
+
+
+def _is_permalink(link: LexborNode, attributes: Attributes) -> bool:
+    return (attributes.get("href") or "").startswith("#") and clean_line(link.text()) in _PERMALINK_SIGNS

@@ -1,0 +1,51 @@
+"""Parsing a stranger's HTML in time and memory that are proportional to its size."""
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
+
+# HTML copies each of these that is left open into every later paragraph, so 50 KB can grow to gigabytes.
+_FORMATTING_TAG = re.compile(
+    r"(</?(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u))(?=[\s/>])", re.IGNORECASE | re.ASCII
+)
+# The parser compares each attribute of a tag with all the earlier ones.
+_ATTRIBUTE = r"""(?:\s++[^\s<>="']++(?:=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+))?+)"""
+_EXCESS_ATTRIBUTES = re.compile(rf"(<\w(?=[^<]{{1000}})[^\s<>]*+{_ATTRIBUTE}{{200}}){_ATTRIBUTE}++")
+# For most tags, the parser searches through all the elements that are open.
+_TAG_START = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_NEVER_NESTED = frozenset({
+    "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link", "meta", "option",
+    "p", "script", "source", "style", "td", "th", "tr", "track", "wbr",
+})  # fmt: skip
+_MAX_DEPTH = 200
+_HARMLESS_TAGS = 4000
+
+
+def parse_html(source: str) -> "LexborHTMLParser":
+    """Links and formatting elements get a hyphen after their names: `a-`, `code-` and so on."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    pieces = _FORMATTING_TAG.split(_EXCESS_ATTRIBUTES.sub(r"\1", source))
+    pieces[1::2] = [tag + "-" for tag in pieces[1::2]]
+    source = "".join(pieces)
+    return LexborHTMLParser(_flattened(source) if source.count("<") > _HARMLESS_TAGS else source)
+
+
+def _flattened(source: str) -> str:
+    """Once too many elements of one name are open, each new one closes the one before it."""
+    depths: Counter[str] = Counter()
+
+    def limit(tag: re.Match[str]) -> str:
+        name = tag[2]
+        if tag[1]:
+            depths[name] -= depths[name] > 0
+        elif depths[name] < _MAX_DEPTH:
+            depths[name] += 1
+        elif name.lower() not in _NEVER_NESTED:
+            return f"</{name}>{tag[0]}"
+        return tag[0]
+
+    return _TAG_START.sub(limit, source)

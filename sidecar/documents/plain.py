@@ -1,0 +1,169 @@
+"""Reading the formats that people type: Markdown, reStructuredText and plain text."""
+
+import re
+import textwrap
+from collections import Counter
+from functools import cache
+from typing import TYPE_CHECKING
+
+from sidecar.documents.document import Anchor, Document
+from sidecar.documents.draft import Draft
+from sidecar.text import clean_line, clean_text
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(\w[\w-]* ?[:=].*?)\n\1 *(?:\n|$)", re.DOTALL)
+_FRONT_TITLE = re.compile(r"^title ?[:=](.+)", re.MULTILINE)
+_OWN_ANCHOR = re.compile(r"\{ ?#([\w-]+) ?\}$")
+_MARKDOWN_INLINE = re.compile(
+    r"""(?P<code>``[^\n]{1,300}?``|`[^`]{1,300}`)
+      | \\(?P<escaped>[_*\[\]<>#.()!-])
+      | !?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*\]){0,300}+)\]\((?:[^()\n]|\([^()\n]*\)){0,2000}+\)
+      | (?<![\w*])\*\*(?P<bold>[^\s*][^*]{0,300}+)(?<!\s)\*\*
+      | <a\ (?:id|name)=["'](?P<anchor>[^"'<>]+)["']\ ?/?>(?:</a>)?
+      | (?P<space><br\ ?/?>)
+      | <!--[^<>]*-->""",
+    re.VERBOSE,
+)
+
+_RULE = re.compile(r"([!-/:-@\[-`{-~])\1+\s*")
+_REST_LABEL = re.compile(r" *\.\. _([^:\n]+):(.*)")
+_REST_CODE = re.compile(r" *\.\. (?:code|code-block|sourcecode|doctest|testcode)::")
+_REST_DIRECTIVE = re.compile(r"^( *)\.\. [\w:-]+:: *", re.MULTILINE)
+_REST_INLINE = re.compile(r"``([^`]+)``|(?::[\w:-]{1,30}:)?`~?([^`<]+)(?:<[^`>]*>)?`_{0,2}|\*\*(\w[^*]*)\*\*")
+
+# Editors do not count these as the end of a line.
+_OTHER_BREAKS = re.compile("[\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_DENSELY_ANCHORED_LINES = 50_000
+
+
+def read_text(source: str) -> Document:
+    """Each line has an anchor, such as `L40`. Far into a huge file, only each hundredth has."""
+    text = clean_text(_OTHER_BREAKS.sub(" ", source)).rstrip()
+    anchors = (
+        Anchor(line.start(), f"L{number}")
+        for number, line in enumerate(re.finditer(r"^", text, re.MULTILINE), 1)
+        if number <= _DENSELY_ANCHORED_LINES or number % 100 == 0
+    )
+    return Document("", text, anchors=tuple(anchors))
+
+
+@cache
+def _markdown_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Tables and inline markup stay unparsed: their tokens take 300 times the memory of the text.
+    return MarkdownIt().disable("inline")
+
+
+def read_markdown(source: str) -> Document:
+    """The text stays as it was typed, but for link targets, bold marks, escapes and HTML."""
+    source, title = clean_text(source), ""
+    if front := _FRONT_MATTER.match(source):
+        source = source[front.end() :]
+        title = named[1].strip(" \"'") if (named := _FRONT_TITLE.search(front[2])) else ""
+    lines, draft = source.split("\n"), Draft()
+    slugs: Counter[str] = Counter()
+    tokens = iter(_markdown_parser().parse(source))
+    last_end = -1
+    for token in tokens:
+        start, end = token.map or (0, 0)
+        match token.type:
+            case "heading_open":
+                _add_markdown_heading(int(token.tag[1]), next(tokens).content, slugs, draft)
+            case "inline":
+                if text := _markdown_text("\n".join(lines[start:end]), draft).rstrip():
+                    draft.add(text, "\n" if start == last_end else "\n\n")
+                    last_end = end
+            case "fence" | "code_block":
+                draft.add_code(token.content, re.split(r"[^\w+#-]", token.info.strip())[0])
+            case "html_block":
+                from sidecar.documents.html import add_fragment
+
+                add_fragment(token.content, draft)
+    return draft.finish(title)
+
+
+def _add_markdown_heading(level: int, markup: str, slugs: Counter[str], draft: Draft) -> None:
+    """Its anchor is its own `{#name}`, or else the one that GitHub and most editors give it."""
+    own = _OWN_ANCHOR.search(markup)
+    markup = _markdown_text(markup[: own.start()] if own else markup, draft)
+    parts = _markdown_parser().inline.parse(markup, _markdown_parser(), {}, [])
+    text = clean_line("".join(" " if part.type.endswith("break") else part.content for part in parts))
+    slug = re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
+    if text:
+        draft.add_heading(level, text, own[1] if own else f"{slug}-{slugs[slug]}" if slugs[slug] else slug)
+        slugs[slug] += not own
+
+
+def _markdown_text(markup: str, draft: Draft) -> str:
+    def plain(found: re.Match[str]) -> str:
+        if found["anchor"]:
+            draft.waiting.append(found["anchor"])
+        if inner := found["label"] or found["bold"]:
+            return _MARKDOWN_INLINE.sub(plain, inner)
+        return found["code"] or found["escaped"] or (" " if found["space"] else "")
+
+    return _MARKDOWN_INLINE.sub(plain, markup)
+
+
+def read_rest(source: str) -> Document:
+    """Headings and labels get the anchors that docutils gives them."""
+    draft = Draft()
+    styles: list[tuple[str, bool]] = []  # reST ranks its headings by the order in which their styles appear.
+    code: list[str] = []
+    code_depth: int | None = None  # After a paragraph that announces code, what is indented further is code.
+    for paragraph in re.finditer(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+\n*", clean_text(source), re.MULTILINE):
+        lines = paragraph[0].rstrip().split("\n")
+        if code_depth is not None and _depth(lines[0]) > code_depth:
+            code.append(paragraph[0])
+            continue
+        draft.add_code(textwrap.dedent("".join(code)))
+        code, code_depth = [], None
+        if _REST_CODE.match(lines[0]):
+            code_depth = _depth(lines[0])
+        elif lines[0].lstrip().startswith(">>>"):
+            code.append(paragraph[0])
+        elif text := _rest_prose(_after_rest_heading(lines, styles, draft), draft):
+            if lines[-1].endswith("::") and not _REST_DIRECTIVE.match(lines[-1]):
+                code_depth, text = _depth(lines[-1]), text.removesuffix(":")
+            draft.add(text)
+    draft.add_code(textwrap.dedent("".join(code)))
+    return draft.finish()
+
+
+def _after_rest_heading(lines: list[str], styles: list[tuple[str, bool]], draft: Draft) -> list[str]:
+    """Write the heading that a paragraph opens with, if any, and return its other lines."""
+    has_overline = bool(_RULE.fullmatch(lines[0]))
+    match lines[has_overline:]:
+        case [title, rule, *body] if _RULE.fullmatch(rule) and len(rule) >= min(len(title.strip()), 4):
+            if (style := (rule[0], has_overline)) not in styles:
+                styles.append(style)
+            text = clean_line(_rest_text(title))
+            draft.add_heading(styles.index(style) + 1, text, _rest_id(text))
+            return body
+    return lines
+
+
+def _rest_prose(lines: list[str], draft: Draft) -> str:
+    prose = []
+    for line in lines:
+        if label := _REST_LABEL.match(line):
+            if not label[2].strip() and (name := _rest_id(label[1])):
+                draft.waiting.append(name)
+        elif not _RULE.fullmatch(line):
+            prose.append(line)
+    return _rest_text(_REST_DIRECTIVE.sub(r"\1", "\n".join(prose))).strip()
+
+
+def _rest_text(markup: str) -> str:
+    return _REST_INLINE.sub(lambda found: found[1] or found[3] or found[2].strip(), markup)
+
+
+def _rest_id(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())

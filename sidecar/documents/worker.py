@@ -1,0 +1,99 @@
+"""The program that each of the pool's processes runs: jobs come in on one pipe, and replies leave on another.
+
+A job is pickled, since it comes from the daemon. A reply is plain data, since a file may have taken over the
+process that sends it.
+"""
+
+import importlib
+import math
+import os
+import pickle
+import signal
+import struct
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import BinaryIO, Generic, TypeVar
+
+import msgspec
+
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.reasons import Reason
+
+T = TypeVar("T")
+
+LENGTH = struct.Struct("!Q")
+_ALARM_MARGIN_SECONDS = 5
+
+
+class Failure(msgspec.Struct):
+    reason: Reason
+    message: str
+    fix: str | None = None
+
+
+class Reply(msgspec.Struct, Generic[T], omit_defaults=True):
+    """`is_last` asks the pool to replace the worker, whose state can no longer be trusted."""
+
+    result: T | None = None
+    failure: Failure | None = None
+    is_last: bool = False
+
+
+def main(memory_mib: int, modules: list[str]) -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints now goes to the null device, and not into a reply.
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_receive, args=(sys.stdin.buffer, jobs), daemon=True).start()
+    _limit_memory(memory_mib)
+    for module in modules:
+        importlib.import_module(module)
+    while True:
+        reply = _answer(jobs.get(), memory_mib)
+        replies.write(LENGTH.pack(len(reply)) + reply)
+        replies.flush()
+
+
+def _receive(pipe: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
+    """The pipe closes however the daemon ends, and this thread then ends the worker, even during a job."""
+    try:
+        while header := pipe.read(LENGTH.size):
+            jobs.put(pipe.read(*LENGTH.unpack(header)))
+    finally:
+        os._exit(0)
+
+
+def _answer(job: bytes, memory_mib: int) -> bytes:
+    try:
+        function, args, seconds = pickle.loads(job)
+        _set_alarm(math.ceil(seconds) + _ALARM_MARGIN_SECONDS)
+        return msgspec.msgpack.encode(Reply(function(*args)))
+    except SidecarError as error:
+        failure, is_last = Failure(error.reason, error.message, error.fix), False
+    except MemoryError:
+        failure, is_last = Failure("too_large", f"Reading it needs over {memory_mib} MiB of memory."), True
+    except Exception as error:
+        failure, is_last = Failure("bad_reply", f"The reader failed on it: {error!r:.200}."), True
+    finally:
+        _set_alarm(0)
+    return msgspec.msgpack.encode(Reply(failure=failure, is_last=is_last))
+
+
+def _set_alarm(seconds: int) -> None:
+    """Ends an orphaned worker whose job holds the GIL, so that `_receive` cannot run."""
+    if sys.platform != "win32":
+        signal.alarm(seconds)
+
+
+def _limit_memory(mib: int) -> None:
+    if sys.platform != "win32":
+        with suppress(ImportError, ValueError, OSError):  # macOS refuses, and a lower limit may be in force.
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_DATA, (mib << 20, mib << 20))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,185 @@
+"""A pool of reused processes for reading strangers' files.
+
+A hostile page can keep a parser busy for an hour, and only a process can be killed. The standard pools and
+anyio's unpickle what a worker sends back, hand it the daemon's keys, and know nothing of clients.
+"""
+
+import asyncio
+import pickle
+import sys
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import cache
+from subprocess import DEVNULL, PIPE
+from typing import Any, TypeVar, TypeVarTuple, get_type_hints
+from weakref import WeakValueDictionary
+
+import msgspec
+
+from sidecar.documents.worker import LENGTH, Reply
+from sidecar.paths import environment_without_keys
+from sidecar.protocol.errors import SidecarError
+from sidecar.text import clean_line
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+_MAX_REPLY_BYTES = 128 << 20
+
+
+class Workers:
+    """An instance belongs to the event loop that first uses it.
+
+    A client's jobs queue behind its own, `per_client` at a time, so they leave the rest of the pool's `size`
+    processes to other clients. A process starts only when a job finds none idle.
+    """
+
+    def __init__(
+        self, *, per_client: int = 2, size: int = 16, memory_mib: int = 1024, idle_seconds: float = 120
+    ) -> None:
+        self._per_client = per_client
+        self._memory_mib = memory_mib
+        self._idle_seconds = idle_seconds
+        self._slots = asyncio.Semaphore(size)
+        self._client_slots: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+        self._alive: set[_Worker] = set()
+        self._idle: dict[_Worker, asyncio.TimerHandle] = {}
+        self._is_closed = False
+
+    async def run(self, client: Hashable, function: Callable[[*Args], T], *args: *Args, seconds: float) -> T:
+        """Call a module-level function in a worker, and return its result or raise its SidecarError.
+
+        The result is decoded as the function's return annotation, which must be a type that msgspec reads.
+        `seconds` does not count the wait in the queue. Cancelling kills the worker.
+        """
+        client_slots = self._client_slots.setdefault(client, asyncio.Semaphore(self._per_client))
+        async with client_slots, self._slots:
+            job = pickle.dumps((function, args, seconds))
+            worker = self._take()
+            try:
+                reply = await self._ask(worker, job, _decoder(function), seconds)
+            except BaseException:
+                worker.stop()
+                raise
+            if reply.is_last:
+                worker.stop()
+            else:
+                self._rest(worker)
+        if failure := reply.failure:
+            raise SidecarError(failure.reason, clean_line(failure.message), failure.fix)
+        result: T = reply.result
+        return result
+
+    def warm(self, *modules: str) -> None:
+        """Start a worker unless one is idle, and have it import `modules` while the caller downloads."""
+        if not self._idle and not self._is_closed:
+            self._rest(self._start(*modules))
+
+    async def aclose(self) -> None:
+        self._is_closed = True
+        for worker in self._alive:
+            worker.stop()
+        await asyncio.gather(*(worker.life for worker in self._alive))
+
+    async def _ask(
+        self, worker: "_Worker", job: bytes, decoder: "msgspec.msgpack.Decoder[Any]", seconds: float
+    ) -> Reply[Any]:
+        try:
+            async with asyncio.timeout(seconds):
+                reply: Reply[Any] = decoder.decode(await worker.exchange(job))
+                return reply
+        except TimeoutError:
+            raise SidecarError("timeout", f"Reading it took longer than {seconds:g} s.") from None
+        except (EOFError, OSError, msgspec.DecodeError) as error:
+            raise SidecarError(
+                "bad_reply",
+                f"The reader crashed: the file is broken, or needs over {self._memory_mib} MiB of memory.",
+            ) from error
+
+    def _take(self) -> "_Worker":
+        if self._is_closed:
+            raise RuntimeError("The pool is closed.")
+        if not self._idle:
+            return self._start()
+        worker, timer = self._idle.popitem()  # Taking the newest lets the others time out.
+        timer.cancel()
+        return worker
+
+    def _start(self, *modules: str) -> "_Worker":
+        worker = _Worker(str(self._memory_mib), *modules)
+        self._alive.add(worker)
+        worker.life.add_done_callback(lambda _: self._forget(worker))
+        return worker
+
+    def _rest(self, worker: "_Worker") -> None:
+        if worker in self._alive:
+            self._idle[worker] = asyncio.get_running_loop().call_later(
+                self._idle_seconds, self._retire, worker
+            )
+
+    def _retire(self, worker: "_Worker") -> None:
+        del self._idle[worker]
+        worker.stop()
+
+    def _forget(self, worker: "_Worker") -> None:
+        self._alive.remove(worker)
+        if timer := self._idle.pop(worker, None):
+            timer.cancel()
+
+
+class _Worker:
+    """One process. `life` is the task that starts it and, in the end, reaps it."""
+
+    def __init__(self, *arguments: str) -> None:
+        self._process: asyncio.subprocess.Process | None = None
+        self._start_error: OSError | None = None
+        self._started = asyncio.Event()
+        self._is_stopped = False
+        self.life = asyncio.create_task(self._live(arguments))
+
+    async def exchange(self, job: bytes) -> bytes:
+        await self._started.wait()
+        if not self._process:
+            raise SidecarError("internal", f"A process to read it could not start: {self._start_error}.")
+        jobs, replies = self._process.stdin, self._process.stdout
+        assert jobs and replies
+        if jobs.is_closing():
+            raise EOFError
+        jobs.write(LENGTH.pack(len(job)))
+        jobs.write(job)
+        (length,) = LENGTH.unpack(await replies.readexactly(LENGTH.size))
+        if length > _MAX_REPLY_BYTES:
+            raise SidecarError("too_large", f"Its text is larger than {_MAX_REPLY_BYTES >> 20} MiB.")
+        return await replies.readexactly(length)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+
+    async def _live(self, arguments: tuple[str, ...]) -> None:
+        try:
+            # With -P, a file in the current folder cannot pose as a module. The reader's limit is above any
+            # reply, because asyncio never reports the end of a process whose pipe it has paused.
+            self._process = await asyncio.create_subprocess_exec(
+                sys.executable, "-P", "-m", "sidecar.documents.worker", *arguments,
+                stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=_MAX_REPLY_BYTES,
+                env=environment_without_keys(), start_new_session=True,
+            )  # fmt: skip
+        except OSError as error:
+            self._start_error = error
+            return
+        finally:
+            self._started.set()
+        try:
+            if self._is_stopped:
+                self.stop()
+            await self._process.wait()
+        finally:
+            self.stop()
+
+
+@cache
+def _decoder(function: Callable[..., object]) -> "msgspec.msgpack.Decoder[Any]":
+    return msgspec.msgpack.Decoder(Reply[get_type_hints(function)["return"]])  # type: ignore[misc]
