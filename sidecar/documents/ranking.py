@@ -1,0 +1,127 @@
+"""Choosing the passages that answer a query: BM25, with headings, phrases and the engine's own order."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from sidecar.documents.document import Document, Passage
+from sidecar.documents.formats import Refresh, read_document
+from sidecar.documents.passages import split
+from sidecar.documents.words import Term, is_prefix, stems_in, terms_of
+from sidecar.text import MAX_TITLE_CHARS
+
+_SATURATION = 1.2  # BM25's k1.
+_LENGTH_EFFECT = 0.5  # BM25's b.
+_USUAL_LENGTH = 450  # Of a passage's stems, in characters.
+_HEADING_WEIGHT = 1.5
+_CONTEXT_WEIGHT = 1.0
+_PAIR_WEIGHT = 0.3
+_PART_WEIGHT = 0.3
+_RANK_DECAY = 0.1
+_ANCHOR_BONUS = 1.3
+
+_LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
+
+
+class Stems(Struct, frozen=True, array_like=True, gc=False):
+    """A passage's words, with a space on both sides of each, so that `str.count` finds words and phrases.
+
+    `heading` is the nearest one, and `context` holds the outer headings and the document's title.
+    """
+
+    context: str
+    heading: str
+    body: str
+
+    def holds(self, needle: str) -> bool:
+        return needle in self.body or needle in self.heading or needle in self.context
+
+
+class Prepared(Struct, frozen=True):
+    """A document that is ready to be ranked. `stems` has one entry for each passage."""
+
+    document: Document
+    passages: tuple[Passage, ...]
+    stems: tuple[Stems, ...]
+
+
+def prepare(body: bytes, content_type: str, name: str = "") -> Prepared | Refresh:
+    """All the slow work on a page or a file. Run it in a worker."""
+    document = read_document(body, content_type, name)
+    return prepare_document(document) if isinstance(document, Document) else document
+
+
+def prepare_document(document: Document, label: str = "") -> Prepared:
+    """The words of `label`, such as a file's name, count like those of the title."""
+    passages = split(document)
+    above = {
+        headings: (
+            joined_stems(" ".join(dict.fromkeys([label, document.title[:MAX_TITLE_CHARS], *headings[:-1]]))),
+            joined_stems("".join(headings[-1:])),
+        )
+        for headings in {passage.headings for passage in passages}
+    }
+    stems = (
+        Stems(*above[each.headings], joined_stems(document.text[each.start : each.end])) for each in passages
+    )
+    return Prepared(document, passages, tuple(stems))
+
+
+def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> list[tuple[int, int]]:
+    """(page, passage) indexes, best first, without the passages that share nothing with the query.
+
+    `pages` are in the engine's order, and `anchors` are the decoded fragments of its results' URLs.
+    """
+    everything = [stems for page in pages for stems in page.stems]
+
+    def count(term: Term) -> int:
+        needle = needle_of(term)
+        return sum(stems.holds(needle) for stems in everything)
+
+    weights = weigh(terms_of(query), len(everything), count)
+    needles = {needle_of(term): weight for term, weight in weights.items()}
+    pointed_at = dict(enumerate(anchors))
+    ranked = []
+    for number, page in enumerate(pages):
+        for index, (passage, stems) in enumerate(zip(page.passages, page.stems, strict=True)):
+            if points := score(stems, needles):
+                bonus = _ANCHOR_BONUS if passage.anchor and passage.anchor == pointed_at.get(number) else 1
+                ranked.append((-points * bonus / (1 + _RANK_DECAY * number), number, index))
+    return [(number, index) for _, number, index in sorted(ranked)]
+
+
+def weigh(terms: list[Term], total: int, count: Callable[[Term], int]) -> dict[Term, float]:
+    """What to look for, by how rare it is among `total` passages, of which `count(term)` hold a term.
+
+    The parts of an identifier count a little alone, and neighbours in the query count again side by side.
+    """
+    shares = {(stem,): _PART_WEIGHT for term in terms for stem in term}
+    shares |= {left + right: _PAIR_WEIGHT for left, right in pairwise(terms)}
+    shares |= dict.fromkeys(terms, 1.0)
+    return {
+        term: share * math.log(1 + (total - found + 0.5) / (found + 0.5))
+        for term, share in shares.items()
+        if (found := min(count(term), total))
+    }
+
+
+def score(stems: Stems, needles: dict[str, float]) -> float:
+    length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(stems.body) / _USUAL_LENGTH
+    points = 0.0
+    for needle, weight in needles.items():
+        count = stems.body.count(needle) / length
+        count += _HEADING_WEIGHT * (needle in stems.heading) + _CONTEXT_WEIGHT * (needle in stems.context)
+        points += weight * count / (count + _SATURATION)
+    return points
+
+
+def needle_of(term: Term) -> str:
+    """The term as it stands in `Stems`."""
+    return f" {' '.join(term)}{'' if is_prefix(term) else ' '}"
+
+
+def joined_stems(text: str) -> str:
+    return f" {' '.join(stems_in(_LINK_TARGET.sub(' ', text)))} "
