@@ -1,6 +1,7 @@
 """A provider entry that has passed the validator, whether from the file or from a draft."""
 
 import os
+import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -25,6 +26,7 @@ KINDS_WITH: dict[str, tuple[Kind, ...]] = {
     "credential": ("api",),
     "basic_auth": ("self_hosted",),
     "path": ("folder",),
+    "exclude": ("folder",),
 }
 
 
@@ -37,6 +39,7 @@ class Provider(Struct, frozen=True, kw_only=True, cache_hash=True):
     base_url: str | None = None
     origin: str | None = None
     path: Path | None = None
+    exclude: tuple[str, ...] = ()
     ca_file: Path | None = None
     secret_name: str | None = None
 
@@ -60,7 +63,13 @@ def check_provider(name: str, table: ProviderTable, relative_to: Path | None) ->
     if table.kind == "folder":
         if table.path is None:
             raise Problem("path", "is missing", "Name the folder to search.")
-        return Provider(name=name, kind="folder", path=check_path("path", table.path, relative_to))
+        for pattern in (exclude := table.exclude or ()):
+            if not is_pattern(pattern):
+                raise Problem(
+                    "exclude", "has an invalid pattern", 'Write each as in a .gitignore, like "drafts/".'
+                )
+        path = check_path("path", table.path, relative_to)
+        return Provider(name=name, kind="folder", path=path, exclude=exclude)
 
     address = _VENDORS[table.kind, table.vendor].base_url if table.base_url is None else table.base_url
     if address is None:
@@ -79,6 +88,17 @@ def check_provider(name: str, table: ProviderTable, relative_to: Path | None) ->
         ca_file=None if table.ca_file is None else check_path("ca_file", table.ca_file, relative_to),
         secret_name=None if secret_name is None else check_name(secret_key, secret_name),
     )
+
+
+def is_pattern(line: str) -> bool:
+    """Whether it is a valid line of a .gitignore."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def check_search_url(key: str, url: str) -> str:

@@ -33,6 +33,7 @@ class ProviderTable(Table, frozen=True):
     vendor: str | None = field(default=None, name="provider")
     base_url: str | None = None
     path: str | None = None
+    exclude: tuple[str, ...] | None = None
     credential: str | None = None
     basic_auth: str | None = None
     ca_file: str | None = None

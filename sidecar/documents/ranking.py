@@ -98,7 +98,7 @@ def weigh(terms: list[Term], total: int, count: Callable[[Term], int]) -> dict[T
 
     The parts of an identifier count a little alone, and neighbours in the query count again side by side.
     """
-    shares = {(stem,): _PART_WEIGHT for term in terms for stem in term}
+    shares: dict[Term, float] = {(stem,): _PART_WEIGHT for term in terms for stem in term}
     shares |= {left + right: _PAIR_WEIGHT for left, right in pairwise(terms)}
     shares |= dict.fromkeys(terms, 1.0)
     return {
