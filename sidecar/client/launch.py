@@ -92,7 +92,8 @@ def shared_daemon(paths: Paths) -> socket.socket:
     """Raises OSError, in words for a person, if none can be started."""
     if connection := running_daemon(paths):
         return connection
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError("This system has no Unix sockets.")
     import fcntl
 
     path = paths.socket

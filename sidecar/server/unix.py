@@ -21,7 +21,8 @@ _HANDOVER_SECONDS = 5
 @contextmanager
 def claim_socket(path: Path) -> Iterator[socket.socket]:
     """Binding would silently take the path from a live daemon, so a lock decides who may."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     try:
         lock = os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
         _acquire(lock, path)
@@ -51,7 +52,8 @@ def claim_socket(path: Path) -> Iterator[socket.socket]:
 
 def _acquire(lock: int, path: Path) -> None:
     """A daemon that is stopping takes no client, but holds the lock for a moment more."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     import fcntl
 
     deadline = time.monotonic() + _HANDOVER_SECONDS
@@ -70,7 +72,8 @@ def _acquire(lock: int, path: Path) -> None:
 @asynccontextmanager
 async def accepting(daemon: Daemon, listener: socket.socket) -> AsyncIterator[None]:
     """The block's end waits for every connection to end."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     clients: set[asyncio.Task[None]] = set()
 
     async def serve(channel: StreamChannel) -> None:
