@@ -39,7 +39,7 @@ class App:
         closing.push_async_callback(self.database.aclose)
 
         self.sessions = SessionStore(self.database, presence)
-        self.watcher = Watcher([paths.config, *self.files.org_paths, self.keys.stamp], self.sessions)
+        self.watcher = Watcher(self.files, self.keys.stamp, self.sessions)
         consent = Consent(self.database, on_stored=self.watcher.poke)
         self.watcher.listeners.append(consent.review)
         self.sessions.listeners.append(lambda record: consent.review())

@@ -2,11 +2,11 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sidecar.config.files import PROJECT_FILE, signature
+from sidecar.config.files import PROJECT_FILE, ConfigFiles, signature
 from sidecar.permissions.grants import change_count
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
@@ -21,9 +21,10 @@ _DATABASE_SECONDS = 1
 class Watcher:
     """Polling a few files costs less than a notification library, and works on every file system."""
 
-    def __init__(self, files: Iterable[Path], sessions: SessionStore) -> None:
+    def __init__(self, files: ConfigFiles, key_stamp: Path, sessions: SessionStore) -> None:
+        self._files = files
         self._sessions = sessions
-        self._signatures = {path: signature(path) for path in files}
+        self._signatures = {path: signature(path) for path in (files.user_path, *files.org_paths, key_stamp)}
         self._workspace_files: Counter[Path] = Counter()
         self._stored: tuple[int, int] | None = None
         self._poked = asyncio.Event()
@@ -68,7 +69,10 @@ class Watcher:
                 stored = grant_changes, database.replacements
                 await self._sessions.announce_outside_writes(_LOCK_SECONDS)
         signatures = {path: signature(path) for path in self._signatures}
-        changed = signatures != self._signatures or self._stored not in (None, stored)
+        changed_files = [path for path in signatures if signatures[path] != self._signatures[path]]
+        for path in changed_files:
+            self._files.look_at(path)
+        changed = changed_files or self._stored not in (None, stored)
         self._signatures, self._stored = signatures, stored
         if changed:
             self.announce()

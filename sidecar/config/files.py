@@ -47,7 +47,7 @@ class ConfigFiles:
     def load(self) -> Config:
         """The files as they are now. Whatever is about to send something must use `settled` instead."""
         signatures = [signature(path) for path in self._paths(())]
-        if self._unchanged and self._unchanged[0] == signatures:
+        if self._unchanged and self._unchanged[0] == signatures and not self._in_doubt(()):
             return self._unchanged[1]
         long_ago = time.time_ns() - _SETTLING_NS
         self._unchanged = None
@@ -107,7 +107,7 @@ class ConfigFiles:
         return projects
 
     def look_at(self, path: Path) -> None:
-        """Learn a file's size now, so that it is noticed if the next request finds it shorter."""
+        """Note a file's size now, so that a later save is noticed, and the wait for this one begins."""
         with suppress(SidecarError):
             self.read(path)
 

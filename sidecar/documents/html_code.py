@@ -19,7 +19,9 @@ def is_code_block(node: LexborNode, tag: str, classes: str) -> bool:
     if tag == "code-":
         return any(child.tag in ("br", "div") for child in node.iter())
     if tag == "div":
-        return _is_code_name(classes) and bool(node.css_first(_LINE_ELEMENTS)) and not node.css_first("pre, p")
+        return (
+            _is_code_name(classes) and bool(node.css_first(_LINE_ELEMENTS)) and not node.css_first("pre, p")
+        )
     return tag in ("pre", "xmp", "listing")
 
 

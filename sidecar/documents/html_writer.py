@@ -80,7 +80,9 @@ class _Writer:
         """Deal with an element whose children need no visit, and say whether it was one."""
         if self._skip and not self._heading_level and self._skip(node, tag, attributes):
             return True
-        if is_code_block(node, tag, attributes.get("class") or "") and (tag != "code-" or self._cells is None):
+        if is_code_block(node, tag, attributes.get("class") or "") and (
+            tag != "code-" or self._cells is None
+        ):
             self._write_code(node)
         elif tag == "a-" and _is_permalink(node, attributes):
             self._note_permalink(attributes)

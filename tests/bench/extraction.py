@@ -94,13 +94,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("pages_file")
     parser.add_argument("--half", choices=["first", "second"])
-    parser.add_argument("--worst", type=int, default=0, help="list this many of the worst pages by each measure")
+    parser.add_argument(
+        "--worst", type=int, default=0, help="list this many of the worst pages by each measure"
+    )
     options = parser.parse_args()
     extract(b"<p>This loads the libraries.")
     scores = [score(page) for page in load(options.pages_file, options.half)]
     for key in (lambda s: s.recall, lambda s: s.precision, lambda s: s.exact_blocks - s.blocks):
         for each in sorted(scores, key=key)[: options.worst]:
-            print(f"{each.recall:.2f} {each.precision:.2f} {each.exact_blocks}/{each.blocks} {each.type} {each.url}")
+            print(
+                f"{each.recall:.2f} {each.precision:.2f} {each.exact_blocks}/{each.blocks} {each.type} {each.url}"
+            )
     if not options.half:
         for half in ("first", "second"):
             print(f"{half} half")

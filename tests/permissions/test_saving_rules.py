@@ -1,9 +1,12 @@
 """A rules file that is in the middle of being saved loosens nothing."""
 
+import asyncio
+
 import pytest
 
 from sidecar.config import files, saving
 from tests.support.chats import Chat
+from tests.support.vendors import FakeSearxng
 
 
 def rules(decision):
@@ -82,3 +85,39 @@ async def test_an_open_question_is_not_settled_by_a_loosened_rule(searx, chat, t
     chat.wire.answer(question, "deny")
     assert (await chat.wire.result(request))["reason"] == "not_permitted"
     assert searx.queries == ["later"]
+
+
+async def test_a_rule_added_between_requests_is_not_lost_to_its_next_save(searx, chat, tmp_path, monkeypatch):
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 60)
+    monkeypatch.setattr(files, "_MOST_SECONDS_IN_DOUBT", 0)
+    await chat.wire.next("config/didChange")  # The grant.
+    (path := tmp_path / ".sidecar.toml").write_text(rules("deny"))
+    await chat.wire.next("config/didChange")
+    move_away(path)
+    assert (await chat.wire.fails("search/query", query="q")).reason == "invalid_config"
+    assert not searx.requests
+
+
+async def test_the_wait_for_a_deleted_file_begins_when_it_is_deleted(daemon, chat, tmp_path, monkeypatch):
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 0.1)
+    monkeypatch.setattr(files, "_MOST_SECONDS_IN_DOUBT", 0)
+    (path := tmp_path / ".sidecar.toml").write_text(rules("deny"))
+    assert (await chat.call())["isError"]
+    await daemon.app.watcher.look()
+    path.unlink()
+    await daemon.app.watcher.look()
+    await asyncio.sleep(saving.SETTLING_SECONDS)
+    assert (await chat.call())["results"]
+
+
+async def test_a_config_file_that_came_and_went_is_not_waited_for_for_ever(
+    run, home, daemon, client, monkeypatch
+):
+    monkeypatch.setattr(files, "_SETTLING_NS", 0)
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 0.1)
+    draft = run(FakeSearxng()).draft
+    assert await client.call("search/query", query="q", draft=draft)
+    for change in (lambda: home.configure("# A note"), home.config.unlink):
+        change()
+        await daemon.app.watcher.look()
+    assert await client.call("search/query", query="q", draft=draft)
