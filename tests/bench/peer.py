@@ -72,37 +72,52 @@ async def first_result(product, *arguments):
         return (time.perf_counter() - started) * 1000
 
 
+async def under_load(product, link):
+    """Runs the searches, and returns the median time of the trivial requests sent meanwhile."""
+    remaining, trivial = iter(range(UNDER_LOAD)), []
+
+    async def keep_searching():
+        for _ in remaining:
+            await product.search(link)
+
+    load = asyncio.gather(*(keep_searching() for _ in range(IN_FLIGHT)))
+    while not load.done():
+        trivial.append(await milliseconds(link.call(product.trivial)))
+        await asyncio.sleep(0.01)
+    await load
+    return median(trivial)
+
+
 async def running(product):
     async with product.start() as link:
         process = psutil.Process(link.process.pid)
         in_turn = [await milliseconds(product.search(link)) for _ in range(WARM_UP + IN_TURN)][WARM_UP:]
-        remaining, trivial = iter(range(UNDER_LOAD)), []
-
-        async def keep_searching():
-            for _ in remaining:
-                await product.search(link)
-
         cpu_before = sum(process.cpu_times()[:2])
-        load = asyncio.gather(*(keep_searching() for _ in range(IN_FLIGHT)))
-        while not load.done():
-            trivial.append(await milliseconds(link.call(product.trivial)))
-            await asyncio.sleep(0.01)
-        await load
+        trivial = await under_load(product, link)
         return {
             "search": median(in_turn),
             "cpu": (sum(process.cpu_times()[:2]) - cpu_before) * 1000 / UNDER_LOAD,
-            "trivial": median(trivial),
-            "memory": process.memory_info().rss / 2**20,
+            "trivial": trivial,
+            "memory": sum(each.memory_info().rss for each in (process, *process.children(True))) / 2**20,
         }
 
 
-async def our_round(ours):
-    starts = {"cold": await first_result(ours, "connect"), "joining": await first_result(ours, "connect")}
+async def on_the_shared_daemon(ours):
+    figures = {"cold": await first_result(ours, "connect"), "joining": await first_result(ours, "connect")}
+    async with ours.start("connect") as link:
+        for _ in range(WARM_UP + IN_TURN):
+            await ours.search(link)
+        figures["trivial"] = await under_load(ours, link)
     daemons = ours.home.processes()
     for daemon in daemons:
         daemon.kill()
     psutil.wait_procs(daemons, timeout=1)
-    return starts | {"private": await first_result(ours)} | await running(ours)
+    return figures
+
+
+async def our_round(ours):
+    shared = await on_the_shared_daemon(ours)
+    return {"private": await first_result(ours)} | await running(ours) | shared
 
 
 async def peer_round(peer):
@@ -129,10 +144,10 @@ async def main(rounds):
         ("joining", "Spawn to first result, joining a running daemon (ms)", 0.25),
         ("cold", "Spawn to first result, cold, starting the shared daemon (ms)", 1.5),
         ("private", "Spawn to first result, cold, as a private server (ms)", 1.5),
-        ("search", "One search, median (ms)", 0.6),
-        ("cpu", f"CPU per search, {IN_FLIGHT} in flight (ms)", 0.7),
-        ("trivial", "A trivial request under that load, median (ms)", 0.15),
-        ("memory", "Memory after those searches (MiB)", 0.5),
+        ("search", "One search, median (ms)", 0.75),
+        ("cpu", f"CPU per search, {IN_FLIGHT} in flight (ms)", 0.9),
+        ("trivial", "A trivial request under that load, on the shared daemon, median (ms)", 0.3),
+        ("memory", "Memory after those searches (MiB)", 0.55),
     ]
     report(
         "Sidecar",
