@@ -1,7 +1,4 @@
-"""Getting slow work off the main event loop.
-
-Results come straight back to an asyncio future, without the locks of a `concurrent.futures.Future`.
-"""
+"""Getting slow work off the main event loop."""
 
 import asyncio
 import sys
@@ -60,7 +57,6 @@ class WorkerLoop:
     def __init__(self) -> None:
         self._main = asyncio.get_running_loop()
         self._loop = new_event_loop()
-        self._tasks: dict[asyncio.Future[Any], asyncio.Task[Any]] = {}
 
     @classmethod
     @asynccontextmanager
@@ -77,33 +73,11 @@ class WorkerLoop:
 
     async def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Run `work` over there. Cancelling the wait cancels the work."""
-        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._loop.call_soon_threadsafe(self._begin, future, work)
-        try:
-            return await future
-        except asyncio.CancelledError:
-            self._loop.call_soon_threadsafe(self._cancel, future)
-            raise
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
     async def run_on_main(self, work: Coroutine[Any, Any, T]) -> T:
         """The other direction, for work over there that needs what the main loop owns."""
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._main))
-
-    def _begin(self, future: asyncio.Future[T], work: Coroutine[Any, Any, T]) -> None:
-        self._tasks[future] = task = self._loop.create_task(work)
-        task.add_done_callback(partial(self._end, future))
-        if future.cancelled():
-            task.cancel()
-
-    def _end(self, future: asyncio.Future[T], task: asyncio.Task[T]) -> None:
-        del self._tasks[future]
-        if not task.cancelled():
-            task.exception()  # Or asyncio would log a failure that nobody waits for any more.
-        _settle(future, task.result)
-
-    def _cancel(self, future: asyncio.Future[Any]) -> None:
-        if task := self._tasks.get(future):
-            task.cancel()
 
 
 def _settle(future: asyncio.Future[T], function: Callable[[], T]) -> None:

@@ -1,4 +1,4 @@
-"""Reading the three files, live: each request looks at them again, and only a change is read again."""
+"""Reading the three files, live: each request reads them again, and only new content is parsed."""
 
 import asyncio
 import errno
@@ -19,8 +19,6 @@ from sidecar.protocol.errors import SidecarError
 PROJECT_FILE = ".sidecar.toml"
 
 _MAX_BYTES = 2**20
-# File systems stamp changes coarsely, so a file changed just now can change again and look the same.
-_SETTLING_NS = 2 * 10**9
 _MOST_SECONDS_IN_DOUBT = 5
 _POLL_SECONDS = 0.02
 _WITHOUT_BLOCKING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -42,20 +40,11 @@ class ConfigFiles:
         self._named_policy = Path(named).absolute() if named else None
         self.org_paths = list(dict.fromkeys(filter(None, (SYSTEM_ORG_POLICY, self._named_policy))))
         self.saves = SaveDetector()
-        self._unchanged: tuple[list[Signature], Config] | None = None
 
     def load(self) -> Config:
         """The files as they are now. Whatever is about to send something must use `settled` instead."""
-        signatures = [signature(path) for path in self._paths(())]
-        if self._unchanged and self._unchanged[0] == signatures and not self._in_doubt(()):
-            return self._unchanged[1]
-        long_ago = time.time_ns() - _SETTLING_NS
-        self._unchanged = None
         user = parse_user_file(self.user_path, self.read(self.user_path) or b"")
-        config = Config(user=user, organisations=self.organisations())
-        if all(each.changed_ns < long_ago for each in signatures) and not self._in_doubt(()):
-            self._unchanged = signatures, config
-        return config
+        return Config(user=user, organisations=self.organisations())
 
     def if_settled(self, roots: Sequence[Path]) -> tuple[Config, list[Project]] | None:
         """The config and the rules of the projects in `roots`, or None while one is being saved."""

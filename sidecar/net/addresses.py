@@ -1,7 +1,6 @@
 """Origins and hosts, as pure functions."""
 
 import ipaddress
-from functools import lru_cache
 from urllib.parse import urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -25,7 +24,6 @@ def host_of(url: str) -> str:
     return ascii_host(urlsplit(url).hostname or "")
 
 
-@lru_cache(maxsize=256)
 def origin_of(url: str) -> str:
     """`scheme://host[:port]` of an http or https URL. Raises ValueError for anything else."""
     parts = urlsplit(url)

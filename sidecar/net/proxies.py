@@ -1,6 +1,6 @@
 """Which proxy, if any, the environment names for an address."""
 
-import os
+from urllib import request
 from urllib.parse import urlsplit
 
 from sidecar.net.addresses import host_of, is_loopback
@@ -8,10 +8,8 @@ from sidecar.net.addresses import host_of, is_loopback
 
 def proxy_for(origin: str) -> str | None:
     """Loopback always goes direct: a proxy's loopback is another machine's."""
-    if is_loopback(host_of(origin)) or not any(name.lower().endswith("_proxy") for name in os.environ):
+    if is_loopback(host_of(origin)):
         return None
-    from urllib import request
-
     proxies = request.getproxies_environment()
     address = urlsplit(origin)
     proxy = proxies.get(address.scheme) or proxies.get("all")

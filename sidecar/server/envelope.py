@@ -1,9 +1,7 @@
 """Reading JSON-RPC messages and their params: strict about mistakes, tolerant of stock LSP clients."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -67,7 +65,7 @@ def read_params(params: object, shape: type[T]) -> T:
     if isinstance(params, dict):
         params = {name: value for name, value in params.items() if name not in _IGNORED_PARAMS}
     try:
-        return msgspec.convert(_as_meant({} if params is None else params, _type_info(shape)), shape)
+        return msgspec.convert(_as_meant({} if params is None else params, inspect.type_info(shape)), shape)
     except msgspec.ValidationError as error:
         message = f"Bad params: {clean_line(str(error), 300)}."
         raise SidecarError(
@@ -100,9 +98,6 @@ def _as_meant(value: object, shape: inspect.Type) -> object:
         for name, item in value.items()
         if item is not None
     }
-
-
-_type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)
 
 
 def _id_of(message: dict[str, Any]) -> RequestId | None:

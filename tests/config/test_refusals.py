@@ -5,8 +5,6 @@ import os
 
 import pytest
 
-from sidecar.config import files
-
 SEARX = '[providers.a]\nkind = "self_hosted"\n'
 BRAVE = '[providers.a]\nkind = "api"\nprovider = "brave"\n'
 
@@ -99,8 +97,7 @@ async def test_a_mended_file_works_at_once(searx, home, client):
 @pytest.mark.parametrize(
     "spoil", [lambda path: path.write_text("[serach]"), lambda path: path.symlink_to("gone")]
 )
-async def test_a_file_that_had_long_been_unchanged_is_still_read_live(home, client, monkeypatch, spoil):
-    monkeypatch.setattr(files, "_SETTLING_NS", -(10**18))
+async def test_a_file_that_is_spoilt_fails_the_next_request(home, client, spoil):
     await client.call("provider/list")
     spoil(home.config)
     assert (await client.fails("provider/list")).reason == "invalid_config"

@@ -6,7 +6,6 @@ import pytest
 
 from sidecar.config import files, saving
 from tests.support.chats import Chat
-from tests.support.vendors import FakeSearxng
 
 
 def rules(decision):
@@ -108,16 +107,3 @@ async def test_the_wait_for_a_deleted_file_begins_when_it_is_deleted(daemon, cha
     await daemon.app.watcher.look()
     await asyncio.sleep(saving.SETTLING_SECONDS)
     assert (await chat.call())["results"]
-
-
-async def test_a_config_file_that_came_and_went_is_not_waited_for_for_ever(
-    run, home, daemon, client, monkeypatch
-):
-    monkeypatch.setattr(files, "_SETTLING_NS", 0)
-    monkeypatch.setattr(saving, "SETTLING_SECONDS", 0.1)
-    draft = run(FakeSearxng()).draft
-    assert await client.call("search/query", query="q", draft=draft)
-    for change in (lambda: home.configure("# A note"), home.config.unlink):
-        change()
-        await daemon.app.watcher.look()
-    assert await client.call("search/query", query="q", draft=draft)
