@@ -75,7 +75,7 @@ def _type_of(field: Schema) -> str:
             return " or ".join(map(_type_of, options))
         case {"type": "array"}:
             return f"list of {_type_of(field['items'])}"
-    return str(field["type"])
+    return str(field.get("type", "any"))
 
 
 if __name__ == "__main__":

@@ -51,6 +51,8 @@ def _without_null(field: Schema) -> Schema:
     """`None` stands for a field that is left out, so it is no value on the wire."""
     if "default" not in field or field["default"] is not None:
         return field
+    if "anyOf" not in field:  # It takes any value.
+        return {key: value for key, value in field.items() if key != "default"}
     (value,) = (option for option in field["anyOf"] if option != {"type": "null"})
     return dict(value)
 

@@ -51,6 +51,7 @@ function typeOf(node) {
   if (node.type === "object") return "Record<string, unknown>";
   if (node.type === "integer") return "number";
   if (["string", "number", "boolean", "null"].includes(node.type)) return node.type;
+  if (!node.type) return "unknown";
   throw new Error(`No TypeScript type for ${JSON.stringify(node)}`);
 }
 
