@@ -93,3 +93,11 @@ async def spawn(home):
 @pytest.fixture
 def chat(client):
     return Chat(client)
+
+
+@pytest.fixture(scope="session")
+def gguf():
+    """SmolLM2-135M-Instruct, as `python -m tests.support.smollm 135M FOLDER` makes it."""
+    if not (path := os.environ.get("SIDECAR_TEST_MODEL")):
+        pytest.skip("SIDECAR_TEST_MODEL is not set")
+    return Path(path)

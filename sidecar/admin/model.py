@@ -1,6 +1,5 @@
-"""Showing, choosing and testing the model."""
+"""Listing, saving, removing and testing models."""
 
-import os
 import time
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -11,22 +10,27 @@ from sidecar.admin.secrets import free_secret_name, origins_using
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys, key_in_environment
+from sidecar.config.model import check_model, table_path, written_models
 from sidecar.config.problem import Problem
 from sidecar.config.schema import DEFAULT_CONTEXT, ModelTable
 from sidecar.config.snapshot import Config
-from sidecar.config.validate import check_model
-from sidecar.config.values import check_key, check_path
-from sidecar.models.base import Entry, Prompt
+from sidecar.config.values import check_key, check_name, check_origin, check_path
 from sidecar.models.choice import ModelChoice, choose
 from sidecar.models.endpoint import Endpoint
-from sidecar.models.failures import CHOOSE_A_MODEL, no_model, no_model_file
+from sidecar.models.failures import CHOOSE_A_MODEL, no_model
 from sidecar.models.host import ModelHost
-from sidecar.models.local import check_runnable
-from sidecar.net.addresses import origin_of
+from sidecar.models.local import check_gguf, check_runnable
+from sidecar.models.probe import prove_text, prove_tools
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.models import ModelProbeResult, ModelStatus, SaveModelParams
-
-_GREETING = Prompt([Entry("user", "Say hello.")], "writing", max_tokens=16)
+from sidecar.protocol.models import (
+    DEFAULT_MODEL,
+    ModelList,
+    ModelParams,
+    ModelProbeResult,
+    ModelStatus,
+    SaveModelParams,
+)
+from sidecar.text import clean_line
 
 
 class ModelSettings:
@@ -35,11 +39,81 @@ class ModelSettings:
         self._keys = keys
         self._models = models
 
-    def status(self) -> ModelStatus:
+    def list(self) -> ModelList:
         config = self._files.load()
-        if (table := config.user.model) is None:
+        return ModelList(models=[self._describe(model_id, config) for model_id in config.user.models])
+
+    def status(self, params: ModelParams) -> ModelStatus:
+        config, model_id = self._files.load(), _id_of(params)
+        if model_id == DEFAULT_MODEL and model_id not in config.user.models:
             return ModelStatus(state="none", fix=CHOOSE_A_MODEL)
-        status = self._models.status(table)
+        return self._describe(model_id, config)
+
+    async def save(self, params: SaveModelParams) -> ModelStatus:
+        model_id = _id_of(params)
+        async with editing(self._files) as edit:
+            before = edit.before
+            table = await self._with_credential(model_id, _changed(params, before), params.key, before)
+            values = asdict(table) | {"allow_http": table.allow_http or None}
+            if table.context == DEFAULT_CONTEXT and params.context is None:
+                values["context"] = None
+            edit.update(*table_path(model_id), values=values)
+            after = edit.check()
+            async with AsyncExitStack() as undo:
+                if table.credential and params.key:
+                    await undo.enter_async_context(
+                        self._keys.replacing(before, table.credential, check_key(params.key))
+                    )
+                await edit.commit()
+            if unused := _unused_key(model_id, before, after):
+                with suppress(SidecarError):  # The save itself is done, and must be reported as done.
+                    await self._keys.put(after, unused, None)
+        if after.user.models[model_id] != before.user.models.get(model_id):
+            await self._models.forget(model_id)
+        return self._describe(model_id, after)
+
+    async def remove(self, params: ModelParams) -> ModelList:
+        model_id = _id_of(params)
+        async with editing(self._files) as edit:
+            edit.before.user.named_model(model_id)
+            edit.remove_table(*table_path(model_id))
+            after = edit.check()
+            async with AsyncExitStack() as undo:
+                if unused := _unused_key(model_id, edit.before, after):
+                    await undo.enter_async_context(self._keys.replacing(after, unused, None))
+                await edit.commit()
+        await self._models.forget(model_id)
+        return self.list()
+
+    async def test(self, params: SaveModelParams) -> ModelProbeResult:
+        config, started = self._files.load(), time.monotonic()
+        names, text, tools, failure = None, None, None, None
+        try:
+            model_id = _id_of(params)
+            table = check_model(_changed(params, config), config.user.path.parent)
+            choice = (
+                ModelChoice(model_id, table, check_key(params.key))
+                if params.key
+                else await choose(table, config, self._keys, model_id)
+            )
+            is_saved = table == config.user.models.get(model_id) and not params.key
+            async with self._models.using(choice, keep=is_saved) as model:
+                names = await model.names() if isinstance(model, Endpoint) else None
+                text = clean_line(await prove_text(model), 80)
+                tools = await prove_tools(model)
+        except SidecarError as error:
+            failure = error
+        ms = round(1000 * (time.monotonic() - started))
+        result = ModelProbeResult(ok=not failure, ms=ms, names=names, text=text, tools=tools)
+        return (
+            replace(result, reason=failure.reason, message=failure.message, fix=failure.fix)
+            if failure
+            else result
+        )
+
+    def _describe(self, model_id: str, config: Config) -> ModelStatus:
+        table = config.user.named_model(model_id)
+        status = self._models.status(model_id, table)
         try:
             if refusal := config.model_refusal(table):
                 raise refusal
@@ -49,72 +123,39 @@ class ModelSettings:
             return replace(status, state="failed", reason=error.reason, message=error.message, fix=error.fix)
         return status
 
-    async def save(self, params: SaveModelParams) -> ModelStatus:
-        async with editing(self._files) as edit:
-            before = edit.before
-            table = await self._with_credential(_changed(params, before), params.key, before)
-            is_default = table.context == DEFAULT_CONTEXT and params.context is None
-            edit.update("model", values=asdict(table) | ({"context": None} if is_default else {}))
-            after = edit.check()
-            async with AsyncExitStack() as undo:
-                if table.credential and params.key:
-                    await undo.enter_async_context(
-                        self._keys.replacing(before, table.credential, check_key(params.key))
-                    )
-                await edit.commit()
-            old_name = before.user.model.credential if before.user.model else None
-            if old_name and not origins_using(after, old_name):
-                with suppress(SidecarError):  # The save itself is done, and must be reported as done.
-                    await self._keys.put(after, old_name, None)
-        if after.user.model != before.user.model:
-            await self._models.forget()
-        return self.status()
-
-    async def test(self, params: SaveModelParams) -> ModelProbeResult:
-        config, started = self._files.load(), time.monotonic()
-        names, failure = None, None
-        try:
-            table = check_model(_changed(params, config), config.user.path.parent)
-            choice = (
-                ModelChoice(table, check_key(params.key))
-                if params.key
-                else await choose(table, config, self._keys)
-            )
-            async with self._models.using(
-                choice, keep=table == config.user.model and not params.key
-            ) as model:
-                names = await model.names() if isinstance(model, Endpoint) else None
-                await model.write(_GREETING)
-        except SidecarError as error:
-            failure = error
-        result = ModelProbeResult(ok=not failure, ms=round(1000 * (time.monotonic() - started)), names=names)
-        return (
-            replace(result, reason=failure.reason, message=failure.message, fix=failure.fix)
-            if failure
-            else result
-        )
-
-    async def _with_credential(self, table: ModelTable, key: str | None, before: Config) -> ModelTable:
+    async def _with_credential(
+        self, model_id: str, table: ModelTable, key: str | None, before: Config
+    ) -> ModelTable:
         """A key for a new origin goes under a new name, so that no crash can pair it with the old one."""
         name = table.credential
         if not key or (name and len(origins_using(before, name)) == 1 and not key_in_environment(name)):
             return table
-        return replace(table, credential=await free_secret_name("model", before, self._keys))
+        wanted = "model" if model_id == DEFAULT_MODEL else f"model-{model_id}"[:64]
+        return replace(table, credential=await free_secret_name(wanted, before, self._keys))
+
+
+def _id_of(params: ModelParams) -> str:
+    try:
+        return DEFAULT_MODEL if params.id is None else check_name("id", params.id)
+    except Problem as problem:
+        raise problem.in_request() from None
+
+
+def _unused_key(model_id: str, before: Config, after: Config) -> str | None:
+    """The name of the key that the model had, if nothing uses it any more."""
+    old = before.user.models.get(model_id)
+    return old.credential if old and old.credential and not origins_using(after, old.credential) else None
 
 
 def _changed(params: SaveModelParams, before: Config) -> ModelTable:
-    """The table as written, with what was given put in. A key never follows the model to another origin."""
-    old = before.user.model
-    if old is None and params.path is None and params.base_url is None:
-        raise no_model()
-    table = before.user.file.model or ModelTable()
-    if (params.path is not None and table.base_url) or (params.base_url is not None and table.path):
-        table = ModelTable()
-    given = {"path": params.path, "base_url": params.base_url, "name": params.name, "context": params.context}
-    table = replace(table, **{field: value for field, value in given.items() if value is not None})
+    """The table as written, with what was given put in."""
+    model_id = _id_of(params)
+    if params.path is None and params.base_url is None:
+        if model_id == DEFAULT_MODEL and model_id not in before.user.models:
+            raise no_model()
+        before.user.named_model(model_id)
     try:
-        if params.path is not None:
-            check_path("path", params.path, None)
+        table = _with_fields(written_models(before.user.file).get(model_id, ModelTable()), params)
         checked = check_model(table, before.user.path.parent)
         if checked.path and params.key:
             raise Problem("key", "means nothing to a model file", "Leave it out.")
@@ -122,10 +163,24 @@ def _changed(params: SaveModelParams, before: Config) -> ModelTable:
         raise problem.in_request() from None
     if refusal := before.model_refusal(checked):
         raise refusal
-    if checked.path and not os.path.isfile(checked.path):  # noqa: PTH113 (Path.is_file can raise)
-        raise no_model_file(checked.path)
-    if checked.base_url and params.base_url:
-        table = replace(table, base_url=checked.base_url)
-        if old and old.base_url and origin_of(old.base_url) != origin_of(checked.base_url):
-            table = replace(table, credential=None, ca_file=None)
+    if checked.path:
+        check_gguf(Path(checked.path))
+    return replace(table, base_url=checked.base_url) if params.base_url else table
+
+
+def _with_fields(table: ModelTable, params: SaveModelParams) -> ModelTable:
+    """What was entrusted to one origin, such as a key, never follows the model to another."""
+    if params.path is not None:
+        check_path("path", params.path, None)
+        table = ModelTable() if table.base_url else table
+    elif params.base_url is not None:
+        origin = check_origin("base_url", params.base_url)
+        if table.base_url is None:
+            table = ModelTable()
+        elif check_origin("base_url", table.base_url) != origin:
+            table = replace(table, credential=None, ca_file=None, allow_http=False)
+    unset = {"temperature": "temperature" in params.unset, "max_tokens": "maxTokens" in params.unset}
+    table = replace(table, **{field: None for field, is_unset in unset.items() if is_unset})
+    given = {field: value for field, value in asdict(params).items() if value is not None}
+    table = replace(table, **{field: given[field] for field in given.keys() & asdict(table).keys()})
     return replace(table, credential=None) if params.key == "" else table

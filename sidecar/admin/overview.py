@@ -60,7 +60,7 @@ def _exclusions(config: Config) -> list[SidecarError]:
     user = config.user
     refusals = [
         *map(config.provider_refusal, user.providers.values()),
-        config.model_refusal(user.model) if user.model else None,
+        *map(config.model_refusal, user.models.values()),
         config.settings_refusal(user.file.defaults),
     ]
     return [refusal for refusal in refusals if refusal]

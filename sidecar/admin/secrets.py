@@ -1,7 +1,5 @@
 """Storing and erasing keys, and knowing which origins each is sent to."""
 
-import asyncio
-
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
@@ -18,10 +16,9 @@ class KeySettings:
     def __init__(self, files: ConfigFiles, keys: Keys) -> None:
         self._files = files
         self._keys = keys
-        self._in_order = asyncio.Lock()
 
     async def set(self, name: str, secret: str) -> None:
-        config = await self._config()
+        config = self._files.load()
         secret_name = _secret_name(name, config)
         providers = config.user.providers.values()
         is_login = any(
@@ -30,7 +27,7 @@ class KeySettings:
         await self._keys.put(config, secret_name, check_basic_auth(secret) if is_login else check_key(secret))
 
     async def delete(self, name: str) -> None:
-        config = await self._config()
+        config = self._files.load()
         await self._keys.put(config, _secret_name(name, config), None)
 
     async def status(self) -> KeyStoreStatus:
@@ -48,18 +45,15 @@ class KeySettings:
             await edit.commit()
         return await self.status()
 
-    async def _config(self) -> Config:
-        """A half-saved file would name the wrong store. Changes that wait for it keep their order."""
-        async with self._in_order:
-            config, _ = await self._files.settled()
-        return config
-
 
 def origins_using(config: Config, secret_name: str) -> set[str | None]:
     """Names that share a variable, such as `a-b` and `A_B`, count as one."""
     users = [(provider.secret_name, provider.origin) for provider in config.user.providers.values()]
-    if (model := config.user.model) and model.base_url:
-        users.append((model.credential, origin_of(model.base_url)))
+    users += [
+        (model.credential, origin_of(model.base_url))
+        for model in config.user.models.values()
+        if model.base_url
+    ]
     return {origin for name, origin in users if name and key_variable(name) == key_variable(secret_name)}
 
 

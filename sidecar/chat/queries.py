@@ -9,6 +9,7 @@ from sidecar.models.base import Entry, Model, Prompt
 from sidecar.text import clean_line
 
 MAX_CHARS = 300  # Well inside every provider's limit.
+_MAX_TOKENS = 40
 
 _CONTINUES = re.compile(r"(?i)\W*(?:(?:ok|okay|so|thanks)\W+)?(?:and|but|or|what about|how about|same for)\b")
 _POINTS_BACK = re.compile(
@@ -71,7 +72,9 @@ def query_prompt(message: str, earlier: Exchange | None) -> Prompt:
         asked = clean_line(earlier.topic or earlier.question, 200)
         context = f"Earlier: {asked}\nReply: {clean_line(earlier.answer, 160)}\n"
     opening = f"{_EXAMPLES}{context}Message: {_ends_of(clean_line(message))}\nFull question:"
-    return Prompt([Entry("user", _INSTRUCTION)], "query", opening=opening, max_tokens=40, one_line=True)
+    return Prompt(
+        [Entry("user", _INSTRUCTION)], "query", opening=opening, max_tokens=_MAX_TOKENS, one_line=True
+    )
 
 
 async def write_query(model: Model | None, message: str, earlier: Exchange | None) -> str:
@@ -81,7 +84,7 @@ async def write_query(model: Model | None, message: str, earlier: Exchange | Non
     if len(message) <= MAX_CHARS and (earlier is None or _stands_alone(message)):
         return message
     prompt = query_prompt(message, earlier)
-    if model and await model.count(prompt) + prompt.max_tokens <= (await model.traits()).context:
+    if model and await model.count(prompt) + _MAX_TOKENS <= (await model.traits()).context:
         reply = await model.write(prompt)
         query = clean_line(_LABEL.sub("", reply.text.strip().partition("\n")[0]), MAX_CHARS).strip('"“”`* ')
         if _is_faithful(query, message, earlier):

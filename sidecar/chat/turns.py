@@ -43,7 +43,8 @@ class Turns:
 
     async def begin(self, session_id: str, text: str, sender: Caller | None = None) -> tuple[Turn, TurnStart]:
         """Store the user's message, and freeze the settings and tools with it."""
-        sessions, turn_id = self._sessions, secrets.token_hex(12)
+        config, sessions = self._files.load(), self._sessions
+        turn_id = secrets.token_hex(12)
 
         def begin(db: sqlite3.Connection) -> tuple[Turn, TurnStart]:
             title = _title(text)
@@ -77,9 +78,7 @@ class Turns:
             )
 
         try:
-            with sessions.database.reserve(_whole_session(session_id)) as place:
-                config, _ = await self._files.settled()
-                turn, start = await sessions.database.write(begin, place=place)
+            turn, start = await sessions.database.write(begin, about=_whole_session(session_id))
         except BaseException:
             self._running.pop(turn_id, None)
             sessions.presence.release(turn_id)

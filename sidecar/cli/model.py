@@ -1,12 +1,13 @@
 """`sidecar model`, and the model step of `sidecar setup`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 from msgspec.structs import asdict, replace
 
 from sidecar.cli import pull
-from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, show
+from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, print_json, show
 from sidecar.cli.keys import offer_file_store
 from sidecar.cli.terminal import (
     ask_secret,
@@ -20,24 +21,55 @@ from sidecar.cli.terminal import (
     waiting,
 )
 from sidecar.client.rpc import Client
-from sidecar.models.failures import missing_extra
+from sidecar.models.failures import CHOOSE_A_MODEL, missing_extra
+from sidecar.net.addresses import is_unencrypted, origin_of
 from sidecar.offload import Threads
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.models import ModelProbeParams, ModelProbeResult, ModelStatus, SaveModelParams
+from sidecar.protocol.models import (
+    ModelList,
+    ModelParams,
+    ModelProbeParams,
+    ModelProbeResult,
+    ModelStatus,
+    SaveModelParams,
+)
 from sidecar.text import clean_line
 
-app = group("Show, choose, download and test the model that answers.")
+app = group("List, add, download, test and remove the models that answer.")
+
+Which = Annotated[str | None, typer.Argument(metavar="[ID]", help="Left out: the default model.")]
+SaveAs = Annotated[
+    str | None, typer.Option("--id", help="Your own name for a further model. Left out: the default model.")
+]
 
 _OLLAMA = "http://127.0.0.1:11434/v1"
+_MOST_IN_A_MENU = 20
+_TOOL_USE = {
+    "called": "It called a tool and took the result.",
+    "unused": "It takes tools, but did not call the test's. In chat mode it may not search: use search mode.",
+    "routed": "It takes no tools, so in chat mode a short routing step will decide when to search.",
+}
 
 
 @app.callback()
 @command
 async def show_model(context: typer.Context, as_json: Json = False) -> None:
-    if not passes_on(context, as_json):
-        async with open_client() as client:
-            show(await client.call(methods.MODEL_STATUS), as_json, _print_status)
+    if passes_on(context, as_json):
+        return
+    async with open_client() as client:
+        if as_json:
+            print_json(await client.call(methods.MODEL_STATUS))
+        else:
+            _print_models(await client.call(methods.MODEL_LIST))
+
+
+@app.command("list")
+@command
+async def list_models(as_json: Json = False) -> None:
+    """List the saved models."""
+    async with open_client() as client:
+        show(await client.call(methods.MODEL_LIST), as_json, _print_models)
 
 
 @app.command()
@@ -48,19 +80,38 @@ async def use(
         typer.Argument(metavar="[FILE | URL]", help=f"A GGUF file, or a server such as {_OLLAMA}."),
     ] = None,
     name: Annotated[str | None, typer.Option(help="The model's name on that server.")] = None,
+    model_id: SaveAs = None,
     context: Annotated[
         int | None, typer.Option(min=256, metavar="TOKENS", help="Its context window.")
     ] = None,
+    temperature: Annotated[
+        float | None, typer.Option(min=0, max=2, help="Left out, it follows the chat's mode.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(min=1, metavar="TOKENS", help="The limit of an answer, with its thinking.")
+    ] = None,
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Allow unencrypted http to a server on a private network.")
+    ] = False,
+    reset: Annotated[bool, typer.Option("--reset", help="Forget the saved temperature and limit.")] = False,
     login: Annotated[
         bool, typer.Option("--login", help="Read the server's key from the keyboard or a pipe.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Choose the model. What is left out stays as it was."""
-    params = SaveModelParams(name=name, context=context)
+    """Add or change a model. What is left out stays as it was."""
+    params = SaveModelParams(
+        id=model_id,
+        name=name,
+        context=context,
+        temperature=temperature,
+        max_tokens=max_tokens,
+        allow_http=allow_http or None,
+        unset=("temperature", "maxTokens") if reset else (),
+    )
     if where:
         params = replace(params, base_url=where) if "://" in where else replace(params, path=absolute(where))
-    elif params == SaveModelParams() and not login:
+    elif params == SaveModelParams(id=model_id) and not login:
         raise SidecarError("invalid_params", "No model was named.", "Give a GGUF file, or a server's URL.")
     async with open_client() as client:
         if login:
@@ -68,15 +119,24 @@ async def use(
         status = await client.call(methods.MODEL_SAVE, params)
     show(status, as_json, _print_status)
     if not as_json and status.state != "failed":
-        err.print("Saved. To test it: sidecar model test", style="dim")
+        err.print(f"Saved. To test it: sidecar model test {model_id or ''}".rstrip(), style="dim")
+
+
+@app.command()
+@command
+async def remove(model_id: Which = None, as_json: Json = False) -> None:
+    """Remove a model and erase its key. A model's file stays on the disk."""
+    async with open_client() as client:
+        left = await client.call(methods.MODEL_REMOVE, ModelParams(id=model_id))
+    show(left, as_json, lambda _: out.print("Removed."))
 
 
 @app.command("test")
 @command
-async def probe(as_json: Json = False) -> None:
-    """Have the model write a few words."""
+async def probe(model_id: Which = None, as_json: Json = False) -> None:
+    """Have a model write a few words and call a tool."""
     async with open_client() as client:
-        result = await _test(client, SaveModelParams())
+        result = await _test(client, SaveModelParams(id=model_id))
     show(result, as_json, _print_probe)
     if not result.ok:
         raise typer.Exit(FAILED)
@@ -87,6 +147,7 @@ async def probe(as_json: Json = False) -> None:
 async def pull_model(
     repository: Annotated[str, typer.Argument(help="A repository on Hugging Face.")] = pull.SUGGESTED,
     file: Annotated[str | None, typer.Argument(help="A file's name or part of it. Left out: Q4_K_M.")] = None,
+    model_id: SaveAs = None,
     as_json: Json = False,
 ) -> None:
     """Download a GGUF model from Hugging Face, and use it."""
@@ -94,7 +155,11 @@ async def pull_model(
         err.print(pull.ABOUT_SUGGESTED)
     path = await _download(repository, file)
     async with open_client() as client:
-        show(await client.call(methods.MODEL_SAVE, SaveModelParams(path=path)), as_json, _print_status)
+        show(
+            await client.call(methods.MODEL_SAVE, SaveModelParams(id=model_id, path=path)),
+            as_json,
+            _print_status,
+        )
 
 
 async def offer_model(client: Client) -> None:
@@ -135,6 +200,9 @@ async def _ask_file(client: Client, *, download: bool) -> SaveModelParams | None
 async def _ask_server(client: Client) -> SaveModelParams | None:
     """A key and a name are asked for only once a test has shown the need."""
     params = SaveModelParams(base_url=await ask_text("Address", _OLLAMA))
+    if _is_unencrypted(params.base_url or ""):
+        question = "Chats would cross your network unencrypted. Is it a private one that you trust?"
+        params = replace(params, allow_http=await confirm(question, default=False))
     result = await _test(client, params)
     if result.reason in ("bad_key", "no_key"):
         params = replace(params, key=await _ask_key(client))
@@ -146,9 +214,17 @@ async def _ask_server(client: Client) -> SaveModelParams | None:
     return await _if_accepted(params, result)
 
 
+def _is_unencrypted(url: str) -> bool:
+    with suppress(ValueError):  # The test says what is wrong with it.
+        return is_unencrypted(origin_of(url))
+    return False
+
+
 async def _ask_name(names: list[str]) -> str:
-    if 0 < len(names) <= 20:
+    if 0 < len(names) <= _MOST_IN_A_MENU:
         return await choose("Which of its models?", [(name, name) for name in names])
+    if names:
+        err.print(f"The server offers: {', '.join(sorted(names))}")
     return await ask_text("The model's name")
 
 
@@ -177,11 +253,21 @@ def _describe(status: ModelStatus) -> str:
     return status.path or " at ".join(filter(None, [status.name, status.base_url]))
 
 
+def _print_models(listing: ModelList) -> None:
+    if not listing.models:
+        out.print(f"No model is set. {CHOOSE_A_MODEL}")
+    for status in listing.models:
+        _print_status(status)
+
+
 def _print_status(status: ModelStatus) -> None:
-    if status.state == "none":
-        out.print(f"No model is set. {status.fix}")
-        return
-    out.print(clean_line(f"{_describe(status)} ({status.context} tokens, {status.state})"))
+    details = [
+        f"{status.context} tokens",
+        *([] if status.temperature is None else [f"temperature {status.temperature:g}"]),
+        *([f"answers up to {status.max_tokens}"] if status.max_tokens else []),
+        status.state,
+    ]
+    out.print(clean_line(f"{status.id}: {_describe(status)} ({', '.join(details)})"))
     if status.message:
         print_problem(status.message, status.fix, label="warning", style="yellow")
 
@@ -189,6 +275,8 @@ def _print_status(status: ModelStatus) -> None:
 def _print_probe(result: ModelProbeResult) -> None:
     if result.ok:
         out.print(f"The model answered in {result.ms} ms.")
+        if result.tools:
+            out.print(_TOOL_USE[result.tools])
         return
     print_problem(result.message or "The test failed.", result.fix)
     if result.names:

@@ -45,9 +45,17 @@ def pick_file(repository: str, names: Sequence[str], wanted: str | None) -> str:
             "Name a repository that has one. Their names usually end in -GGUF.",
         )
     for part in (wanted,) if wanted else (*_PREFERRED, ""):
-        matches = [part] if part in models else [name for name in models if part.lower() in name.lower()]
-        if len(matches) == 1:
-            return matches[0]
+        if part in models:
+            return part
+        # Q6_K is also a part of Q6_K_L, and F16 of BF16, so a whole name is looked for first.
+        for pattern in (
+            rf"(?:^|[-./]){re.escape(part)}(?:[-./]|$)",
+            rf"_{re.escape(part)}\.gguf",
+            re.escape(part),
+        ):
+            matches = [name for name in models if re.search(pattern, name, re.IGNORECASE)]
+            if len(matches) == 1:
+                return matches[0]
     raise SidecarError(
         "invalid_params",
         f'No one file of {repository} matches "{wanted}".' if wanted else f"{repository} has several models.",

@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from sidecar.client import launch
 from sidecar.paths import Paths
-from sidecar.protocol.parent import watch_process, watch_sender
+from sidecar.protocol.parent import watch_process
 
 _CHUNK_BYTES = 2**16
 _SILENCE_SECONDS = 5
@@ -46,8 +46,9 @@ class _Bridge:
             self._carry_output()
         except (OSError, KeyboardInterrupt):
             self._status = 1
-        # With its output gone, Python's own exit would complain of the unflushed rest.
-        os._exit(self._status)
+        os._exit(
+            self._status
+        )  # With its output gone, Python's own exit would complain of the unflushed rest.
 
     def _carry_output(self) -> None:
         path = self._daemon.getpeername()
@@ -88,7 +89,7 @@ class _Bridge:
             with suppress(ValueError, RecursionError):
                 match json.loads(body):
                     case {"method": "initialize", "params": {"processId": pid}}:
-                        watch_sender(pid, self._end_with_editor)
+                        watch_process(pid, self._end_with_editor)
                     case {"method": "shutdown", "id": _}:
                         self._is_shut_down = True
                     case {"method": "exit"}:

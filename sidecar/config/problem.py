@@ -8,6 +8,7 @@ from sidecar.protocol.errors import SidecarError
 _IN_REQUESTS = {
     "provider": "`vendor`",
     "base_url": "The address (`baseUrl`)",
+    "allow_http": "`allowHttp`",
     "ca_file": "The certificate file (`caFile`)",
 }
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from sidecar.protocol.models import MAX_TOKENS
 from sidecar.protocol.permissions import Action, Decision
 from sidecar.protocol.providers import KeyStore
 from sidecar.protocol.search import Kind, Strategy
@@ -51,6 +52,9 @@ class ModelTable(Table, frozen=True):
     ca_file: str | None = None
     context: Annotated[int, Meta(ge=256)] = DEFAULT_CONTEXT
     threads: Annotated[int, Meta(ge=1)] | None = None
+    allow_http: bool = False
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: Annotated[int, Meta(ge=1, le=MAX_TOKENS)] | None = None
 
 
 class AgentTable(Table, frozen=True):
@@ -79,6 +83,7 @@ class UserFile(Table, frozen=True):
     providers: dict[str, ProviderTable] = field(default_factory=dict)
     keys: KeysTable = KeysTable()
     model: ModelTable | None = None
+    models: dict[str, ModelTable] = field(default_factory=dict)
     defaults: Settings = Settings()
     profiles: dict[str, tuple[str, ...]] = field(default_factory=dict)
     agents: dict[str, AgentTable] = field(default_factory=dict)

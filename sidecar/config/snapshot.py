@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from sidecar.config.provider import Provider
 from sidecar.config.schema import ModelTable, Rule, UserFile
-from sidecar.net.addresses import origin_of
+from sidecar.net.addresses import is_unencrypted, origin_of
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.search import Kind
 from sidecar.protocol.sessions import Settings
 
@@ -18,7 +19,7 @@ class UserConfig(Struct, frozen=True, kw_only=True):
     path: Path
     file: UserFile
     providers: dict[str, Provider]
-    model: ModelTable | None
+    models: dict[str, ModelTable]
     rules: tuple[Rule, ...]
     trusted: tuple[Path, ...]
 
@@ -44,6 +45,16 @@ class UserConfig(Struct, frozen=True, kw_only=True):
             known = f"Use one of: {', '.join(self.providers)}." if self.providers else "Run `sidecar setup`."
             raise SidecarError("not_found", f'There is no provider named "{name}" in {self.path}.', known)
         return self.providers[name]
+
+    @property
+    def model(self) -> ModelTable | None:
+        return self.models.get(DEFAULT_MODEL)
+
+    def named_model(self, model_id: str) -> ModelTable:
+        if model_id not in self.models:
+            known = f"Use one of: {', '.join(self.models)}." if self.models else "Run `sidecar setup`."
+            raise SidecarError("not_found", f'There is no model named "{model_id}" in {self.path}.', known)
+        return self.models[model_id]
 
 
 class Project(Struct, frozen=True, kw_only=True):
@@ -104,6 +115,8 @@ class Config(Struct, frozen=True, kw_only=True):
             if org.model_origins is not None and origin not in org.model_origins:
                 allowed = ", ".join([*org.model_origins, "a local file"])
                 return org.forbids(f"The model at {origin}", f"allows only {allowed}")
+            if org.require_https and is_unencrypted(origin):
+                return org.forbids(f"The model at {origin}", "requires https")
         return None
 
     def settings_refusal(self, settings: Settings) -> SidecarError | None:

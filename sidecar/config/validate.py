@@ -9,12 +9,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sidecar.config.model import check_models
 from sidecar.config.problem import Problem
 from sidecar.config.provider import Provider, check_provider, check_search_url
-from sidecar.config.schema import ModelTable, OrgFile, ProjectFile, Rule, UserFile
+from sidecar.config.schema import OrgFile, ProjectFile, Rule, UserFile
 from sidecar.config.shape import convert, suggest
 from sidecar.config.snapshot import Organisation, Project, UserConfig
-from sidecar.config.values import check_base_url, check_host_pattern, check_name, check_origin, check_path
+from sidecar.config.values import check_host_pattern, check_name, check_origin, check_path
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH
 
@@ -75,40 +76,14 @@ def check_user_file(path: Path, table: dict[str, Any]) -> UserConfig:
         except Problem as problem:
             raise problem.under(f"providers.{name}") from None
     _check_references(file)
-    try:
-        model = None if file.model in (None, ModelTable()) else check_model(file.model, path.parent)
-    except Problem as problem:
-        raise problem.under("model") from None
     return UserConfig(
         path=path,
         file=file,
         providers=providers,
-        model=model,
+        models=check_models(file, path.parent),
         rules=_check_rules(file.policy.rules),
         trusted=tuple(check_path("policy.trusted", folder, path.parent) for folder in file.policy.trusted),
     )
-
-
-def check_model(table: ModelTable | None, relative_to: Path | None) -> ModelTable:
-    """The table with its paths made absolute and its address made regular."""
-    if table is None or (table.path is None and table.base_url is None):
-        raise Problem(
-            "path", "is missing", "Give the path of a GGUF file, or an endpoint's address and name."
-        )
-    if table.path is not None:
-        for key in ("base_url", "name", "credential", "ca_file"):
-            if getattr(table, key) is not None:
-                raise Problem(key, "means nothing to a model file", "Give either a path or an endpoint.")
-        return replace(table, path=str(check_path("path", table.path, relative_to)))
-    base_url = check_base_url("base_url", table.base_url or "").removesuffix("/chat/completions")
-    if "?" in (table.base_url or ""):
-        raise Problem("base_url", "has a query, which would not be sent", "Remove all from the `?` on.")
-    if table.threads is not None:
-        raise Problem("threads", "means nothing to an endpoint", "Remove it.")
-    if table.credential is not None:
-        check_name("credential", table.credential)
-    ca_file = None if table.ca_file is None else str(check_path("ca_file", table.ca_file, relative_to))
-    return replace(table, base_url=base_url, ca_file=ca_file)
 
 
 def _check_references(file: UserFile) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from sidecar.config.problem import Problem
-from sidecar.net.addresses import ascii_host, host_of, is_loopback, origin_of
+from sidecar.net.addresses import ascii_host, is_unencrypted, origin_of
 from sidecar.protocol.errors import SidecarError
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -33,7 +33,7 @@ def check_origin(key: str, url: str) -> str:
         ) from None
 
 
-def check_base_url(key: str, url: str) -> str:
+def check_base_url(key: str, url: str, *, allow_http: bool = False) -> str:
     """The address without its query and its last slash."""
     origin = check_origin(key, url)
     parts = urlsplit(url.strip())
@@ -43,7 +43,7 @@ def check_base_url(key: str, url: str) -> str:
             "holds a user name or password",
             'Remove them. For SearXNG, set `basic_auth = "NAME"` and run `sidecar login NAME`.',
         )
-    if parts.scheme == "http" and not is_loopback(host_of(origin)):
+    if is_unencrypted(origin) and not allow_http:
         raise Problem(
             key,
             "would send queries unencrypted: http is for loopback alone",

@@ -1,4 +1,6 @@
-"""From the user's `[model]` table to a model that may be used, with its key."""
+"""From one of the user's model tables to a model that may be used, with its key."""
+
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -8,22 +10,28 @@ from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key
 from sidecar.paths import key_variable
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import DEFAULT_MODEL
 
 
 class ModelChoice(Struct, frozen=True):
+    id: str
     table: ModelTable
     key: str | None = None
 
 
-async def choose(table: ModelTable, config: Config, keys: Keys) -> ModelChoice:
+def name_of(table: ModelTable) -> str | None:
+    return Path(table.path).stem if table.path else table.name
+
+
+async def choose(table: ModelTable, config: Config, keys: Keys, model_id: str = DEFAULT_MODEL) -> ModelChoice:
     if refusal := config.model_refusal(table):
         raise refusal
     if table.credential is None:
-        return ModelChoice(table)
+        return ModelChoice(model_id, table)
     fix = f"Run `sidecar login {table.credential}`, or set {key_variable(table.credential)}."
     if (key := await keys.get(config, table.credential)) is None:
         raise SidecarError("no_key", "There is no key for the model's server.", fix)
     try:
-        return ModelChoice(table, check_key(key, "The model's key"))
+        return ModelChoice(model_id, table, check_key(key, "The model's key"))
     except SidecarError as error:
         raise SidecarError("no_key", error.message, fix) from None

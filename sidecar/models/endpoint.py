@@ -5,30 +5,41 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from sidecar.config.schema import ModelTable
-from sidecar.models.base import SILENCE_SECONDS, OnText, Prompt, Reply, ToolsRefused, Traits
+from sidecar.models.base import (
+    SILENCE_SECONDS,
+    Json,
+    OnText,
+    OnThinking,
+    Prompt,
+    Reply,
+    Sampling,
+    Thought,
+    ToolsRefused,
+    Traits,
+)
+from sidecar.models.discovery import model_names, model_traits
 from sidecar.models.estimate import estimate_tokens
-from sidecar.models.failures import went_silent
-from sidecar.models.markers import Markers
-from sidecar.models.openai_form import Json, messages_of, tools_of
-from sidecar.models.refusals import refusal, refuses_tools, words_of
+from sidecar.models.failures import prompt_too_long, require_substance, went_silent
+from sidecar.models.output import Output
+from sidecar.models.refusals import may_be_about_a_field, refusal, refuses_tools, words_of
+from sidecar.models.request import Dialect
 from sidecar.models.stream import Completion, ErrorEvent, events, not_a_model
-from sidecar.net.addresses import origin_of
+from sidecar.net.addresses import is_unencrypted, origin_of
 from sidecar.net.body import read_body
 from sidecar.net.errors import broken_exchange
 from sidecar.net.http import Http
-from sidecar.net.message import HttpRequest, Stream
+from sidecar.net.message import Dial, HttpRequest, Stream
+from sidecar.net.private import private_dial
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import ModelState
-from sidecar.text import clean_line
 
-_LOOKUP_SECONDS = 5.0
 _MAX_BODY_BYTES = 8 * 2**20
-_MARKERS = Markers()
+_TOKENS_FOR_THINKING = 2048
 
 
 class Endpoint:
@@ -38,39 +49,26 @@ class Endpoint:
         self.failure: SidecarError | None = None
         self._table = table
         self._key = key
+        self._sampling = Sampling(table.temperature, table.max_tokens)
         self._base_url = table.base_url
         self._origin = origin_of(table.base_url)
         self._ca_file = Path(table.ca_file) if table.ca_file else None
         self._on_change = on_change
         self._http = Http()
         self._traits: Traits | None = None
-        self._limit_field = "max_tokens"
-        self._takes_temperature = True
+        # A server may refuse a field only in a short step, or only beside tools, so each kind learns alone.
+        self._dialects: dict[tuple[bool, bool], Dialect] = {}
+        self._always_thinks = False
+        self._may_think_untagged = True
 
     async def traits(self) -> Traits:
-        """llama-server drops tools silently where the template has none, but says so at /props."""
         if not self._traits:
-            properties = await self._look_up(self._base_url.removesuffix("/v1") + "/props")
-            template = _dig(properties, "chat_template")
-            drops_tools = _dig(properties, "chat_template_caps", "supports_tools") is False or (
-                isinstance(template, str) and bool(template) and "tool" not in template
-            )
-            window = _dig(properties, "default_generation_settings", "n_ctx")
-            context = (
-                min(self._table.context, window)
-                if isinstance(window, int) and window > 0
-                else self._table.context
-            )
-            self._traits = Traits(context, calls_tools=not drops_tools)
+            table = self._table
+            self._traits = await model_traits(self._look_up, self._base_url, table.name, table.context)
         return self._traits
 
     async def names(self) -> list[str] | None:
-        listed = _dig(await self._look_up(f"{self._base_url}/models"), "data")
-        if not isinstance(listed, list):
-            return None
-        return [
-            clean_line(name, 200) for entry in listed[:1000] if isinstance(name := _dig(entry, "id"), str)
-        ]
+        return await model_names(self._look_up, self._base_url)
 
     async def count(self, prompt: Prompt) -> int:
         return await asyncio.to_thread(estimate_tokens, prompt)
@@ -81,17 +79,24 @@ class Endpoint:
         chosen = next((word for word in said if word in choices), None)
         return [float(word == chosen) if chosen else 1 / len(words) for word in choices]
 
-    async def write(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+    async def write(
+        self, prompt: Prompt, on_text: OnText | None = None, on_thinking: OnThinking | None = None
+    ) -> Reply:
         try:
-            async with asyncio.timeout(SILENCE_SECONDS) as silence:
-                while not (reply := await self._exchange(prompt, on_text, silence)):
-                    pass
-        except TimeoutError:
-            raise self._failed(went_silent()) from None
+            if prompt.is_short_step:
+                reply = await self._write_short_step(prompt, on_thinking)
+                if on_text and reply.text:
+                    on_text(reply.text)
+            else:
+                prompt = self._sampling.applied_to(prompt)
+                limit = prompt.max_tokens or await self._room(prompt)
+                reply = await self._complete(replace(prompt, max_tokens=limit), on_text, on_thinking)
         except SidecarError as error:
-            raise self._failed(error) from None
+            self._traits = None  # It may come back with another model.
+            self._become("failed", error)
+            raise
         self._become("ready", None)
-        return reply
+        return require_substance(reply)
 
     def anticipate(self, prompt: Prompt) -> None:
         """A server would charge for it, or keep others waiting."""
@@ -99,29 +104,76 @@ class Endpoint:
     async def aclose(self) -> None:
         await self._http.aclose()
 
-    async def _exchange(
-        self, prompt: Prompt, on_text: OnText | None, silence: asyncio.Timeout
-    ) -> Reply | None:
-        """None if the server turned down a field that the next request will do without."""
-        body = self._body(prompt)
-        request = HttpRequest(url=f"{self._base_url}/chat/completions", headers=self._headers(), json=body)
-        async with self._http.stream(request, ca_file=self._ca_file) as stream:
-            if stream.status == 200:
-                return await self._read(stream, Completion(on_text, expect_calls=bool(prompt.tools)), silence)
-            words = words_of(await read_body(stream.chunks, "", _MAX_BODY_BYTES, self._origin), self._key)
-        if "tools" in body and refuses_tools(words):
-            self._traits = Traits((await self.traits()).context, calls_tools=False)
-            raise ToolsRefused
-        # OpenAI's reasoning models refuse the two fields that every other server expects.
-        if stream.status == 400 and "max_tokens" in body and "max_completion_tokens" in words:
-            self._limit_field = "max_completion_tokens"
-        elif stream.status == 400 and "temperature" in body and "temperature" in words:
-            self._takes_temperature = False
-        else:
-            raise refusal(self._origin, stream.status, words)
-        return None
+    async def _room(self, prompt: Prompt) -> int:
+        if (room := (await self.traits()).context - await self.count(prompt)) <= 0:
+            raise prompt_too_long()
+        return room
 
-    async def _read(self, stream: Stream, completion: Completion, silence: asyncio.Timeout) -> Reply:
+    async def _write_short_step(self, prompt: Prompt, on_thinking: OnThinking | None) -> Reply:
+        """Try the step's own small limit, and add room if the model turns out to think regardless."""
+
+        def report(thought: Thought) -> None:
+            if on_thinking:  # A short step's text is not streamed, so there is none to retract.
+                on_thinking(Thought(thought.text))
+
+        if prompt.max_tokens and not self._always_thinks:
+            reply = await self._complete(prompt, None, report)
+            # Thinking with no opening tag looks like a long-winded reply, until one has been seen to its end.
+            may_be_thinking = reply.has_thought or not reply.text or self._may_think_untagged
+            if reply.stop != "length" or not may_be_thinking:
+                return reply
+            self._always_thinks = reply.has_thought or not reply.text
+        limit = max(min(await self._room(prompt), _TOKENS_FOR_THINKING), prompt.max_tokens or 0)
+        # Some models think in circles at temperature 0, so here the user's own counts.
+        roomy = replace(self._sampling.applied_to(prompt), max_tokens=limit)
+        reply = await self._complete(roomy, None, report)
+        self._always_thinks |= reply.has_thought
+        self._may_think_untagged = False
+        return reply
+
+    async def _complete(
+        self, prompt: Prompt, on_text: OnText | None, on_thinking: OnThinking | None
+    ) -> Reply:
+        output = Output(on_text, on_thinking, tools=[tool.name for tool in prompt.tools])
+        completion = Completion(output)
+        await self._negotiate(prompt, completion)
+        if completion.stop == "complete" and not prompt.is_short_step:
+            self._may_think_untagged = output.has_retracted
+        return completion.reply()
+
+    async def _negotiate(self, prompt: Prompt, completion: Completion) -> None:
+        """Send the request, again without whatever the server refuses, and remember the form that worked."""
+        offers_tools = bool(prompt.tools) and prompt.may_call
+        kind = (prompt.is_short_step, offers_tools)
+        dialect = self._dialects.get(kind, Dialect())
+        while refused := await self._exchange(dialect.body(prompt, self._table.name), completion):
+            status, words = refused
+            if may_be_about_a_field(status, words) and (adapted := dialect.after_refusal(prompt, words)):
+                dialect = adapted
+            elif offers_tools and refuses_tools(words):
+                self._traits = Traits((await self.traits()).context, calls_tools=False)
+                raise ToolsRefused
+            else:
+                raise refusal(self._origin, status, words)
+        self._dialects[kind] = dialect
+
+    async def _exchange(self, body: Json, completion: Completion) -> tuple[int, str] | None:
+        """Read the reply into `completion`, or give the status and the words of a refusal."""
+        request = HttpRequest(url=f"{self._base_url}/chat/completions", headers=self._headers(), json=body)
+        try:
+            async with (
+                asyncio.timeout(SILENCE_SECONDS) as silence,
+                self._http.stream(request, ca_file=self._ca_file, dial=await self._dial()) as stream,
+            ):
+                if stream.status == 200:
+                    await self._read(stream, completion, silence)
+                    return None
+                said = await read_body(stream.chunks, "", _MAX_BODY_BYTES, self._origin)
+        except TimeoutError:
+            raise went_silent() from None
+        return stream.status, words_of(said, self._key)
+
+    async def _read(self, stream: Stream, completion: Completion, silence: asyncio.Timeout) -> None:
         content_type = stream.headers.get("content-type", "")
         if "html" in content_type:
             raise not_a_model()
@@ -133,49 +185,28 @@ class Endpoint:
                     break
         except ErrorEvent as error:
             raise refusal(self._origin, None, words_of(error.args[0], self._key)) from None
-        if not (completion.is_over or completion.finish_reason):
+        if not (completion.is_over or completion.stop):
             raise broken_exchange(self._origin)
-        return completion.reply()
 
-    def _body(self, prompt: Prompt) -> Json:
-        messages = messages_of(prompt, _MARKERS, lambda arguments: msgspec.json.encode(arguments).decode())
-        if prompt.opening:  # Few servers let a reply be begun for their model.
-            messages[-1]["content"] += "\n\n" + _MARKERS.defuse(prompt.opening)
-        body: Json = {"messages": messages, "stream": True, self._limit_field: prompt.max_tokens}
-        if self._table.name:
-            body["model"] = self._table.name
-        if self._takes_temperature:
-            body["temperature"] = prompt.temperature
-        if prompt.tools:
-            body["tools"] = tools_of(prompt)
-            body["tool_choice"] = "auto" if prompt.may_call else "none"
-        return body
+    async def _dial(self) -> Dial | None:
+        return await private_dial(self._origin) if is_unencrypted(self._origin) else None
 
     def _headers(self) -> dict[str, str]:
         return {"authorization": f"Bearer {self._key}"} if self._key else {}
 
-    async def _look_up(self, url: str) -> object:
+    async def _look_up(self, url: str, body: Json | None, seconds: float) -> object:
         """None where the server has no such page. If it is down, the request that matters will say so."""
         with suppress(SidecarError, TimeoutError, ValueError, RecursionError):
-            async with asyncio.timeout(_LOOKUP_SECONDS):
-                request = HttpRequest(url=url, headers=self._headers())
-                reply = await self._http.send(request, max_bytes=_MAX_BODY_BYTES, ca_file=self._ca_file)
+            async with asyncio.timeout(seconds):
+                request = HttpRequest(url=url, headers=self._headers(), json=body)
+                reply = await self._http.send(
+                    request, max_bytes=_MAX_BODY_BYTES, ca_file=self._ca_file, dial=await self._dial()
+                )
             return msgspec.json.decode(reply.body) if reply.status == 200 else None
         return None
-
-    def _failed(self, error: SidecarError) -> SidecarError:
-        self._traits = None  # It may come back with another model.
-        self._become("failed", error)
-        return error
 
     def _become(self, state: ModelState, failure: SidecarError | None) -> None:
         changed = state != self.state
         self.state, self.failure = state, failure
         if changed:
             self._on_change()
-
-
-def _dig(value: Any, *path: str) -> object:
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value

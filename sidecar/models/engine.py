@@ -10,12 +10,12 @@ from typing import Any, cast
 import llama_cpp
 from llama_cpp import Llama
 
-from sidecar.models.base import OnText, Prompt, Reply, Traits
+from sidecar.models.base import OnText, OnThinking, Prompt, Reply, Stop, Traits
 from sidecar.models.jobs import Load
 from sidecar.models.markers import Markers
 from sidecar.models.memory import Memory
-from sidecar.models.output import Output
-from sidecar.models.template import ChatTemplate
+from sidecar.models.output import THINKING_TAGS, Output
+from sidecar.models.template import ChatTemplate, open_thinking
 
 _MARKER_ATTRIBUTES = (
     llama_cpp.LLAMA_TOKEN_ATTR_CONTROL
@@ -51,9 +51,12 @@ class Engine:
         self._is_cancelled = is_cancelled
         self._abort = llama_cpp.ggml_abort_callback(lambda _: is_cancelled())
         self._on_progress = on_progress
+        markers = dict(self._markers())
+        tags = {*THINKING_TAGS, *THINKING_TAGS.values()}
+        self._thinking_tokens = {token for token, spelling in markers.items() if spelling in tags}
         self._template = ChatTemplate(
             llama.metadata.get("tokenizer.chat_template"),
-            Markers(self._marker_spellings()),
+            Markers(markers.values()),
             bos=self._spelling(llama.token_bos()),
             eos=self._spelling(llama.token_eos()),
         )
@@ -88,26 +91,42 @@ class Engine:
         odds = [math.exp(score - max(scores)) for score in scores]
         return [each / sum(odds) for each in odds]
 
-    def write(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+    def write(
+        self, prompt: Prompt, on_text: OnText | None = None, on_thinking: OnThinking | None = None
+    ) -> Reply:
         self.read(prompt)
-        room = min(prompt.max_tokens, self.traits.context - self._llama.n_tokens)
-        output = Output(on_text, expect_calls=bool(prompt.tools))
+        output = Output(
+            on_text,
+            on_thinking,
+            tools=[tool.name for tool in prompt.tools],
+            thinking_until=open_thinking(self._template.render(prompt)),
+        )
+        stop = self._generate(prompt, output)
+        return Reply(*output.finish(), stop, has_thought=output.has_thought)
+
+    def _generate(self, prompt: Prompt, output: Output) -> Stop:
+        free = self.traits.context - self._llama.n_tokens
+        room = min(prompt.max_tokens or free, free)
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         written: list[int] = []
         passages: Counter[tuple[int, ...]] = Counter()
         for token in self._llama.generate([], temp=prompt.temperature, reset=False):
             if llama_cpp.llama_vocab_is_eog(self._vocabulary, token) or self._is_cancelled():
                 break
-            text = decoder.decode(self._piece(token, with_markers=bool(prompt.tools)))
-            output.add(text)
-            if prompt.one_line and "\n" in text and written:
+            with_markers = bool(prompt.tools) or token in self._thinking_tokens
+            output.add(decoder.decode(self._piece(token, with_markers=with_markers)))
+            if prompt.one_line and "\n" in output.prose:
                 break
             written.append(token)
+            if prompt.is_short_step and output.has_thought and not output.prose:
+                room = min(room + 1, free)  # Thinking does not count against a short step's few tokens.
+            if len(written) >= room:
+                return "length"
             passages[passage := tuple(written[-_PASSAGE_TOKENS:])] += 1
-            if len(written) >= room or passages[passage] > _MOST_REPEATS:
-                return Reply(*output.finish(), cut_short=True)
+            if passages[passage] > _MOST_REPEATS:
+                return "repetition"
             self._on_progress()
-        return Reply(*output.finish())
+        return "complete"
 
     def _piece(self, token: int, *, with_markers: bool) -> bytes:
         # Llama.detokenize fails on a token of more than 32 bytes, such as a long rule of dashes.
@@ -122,7 +141,7 @@ class Engine:
             else ""
         )
 
-    def _marker_spellings(self) -> Iterator[str]:
+    def _markers(self) -> Iterator[tuple[int, str]]:
         for token in range(self._llama.n_vocab()):
             if llama_cpp.llama_vocab_get_attr(self._vocabulary, token) & _MARKER_ATTRIBUTES:
-                yield self._spelling(token)
+                yield token, self._spelling(token)

@@ -15,7 +15,10 @@ _TWO_BYTE_LETTER = re.compile(r"[\x80-\u052f]")  # Accented Latin, Greek and Cyr
 def estimate_tokens(prompt: Prompt) -> int:
     total = _PER_ENTRY
     for entry in prompt.entries:
-        total += _PER_ENTRY + _tokens(entry.text) + (_tokens(_json(entry.calls)) if entry.calls else 0)
+        total += _PER_ENTRY + _tokens(entry.text)
+        total += sum(
+            2 * _PER_ENTRY + _tokens(_json((call.id, call.name, call.arguments))) for call in entry.calls
+        )
     # The tools are our own English and JSON, which hold no surprises.
     return total + (_FOR_TOOL_INSTRUCTIONS + len(_json(prompt.tools)) // 3 if prompt.tools else 0)
 

@@ -1,6 +1,6 @@
 """What can go wrong with a model, in words for a person."""
 
-from sidecar.models.base import SILENCE_SECONDS
+from sidecar.models.base import SILENCE_SECONDS, Reply
 from sidecar.protocol.errors import SidecarError
 
 CHOOSE_A_MODEL = (
@@ -39,6 +39,32 @@ def went_silent() -> SidecarError:
         "model_failed",
         f"The model was silent for {SILENCE_SECONDS:.0f} seconds.",
         "Try again, or use a smaller model.",
+    )
+
+
+def require_substance(reply: Reply) -> Reply:
+    """Raise the cause, if a reply was stopped before it had any text or call."""
+    if reply.text or reply.calls or not reply.cut_short:
+        return reply
+    if reply.stop == "filtered":
+        raise SidecarError(
+            "model_failed",
+            "The model's server withheld the answer: its content filter stopped it.",
+            "Reword the message, or use another model.",
+        )
+    if reply.stop == "repetition":
+        raise SidecarError(
+            "model_failed",
+            "The model kept repeating itself, and never began its answer.",
+            "Try again, or use another model.",
+        )
+    # Hosted models think without showing it, so an empty reply is the only sign.
+    cause = "on thinking" if reply.has_thought else "(probably on thinking that its server does not show)"
+    raise SidecarError(
+        "model_failed",
+        f"The model used up its token limit {cause}, and never began its answer.",
+        "Give it more room with `sidecar model use --max-tokens N` or `--context N`, "
+        "or use a model that thinks less.",
     )
 
 

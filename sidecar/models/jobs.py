@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sidecar.models.base import Prompt, Reply, Traits
+from sidecar.models.base import Prompt, Reply, Thought, Traits
 from sidecar.protocol.errors import Error
 
 LOADING = 0  # The number of the job that a worker is born with.
@@ -26,11 +26,12 @@ class Job(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True, omit_defaults=True):
-    """Until it is `done`, a job sends the `text` that it writes, or an empty report as a sign of life."""
+    """Until it is `done`, a job sends its `text` or `thought`, or an empty report as a sign of life."""
 
     number: int
     done: bool = False
     text: str = ""
+    thought: Thought | None = None
     traits: Traits | None = None
     count: int = 0
     shares: tuple[float, ...] = ()

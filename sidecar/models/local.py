@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from sidecar.models.base import OnText, Prompt, Reply, Traits
-from sidecar.models.failures import bad_model_file, missing_extra, no_model_file
+from sidecar.models.base import OnText, OnThinking, Prompt, Reply, Sampling, Traits
+from sidecar.models.failures import bad_model_file, missing_extra, no_model_file, require_substance
 from sidecar.models.jobs import Job, Load, Report
 from sidecar.models.process import WorkerProcess
 from sidecar.protocol.errors import SidecarError
@@ -18,6 +18,12 @@ IDLE_SECONDS = 600.0
 
 def check_runnable(path: Path) -> None:
     """Refuse what can be refused without starting llama.cpp."""
+    check_gguf(path)
+    if not find_spec("llama_cpp"):
+        raise missing_extra()
+
+
+def check_gguf(path: Path) -> None:
     try:
         if not path.is_file():
             raise no_model_file(str(path))
@@ -26,16 +32,20 @@ def check_runnable(path: Path) -> None:
                 raise bad_model_file(str(path), "it is not a GGUF file")
     except OSError as error:
         raise bad_model_file(str(path), str(error.strerror)) from None
-    if not find_spec("llama_cpp"):
-        raise missing_extra()
 
 
 class LocalModel:
     def __init__(
-        self, load: Load, on_change: Callable[[], None], *, idle_seconds: float = IDLE_SECONDS
+        self,
+        load: Load,
+        on_change: Callable[[], None],
+        *,
+        sampling: Sampling | None = None,
+        idle_seconds: float = IDLE_SECONDS,
     ) -> None:
         self._load = load
         self._on_change = on_change
+        self._sampling = sampling or Sampling()
         self._idle_seconds = idle_seconds
         self._one_at_a_time = asyncio.Lock()
         self._process: WorkerProcess | None = None
@@ -64,10 +74,20 @@ class LocalModel:
     async def weigh(self, prompt: Prompt, words: Sequence[str]) -> Sequence[float]:
         return (await self._run(Job(0, "weigh", prompt, tuple(words)))).shares
 
-    async def write(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
-        report = await self._run(Job(0, "write", prompt), on_text)
-        assert report.reply
-        return report.reply
+    async def write(
+        self, prompt: Prompt, on_text: OnText | None = None, on_thinking: OnThinking | None = None
+    ) -> Reply:
+        prompt = prompt if prompt.is_short_step else self._sampling.applied_to(prompt)
+
+        def pass_on(report: Report) -> None:
+            if report.thought and on_thinking:
+                on_thinking(report.thought)
+            if report.text and on_text:
+                on_text(report.text)
+
+        reply = (await self._run(Job(0, "write", prompt), pass_on)).reply
+        assert reply
+        return require_substance(reply)
 
     def anticipate(self, prompt: Prompt) -> None:
         if self._process and self.state == "ready" and not self._one_at_a_time.locked():
@@ -78,9 +98,9 @@ class LocalModel:
         if self._process:
             await self._process.ended()
 
-    async def _run(self, job: Job, on_text: OnText | None = None) -> Report:
+    async def _run(self, job: Job, on_report: Callable[[Report], None] | None = None) -> Report:
         async with self._turn() as process:
-            return await process.run(job, on_text)
+            return await process.run(job, on_report)
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[WorkerProcess]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from sidecar.models.base import SILENCE_SECONDS, OnText, Traits
+from sidecar.models.base import SILENCE_SECONDS, Traits
 from sidecar.models.failures import bad_model_file, went_silent
 from sidecar.models.jobs import LOADING, Job, Load, Report
 from sidecar.paths import environment_without_keys
@@ -43,13 +43,13 @@ class WorkerProcess:
         if self._jobs and not self._jobs.is_closing():
             self._jobs.write(msgspec.json.encode(msgspec.structs.replace(job, number=self._number)) + b"\n")
 
-    async def run(self, job: Job, on_text: OnText | None = None) -> Report:
+    async def run(self, job: Job, on_report: Callable[[Report], None] | None = None) -> Report:
         await self.loaded()
         self.post(job)
         try:
             while not (report := await self._next_report()).done:
-                if report.text and on_text:
-                    on_text(report.text)
+                if on_report:
+                    on_report(report)
         except BaseException:
             self.post(Job(0, "stop"))
             raise

@@ -9,6 +9,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
 
 _TOO_LONG = r"(?i)context[ _](size|length|window)|prompt is too long"
+_BAD_KEY = r"(?i)api[ _]key (is )?(not valid|invalid|expired)|(valid|incorrect) api[ _]key"
 _NO_TOOLS = (
     r"(?i)not support (tool|function)|support tool use"
     r"|tools? (param|choice).{0,20}requires|tools? .{0,20}not supported"
@@ -18,13 +19,30 @@ _NO_TOOLS = (
 def words_of(body: bytes, key: str | None) -> str:
     """What the server says went wrong. Some repeat the key that they were sent."""
     try:
-        said = msgspec.json.decode(body)
+        text = clean_line(_message_in(msgspec.json.decode(body)))
     except (ValueError, RecursionError):
         return ""
-    for field in ("error", "detail", "message"):
-        said = said.get(field, said) if isinstance(said, dict) else said
-    text = clean_line(said) if isinstance(said, str) else ""
     return clean_line(text.replace(key, "[key]") if key else text, 300)
+
+
+def _message_in(said: object) -> str:
+    """Gemini wraps its error in a list, and servers built on Pydantic list each field that they refuse."""
+    match said:
+        case str():
+            return said
+        case list():
+            return " ".join(filter(None, map(_message_in, said)))
+        case {"loc": [*_, field], "msg": str(message)}:
+            return f"{field}: {message}."
+        case dict():
+            return next(
+                filter(None, (_message_in(said.get(at)) for at in ("error", "detail", "message"))), ""
+            )
+    return ""
+
+
+def may_be_about_a_field(status: int, words: str) -> bool:
+    return status in (400, 422) and not re.search(_BAD_KEY, words) and not re.search(_TOO_LONG, words)
 
 
 def refuses_tools(words: str) -> bool:
@@ -37,7 +55,7 @@ def refusal(origin: str, status: int | None, words: str) -> SidecarError:
         f"answered HTTP {status}" if status else "stopped with an error"
     )
     quoted = f"{what}: {words.rstrip('.')}." if words else f"{what}."
-    if status in (401, 403):
+    if status in (401, 403) or (status == 400 and re.search(_BAD_KEY, words)):
         return SidecarError("bad_key", f"{what}: it wants a valid key.", "Run `sidecar model use --login`.")
     if status == 402:
         return SidecarError("out_of_credit", quoted, "Add credit, or choose another model.")

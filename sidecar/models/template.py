@@ -7,14 +7,19 @@ from msgspec.structs import replace
 
 from sidecar.models.base import Entry, Prompt, ToolCall
 from sidecar.models.markers import Markers
-from sidecar.models.openai_form import messages_of, tools_of
-from sidecar.models.output import Output
+from sidecar.models.openai_form import messages_of, tools_of, without_unusable_tools
+from sidecar.models.output import THINKING_TAGS, Output
 from sidecar.protocol.tools import Tool
 
 _PROBE_TOOL = Tool(
     name="probe", description="Probe-description", input_schema={"type": "object", "properties": {}}
 )
 _PROBE_CALL = ToolCall("probe0001", "probe", {"query": "tides"})
+
+
+def open_thinking(rendered: str) -> str:
+    """The closing tag that is due, if a prompt ends by opening the model's thinking."""
+    return next((end for start, end in THINKING_TAGS.items() if rendered.rstrip().endswith(start)), "")
 
 
 class ChatTemplate:
@@ -27,10 +32,14 @@ class ChatTemplate:
         self.calls_tools = self._writes_calls_that_we_can_read()
 
     def render(self, prompt: Prompt) -> str:
+        prompt = without_unusable_tools(prompt)
         first, *rest = prompt.entries
         if first.role == "system" and not self._has_system_role:
             prompt = replace(prompt, entries=[Entry("user", f"{first.text}\n\n{rest[0].text}"), *rest[1:]])
-        return self._render(prompt) + str(self._markers.defuse(prompt.opening))
+        rendered = self._render(prompt)
+        if (prompt.is_short_step or prompt.opening) and (closing := open_thinking(rendered)):
+            rendered += f"{closing}\n\n"
+        return rendered + str(self._markers.defuse(prompt.opening))
 
     def _render(self, prompt: Prompt) -> str:
         messages = cast(Any, messages_of(prompt, self._markers, dict))
@@ -56,7 +65,7 @@ class ChatTemplate:
         shared = next(
             (at for at, (a, b) in enumerate(zip(asked, rendered, strict=False)) if a != b), len(asked)
         )
-        output = Output(None, expect_calls=True)
+        output = Output(tools=[_PROBE_TOOL.name])
         # The two may part in the middle of a marker, as `<think>` and `<tool_call>` do.
         output.add(rendered[len(asked[:shared].removesuffix("<t")) :])
         _, calls = output.finish()

@@ -69,7 +69,11 @@ class Worker:
             case "weigh":
                 return Report(job.number, True, shares=tuple(engine.weigh(job.prompt, job.words)))
             case "write":
-                reply = engine.write(job.prompt, lambda text: self._send(Report(job.number, text=text)))
+                reply = engine.write(
+                    job.prompt,
+                    lambda text: self._send(Report(job.number, text=text)),
+                    lambda thought: self._send(Report(job.number, thought=thought)),
+                )
                 return Report(job.number, True, reply=reply)
             case "read":
                 engine.read(job.prompt)

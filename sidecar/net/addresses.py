@@ -41,3 +41,8 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def is_unencrypted(origin: str) -> bool:
+    """Whether a request to it would leave this machine as plain text."""
+    return origin.startswith("http:") and not is_loopback(host_of(origin))

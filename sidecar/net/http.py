@@ -39,10 +39,11 @@ class Http:
         *,
         max_bytes: int,
         ca_file: Path | None = None,
+        dial: Dial | None = None,
         before_sending: BeforeSending | None = None,
     ) -> HttpReply:
         async with self.stream(
-            request, ca_file=ca_file, accept_encoding="gzip", before_sending=before_sending
+            request, ca_file=ca_file, accept_encoding="gzip", dial=dial, before_sending=before_sending
         ) as stream:
             coding = stream.headers.get("content-encoding", "")
             body = await read_body(stream.chunks, coding, max_bytes, origin_of(request.url))
@@ -63,9 +64,12 @@ class Http:
         # A pool knows connections by address, so two names dialled at one address would share one.
         # And it has no limit on idle connections, so it would keep every one that a burst opened.
         keep_alive = dial is None and self._in_flight < _MAX_KEPT_ALIVE
+        proxy = None if dial and dial.skips_proxy else proxy_for(origin)
         self._in_flight += 1
         try:
-            response = await self._open(built, origin, tls_context(ca_file), before_sending, keep_alive)
+            response = await self._open(
+                built, origin, proxy, tls_context(ca_file), before_sending, keep_alive
+            )
             try:
                 yield Stream(response.status_code, response.headers, _chunks(response, origin))
             finally:
@@ -81,11 +85,12 @@ class Http:
         self,
         request: httpx.Request,
         origin: str,
+        proxy: str | None,
         tls: ssl.SSLContext,
         before_sending: BeforeSending | None,
         keep_alive: bool,
     ) -> httpx.Response:
-        proxy, progress = proxy_for(origin), Progress(before_sending)
+        progress = Progress(before_sending)
         if (proxy, tls, keep_alive) not in self._transports:
             self._transports[proxy, tls, keep_alive] = Transport(proxy, tls, keep_alive=keep_alive)
         try:
@@ -97,7 +102,7 @@ class Http:
                 raise connect_failure(error, origin, proxied=proxy is not None) from None
         # The server had given up on an idle connection, as after sleep. Nothing else is ever sent twice,
         # because a search is billed each time.
-        return await self._open(request, origin, tls, before_sending, keep_alive=False)
+        return await self._open(request, origin, proxy, tls, before_sending, keep_alive=False)
 
 
 def _build(request: HttpRequest, accept_encoding: str, dial: Dial | None) -> httpx.Request:

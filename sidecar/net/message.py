@@ -37,3 +37,4 @@ class Dial(NamedTuple):
 
     address: str
     seconds: float
+    skips_proxy: bool = False

@@ -121,10 +121,14 @@ CHAT_SEND = Request("chat/send", chat.SendParams, chat.Message,
     "Runs a whole turn with Sidecar's model.")
 CHAT_EVENT = Notification("chat/event", chat.ChatEvent,
     "The progress of a `chat/send`.", "daemon")
-MODEL_STATUS = Request("model/status", Empty, models.ModelStatus,
-    "Which model is set, and whether it is loaded.")
+MODEL_LIST = Request("model/list", Empty, models.ModelList,
+    "Lists the user's models.")
+MODEL_STATUS = Request("model/status", models.ModelParams, models.ModelStatus,
+    "Describes one model, and says whether it is loaded.")
 MODEL_SAVE = Request("model/save", models.SaveModelParams, models.ModelStatus,
-    "Chooses the model.")
+    "Adds or changes a model.")
+MODEL_REMOVE = Request("model/remove", models.ModelParams, models.ModelList,
+    "Removes a model and erases its key. A model's file stays on the disk.")
 MODEL_TEST = Request("model/test", models.ModelProbeParams, models.ModelProbeResult,
-    "Has a model write a few tokens.")
+    "Has a model write a few words, call a tool and take its result.")
 # fmt: on

@@ -1,4 +1,4 @@
-"""The model that answers."""
+"""The models that answer."""
 
 from typing import Annotated, Literal
 
@@ -7,21 +7,42 @@ from msgspec import Meta
 from sidecar.protocol.base import Params, Slot, Value
 from sidecar.protocol.reasons import Reason
 
+DEFAULT_MODEL = "default"
+MAX_TOKENS = 2**24
+
 ModelState = Literal["none", "idle", "loading", "ready", "failed"]
+ToolUse = Literal["called", "unused", "routed"]
+ModelId = Annotated[str, Meta(description="The NAME of `[models.NAME]`, or `default` for `[model]`.")]
 
 
 class ModelStatus(Value, frozen=True, kw_only=True):
     state: ModelState
+    id: ModelId | None = None
     name: str | None = None
     path: str | None = None
     base_url: str | None = None
     context: int | None = None
+    allow_http: bool | None = None
+    temperature: float | None = None
+    max_tokens: int | None = None
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
 
 
-class SaveModelParams(Params, frozen=True, kw_only=True):
+class ModelList(Value, frozen=True, kw_only=True):
+    """The default comes first."""
+
+    models: list[ModelStatus]
+
+
+class ModelParams(Params, frozen=True, kw_only=True):
+    """With no `id`, the default model."""
+
+    id: ModelId | None = None
+
+
+class SaveModelParams(ModelParams, frozen=True, kw_only=True):
     """A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept."""
 
     path: str | None = None
@@ -29,6 +50,18 @@ class SaveModelParams(Params, frozen=True, kw_only=True):
     name: str | None = None
     key: Annotated[str, Meta(description="Kept only while the origin is. Empty removes it.")] | None = None
     context: Annotated[int, Meta(ge=256, description="The context window, in tokens.")] | None = None
+    allow_http: (
+        Annotated[
+            bool, Meta(description="Allows `http` on a private network. Kept only while the origin is.")
+        ]
+        | None
+    ) = None
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: (
+        Annotated[int, Meta(ge=1, le=MAX_TOKENS, description="The limit of an answer, with its thinking.")]
+        | None
+    ) = None
+    unset: tuple[Literal["temperature", "maxTokens"], ...] = ()
 
 
 class ModelProbeParams(SaveModelParams, frozen=True, kw_only=True):
@@ -41,6 +74,17 @@ class ModelProbeResult(Value, frozen=True, kw_only=True):
     ok: bool
     ms: int
     names: Annotated[list[str], Meta(description="The models that an endpoint offers.")] | None = None
+    text: Annotated[str, Meta(description="The start of what the model wrote.")] | None = None
+    tools: (
+        Annotated[
+            ToolUse,
+            Meta(
+                description="It `called` a test tool, left it `unused`, or takes no tools and is `routed`. "
+                "None of these is a failure."
+            ),
+        ]
+        | None
+    ) = None
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None

@@ -1,6 +1,4 @@
-import os
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
@@ -22,14 +20,6 @@ def model(run, home, searx):
     fake = run(FakeModel())
     home.add(fake.toml(context=2048))
     return fake
-
-
-@pytest.fixture(scope="session")
-def gguf():
-    """SmolLM2-135M-Instruct, as `python -m tests.support.smollm 135M FOLDER` makes it."""
-    if not (path := os.environ.get("SIDECAR_TEST_MODEL")):
-        pytest.skip("SIDECAR_TEST_MODEL is not set")
-    return Path(path)
 
 
 @pytest.fixture(scope="session")

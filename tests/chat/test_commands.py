@@ -150,3 +150,18 @@ def test_the_file_to_pull_is_never_a_guess():
     assert (pick_file("a/b", names, None), pick_file("a/b", names, "F16")) == ("a-q8_0.gguf", "a-f16.gguf")
     with pytest.raises(SidecarError, match="No one file"):
         pick_file("a/b", names, "a-")
+
+
+@pytest.mark.parametrize("wanted", ["Q6_K", "F16", "Q6_K_L", "BF16"])
+def test_a_whole_name_wins_over_one_that_contains_it(wanted):
+    names = ["a-Q6_K.gguf", "a-Q6_K_L.gguf", "a-F16.gguf", "a-BF16.gguf"]
+    assert pick_file("a/b", names, wanted.lower()) == f"a-{wanted}.gguf"
+
+
+def test_a_further_model_is_added_listed_and_removed(home, model):
+    options = ("--id", "warm", "--name", model.name, "--temperature", "0.7", "--max-tokens", "900")
+    assert "sidecar model test warm" in home.cli("model", "use", model.base_url, *options).stderr
+    assert home.cli("model", "remove").returncode == 0
+    assert home.cli("model").stdout == (
+        f"warm: {model.name} at {model.base_url} (4096 tokens, temperature 0.7, answers up to 900, idle)\n"
+    )

@@ -1,11 +1,15 @@
-"""model/status, model/save and model/test."""
+"""Listing, saving, removing and testing models."""
+
+import tomllib
 
 import pytest
 
+from sidecar.net.private import private_address
+from sidecar.protocol.errors import SidecarError
 from tests.chat.helpers import ending, send
 from tests.support.daemon import FILE_KEYS
 from tests.support.fake_model import HELLO, FakeModel
-from tests.support.http_server import json_reply
+from tests.support.http_server import LoopbackServer, json_reply
 
 KEY = "sk-model-7c1e95a0"
 
@@ -114,3 +118,94 @@ async def test_a_running_turn_finishes_on_the_model_that_it_began_with(run, mode
     model.release()
     assert (await client.result(running))["text"] == HELLO
     assert (len(model.requests), len(other.requests)) == (1, 1)
+
+
+async def test_further_models_are_saved_listed_tested_and_removed_by_id(run, home, hosted, client):
+    other = run(FakeModel())
+    await save(client, other)
+    await save(client, hosted, id="big", key=KEY)
+    assert tomllib.loads(home.config.read_text())["models"]["big"]["credential"] == "model-big"
+    assert (await client.call("model/test", id="big"))["ok"]
+    listed = (await client.call("model/list"))["models"]
+    assert [(each["id"], each["state"]) for each in listed] == [("default", "idle"), ("big", "ready")]
+    assert listed[1] == await client.call("model/status", id="big")
+    assert other.requests == other.asides == []
+
+    assert (await client.call("model/remove", id="big"))["models"] == listed[:1]
+    assert KEY not in (home.path / "data" / "keys.json").read_text()
+    assert (await client.call("model/remove"))["models"] == []
+    assert (await client.call("model/status"))["state"] == "none"
+    assert "# Mine." in home.config.read_text()
+
+
+async def test_a_key_that_two_models_share_outlives_one_of_them(home, hosted, client):
+    await save(client, hosted, key=KEY)
+    home.add(hosted.toml().replace("[model]", "[models.twin]") + 'credential = "model"\n')
+    await client.call("model/remove")
+    assert (await client.call("model/test", id="twin"))["ok"]
+
+
+@pytest.mark.parametrize("method", ["model/status", "model/remove", "model/save"])
+async def test_an_unknown_id_is_not_taken_for_the_default(model, client, method):
+    refused = await client.fails(method, id="bgi")
+    assert (refused.reason, "default" in refused.fix) == ("not_found", True)
+
+
+async def test_the_organisation_binds_every_model(home, model, client):
+    await save(client, model, id="big")
+    home.policy.write_text('[model]\norigins = ["https://llm.example.invalid"]\n')
+    assert [each["reason"] for each in (await client.call("model/list"))["models"]] == [
+        "forbidden_by_org"
+    ] * 2
+    assert (await client.call("model/test", id="big"))["reason"] == "forbidden_by_org"
+    assert model.requests == model.asides == []
+
+
+async def test_temperature_and_limit_are_sent_until_they_are_unset(model, client):
+    await client.call("model/save", temperature=0.6, maxTokens=9000)
+    await send(client, mode="search")
+    await client.call("model/save", unset=["temperature", "maxTokens"])
+    await send(client, "When is low tide in Lisbon?")
+    chosen, usual = model.bodies
+    assert (chosen["temperature"], chosen["max_tokens"]) == (0.6, 9000)
+    assert (usual["temperature"], usual["max_tokens"] < 2048) == (0, True)
+
+
+async def test_a_file_that_is_no_gguf_is_not_saved(home, client):
+    (path := home.path / "model.gguf").write_text("<html>Sign in</html>")
+    assert "not a GGUF file" in (await client.fails("model/save", path=str(path))).message
+    assert not home.config.exists()
+
+
+async def test_http_is_saved_only_for_a_private_network_and_only_if_allowed(home, client):
+    """Saving connects to nothing."""
+    private, public = "http://192.168.1.20:11434/v1", "http://203.0.113.5/v1"
+    assert "--allow-http" in (await client.fails("model/save", baseUrl=private)).fix
+    assert (await client.fails("model/save", baseUrl=public, allowHttp=True)).reason == "invalid_params"
+    assert (await client.call("model/save", baseUrl=private, allowHttp=True))["allowHttp"]
+    assert (await client.fails("model/save", baseUrl="http://10.0.0.7/v1")).reason == "invalid_params"
+
+    home.policy.write_text("[search]\nrequire_https = true\n")
+    assert (await client.call("model/status"))["reason"] == "forbidden_by_org"
+
+
+async def test_a_private_name_is_dialled_at_its_address_and_not_through_a_proxy(
+    run, model, client, monkeypatch
+):
+    async def resolve(host, *args, **kwargs):
+        assert host == "llm.home.invalid"
+        return [(0, 0, 0, "", ("127.0.0.1", 0))]
+
+    proxy = run(LoopbackServer())
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    monkeypatch.setattr("anyio.getaddrinfo", resolve)
+    await client.call("model/save", baseUrl=f"http://llm.home.invalid:{model.port}/v1", allowHttp=True)
+    assert (await send(client))["text"] == HELLO
+    assert (model.requests[0].headers["host"], proxy.requests) == (f"llm.home.invalid:{model.port}", [])
+
+
+def test_of_a_names_addresses_only_a_private_one_is_chosen():
+    found = ["203.0.113.5", "fe80::1", "fd00::7", "100.101.102.103"]
+    assert private_address("http://llm", found) == "100.101.102.103"
+    with pytest.raises(SidecarError, match="not on a private network"):
+        private_address("http://llm", found[:2])

@@ -70,7 +70,8 @@ async def test_an_invented_tool_is_refused_to_the_model(model, client):
 async def test_a_model_that_never_stops_calling_is_told_to_answer(model, searx, client):
     model.script(*(calls("web_search", query=f"tides {n}") for n in range(4)))
     assert (await send(client))["status"] == "answered"
-    assert [body["tool_choice"] for body in model.bodies] == ["auto"] * 4 + ["none"]
+    assert ["tools" in body for body in model.bodies] == [True] * 4 + [False]
+    assert [each["role"] for each in model.bodies[-1]["messages"]] == ["system", "user"]
 
 
 async def test_a_failed_call_ends_the_turn_with_no_answer_in_its_place(model, searx, client):

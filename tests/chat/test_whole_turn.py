@@ -1,14 +1,10 @@
 """A turn with nothing faked but the page: a real daemon, real searx and a real model."""
 
-import socket
-import subprocess
-
-import httpx
 import pytest
 
 from tests.chat.helpers import choose, send, start, warnings
 from tests.support.http_server import LoopbackServer, json_reply
-from tests.support.programs import require, running, wait_until_ready
+from tests.support.model_servers import llama_server
 from tests.support.searx import real_searx
 
 HITS = [
@@ -34,21 +30,9 @@ def in_the_worker(gguf, local_extra):
 
 
 @pytest.fixture
-def in_llama_server(gguf, run):
-    with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        port = placeholder.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --ctx-size 2048 --threads 1 --parallel 1 --jinja".split()
-    command = [require("llama-server"), "--model", gguf, *options]
-    server = run(running(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
-
-    def is_ready():
-        try:
-            return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
-        except httpx.TransportError:
-            return False
-
-    wait_until_ready(server, is_ready)
-    return f'[model]\nbase_url = "http://127.0.0.1:{port}/v1"\n'
+def in_llama_server(gguf, run, tmp_path):
+    url = run(llama_server(tmp_path, "--model", gguf, "--ctx-size", "2048"))
+    return f'[model]\nbase_url = "{url}"\n'
 
 
 @pytest.mark.parametrize("model_table", ["in_the_worker", "in_llama_server"])

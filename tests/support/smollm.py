@@ -17,6 +17,7 @@ from huggingface_hub import snapshot_download
 REVISIONS = {
     "135M": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
     "360M": "a10cc1512eabd3dde888204e902eca88bddb4951",
+    "1.7B": "31b70e2e869a7173562077fd711b654946d38674",
 }
 FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 

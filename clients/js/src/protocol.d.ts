@@ -61,11 +61,15 @@ export interface Requests {
   "turn/end": { params: EndTurnParams; result: Message };
   /** Runs a whole turn with Sidecar's model. */
   "chat/send": { params: SendParams; result: Message };
-  /** Which model is set, and whether it is loaded. */
-  "model/status": { params: Empty; result: ModelStatus };
-  /** Chooses the model. */
+  /** Lists the user's models. */
+  "model/list": { params: Empty; result: ModelList };
+  /** Describes one model, and says whether it is loaded. */
+  "model/status": { params: ModelParams; result: ModelStatus };
+  /** Adds or changes a model. */
   "model/save": { params: SaveModelParams; result: ModelStatus };
-  /** Has a model write a few tokens. */
+  /** Removes a model and erases its key. A model's file stays on the disk. */
+  "model/remove": { params: ModelParams; result: ModelList };
+  /** Has a model write a few words, call a tool and take its result. */
   "model/test": { params: ModelProbeParams; result: ModelProbeResult };
 }
 
@@ -279,6 +283,8 @@ export interface InitializationOptions {
 
 /** Any other LSP field is accepted and ignored. */
 export interface InitializeParams {
+  /** `connect` and `serve --stdio` end with this process. */
+  processId?: unknown;
   rootUri?: string;
   workspaceFolders?: WorkspaceFolder[];
   initializationOptions?: InitializationOptions;
@@ -318,8 +324,21 @@ export interface ModeInfo {
   label: string;
 }
 
+/** The default comes first. */
+export interface ModelList {
+  models: ModelStatus[];
+}
+
+/** With no `id`, the default model. */
+export interface ModelParams {
+  /** The NAME of `[models.NAME]`, or `default` for `[model]`. */
+  id?: string;
+}
+
 /** The model as it would be saved; with no field, the saved one. */
 export interface ModelProbeParams {
+  /** The NAME of `[models.NAME]`, or `default` for `[model]`. */
+  id?: string;
   path?: string;
   baseUrl?: string;
   name?: string;
@@ -327,6 +346,12 @@ export interface ModelProbeParams {
   key?: string;
   /** The context window, in tokens. */
   context?: number;
+  /** Allows `http` on a private network. Kept only while the origin is. */
+  allowHttp?: boolean;
+  temperature?: number;
+  /** The limit of an answer, with its thinking. */
+  maxTokens?: number;
+  unset?: ("maxTokens" | "temperature")[];
   /** A newer request in the same slot supersedes this one. */
   slot?: string;
 }
@@ -336,6 +361,10 @@ export interface ModelProbeResult {
   ms: number;
   /** The models that an endpoint offers. */
   names?: string[];
+  /** The start of what the model wrote. */
+  text?: string;
+  /** It `called` a test tool, left it `unused`, or takes no tools and is `routed`. None of these is a failure. */
+  tools?: "called" | "routed" | "unused";
   reason?: Reason;
   message?: string;
   fix?: string;
@@ -343,10 +372,15 @@ export interface ModelProbeResult {
 
 export interface ModelStatus {
   state: "failed" | "idle" | "loading" | "none" | "ready";
+  /** The NAME of `[models.NAME]`, or `default` for `[model]`. */
+  id?: string;
   name?: string;
   path?: string;
   baseUrl?: string;
   context?: number;
+  allowHttp?: boolean;
+  temperature?: number;
+  maxTokens?: number;
   reason?: Reason;
   message?: string;
   fix?: string;
@@ -484,6 +518,8 @@ export interface RuleInfo {
 
 /** A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept. */
 export interface SaveModelParams {
+  /** The NAME of `[models.NAME]`, or `default` for `[model]`. */
+  id?: string;
   path?: string;
   baseUrl?: string;
   name?: string;
@@ -491,6 +527,12 @@ export interface SaveModelParams {
   key?: string;
   /** The context window, in tokens. */
   context?: number;
+  /** Allows `http` on a private network. Kept only while the origin is. */
+  allowHttp?: boolean;
+  temperature?: number;
+  /** The limit of an answer, with its thinking. */
+  maxTokens?: number;
+  unset?: ("maxTokens" | "temperature")[];
 }
 
 /** Fields left out are kept; a new provider needs `kind`. A changed origin needs its key again. */

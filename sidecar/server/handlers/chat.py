@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import Message, SendParams
-from sidecar.protocol.models import ModelProbeParams, ModelProbeResult, ModelStatus, SaveModelParams
+from sidecar.protocol.models import (
+    ModelList,
+    ModelParams,
+    ModelProbeParams,
+    ModelProbeResult,
+    ModelStatus,
+    SaveModelParams,
+)
 from sidecar.server.context import Context, handles
 
 if TYPE_CHECKING:
@@ -22,9 +29,19 @@ async def send(context: Context, params: SendParams) -> Message:
     return await chat.send(context, params.session_id, params.text)
 
 
+@handles(methods.MODEL_LIST)
+async def list_models(context: Context, params: Empty) -> ModelList:
+    return _settings(context).list()
+
+
 @handles(methods.MODEL_STATUS)
-async def model_status(context: Context, params: Empty) -> ModelStatus:
-    return _settings(context).status()
+async def model_status(context: Context, params: ModelParams) -> ModelStatus:
+    return _settings(context).status(params)
+
+
+@handles(methods.MODEL_REMOVE, writes=True)
+async def remove_model(context: Context, params: ModelParams) -> ModelList:
+    return await _settings(context).remove(params)
 
 
 @handles(methods.MODEL_SAVE, writes=True)

@@ -1,0 +1,65 @@
+"""Models that think before they answer, behind servers that each have rules of their own."""
+
+import pytest
+
+from tests.chat.helpers import ending, send
+from tests.support.fake_model import HELLO, says
+from tests.support.hosted_models import THINKERS, Gemini, Thinker, error
+
+
+@pytest.fixture
+def use(run, home, searx):
+    def use(kind, *settings):
+        server = run(kind())
+        home.add(server.toml() + "".join(settings))
+        return server
+
+    return use
+
+
+@pytest.mark.parametrize("kind", THINKERS)
+async def test_a_thinking_model_passes_its_test(use, client, kind):
+    use(kind)
+    tested = await client.call("model/test")
+    assert (tested["ok"], tested["text"], tested["tools"]) == (True, HELLO, "called")
+
+
+async def test_what_a_server_refused_is_not_sent_again(use, client):
+    server = use(Gemini)
+    await client.call("model/test")
+    first = len(server.bodies)
+    await client.call("model/test")
+    assert (first, len(server.bodies) - first) == (6, 3)
+
+
+@pytest.mark.parametrize("kind", [Thinker, Gemini])
+async def test_thinking_that_uses_up_the_limit_is_named(use, client, kind):
+    use(kind, "max_tokens = 100\n")
+    answer, tested = await send(client), await client.call("model/test")
+    assert ending(answer) == ("failed", "model_failed")
+    assert ("thinking" in answer["text"], "--max-tokens" in answer["fix"]) == (True, True)
+    assert (tested["ok"], "thinking" in tested["message"]) == (False, True)
+
+
+async def test_a_model_that_writes_nothing_fails_its_test(model, client):
+    model.script(says(" "))
+    assert (await client.call("model/test"))["message"] == "The model replied with no text."
+
+
+async def test_a_test_says_what_became_of_the_tool(model, client):
+    assert (await client.call("model/test"))["tools"] == "unused"
+    model.script(says("Hello"), error("gemma:2b does not support tools"))
+    assert (await client.call("model/test"))["tools"] == "routed"
+
+
+async def test_errors_in_a_list_are_read_and_a_bad_key_is_known_by_its_words(model, client):
+    model.script(Gemini.error("User location is not supported."))
+    assert "User location is not supported." in (await send(client))["text"]
+    model.script(Gemini.error("API key not valid. Please pass a valid API key."))
+    assert (await client.call("model/test"))["reason"] == "bad_key"
+
+
+async def test_a_limit_above_the_servers_own_is_left_out(model, client):
+    model.script(error("max_tokens is too large. This model supports at most 512 completion tokens."))
+    assert (await send(client))["text"] == HELLO
+    assert ["max_tokens" in body for body in model.bodies] == [True, False]
