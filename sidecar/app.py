@@ -11,6 +11,7 @@ from sidecar.admin.watch import Watcher
 from sidecar.chat.turns import Turns
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
+from sidecar.documents.workers import Workers
 from sidecar.fetch.service import Fetcher
 from sidecar.models.host import ModelHost
 from sidecar.offload import WorkerLoop
@@ -44,7 +45,9 @@ class App:
         self.watcher.listeners.append(consent.review)
         self.sessions.listeners.append(lambda record: consent.review())
 
-        searcher = Searcher(self.keys, network, paths.cache / "folders")
+        workers = Workers()
+        closing.push_async_callback(lambda: network.run(workers.aclose()))
+        searcher = Searcher(self.keys, network, workers, paths.cache / "folders", self.watcher.announce)
         closing.push_async_callback(searcher.aclose)
         self.models = ModelHost(on_change=self.watcher.announce)
         closing.push_async_callback(self.models.aclose)
@@ -52,7 +55,7 @@ class App:
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
         self.executor = Executor(self.files, self.sessions, consent, searcher, Fetcher(network))
         self.turns = Turns(self.files, self.sessions)
-        self.provider_settings = ProviderSettings(self.files, self.keys)
+        self.provider_settings = ProviderSettings(self.files, self.keys, searcher)
         self.key_settings = KeySettings(self.files, self.keys)
         self.permission_settings = PermissionSettings(self.files, self.database)
 

@@ -16,20 +16,23 @@ from sidecar.config.values import check_name, check_path
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ConfigureSearchParams, ProviderInfo, ProviderList, SaveProviderParams
 from sidecar.search.lineup import check_secret
+from sidecar.search.service import Searcher
 
 _FILE_KEYS = {
     "vendor": "vendor",
     "baseUrl": "base_url",
     "path": "path",
+    "exclude": "exclude",
     "caFile": "ca_file",
     "basicAuth": "basic_auth",
 }
 
 
 class ProviderSettings:
-    def __init__(self, files: ConfigFiles, keys: Keys) -> None:
+    def __init__(self, files: ConfigFiles, keys: Keys, searcher: Searcher) -> None:
         self._files = files
         self._keys = keys
+        self._searcher = searcher
 
     async def list(self) -> ProviderList:
         return await self._describe(self._files.load())
@@ -63,7 +66,8 @@ class ProviderSettings:
     async def remove(self, name: str) -> ProviderList:
         async with editing(self._files) as edit:
             user = edit.before.user
-            secret_name = user.provider(name).secret_name
+            provider = user.provider(name)
+            secret_name = provider.secret_name
             edit.remove_table("providers", name)
             if user.file.search.default == name:
                 edit.update("search", values={"default": None})
@@ -78,6 +82,7 @@ class ProviderSettings:
                 if secret_name and not origins_using(after, secret_name):
                     await undo.enter_async_context(self._keys.replacing(after, secret_name, None))
                 await edit.commit()
+        await self._searcher.stop_indexing(provider)
         return await self._describe(after)
 
     async def configure(self, params: ConfigureSearchParams) -> ProviderList:
@@ -126,7 +131,9 @@ class ProviderSettings:
     async def _describe(self, config: Config) -> ProviderList:
         user, secrets = config.user, self._keys.reader(config)
         return ProviderList(
-            providers=[await _info(provider, config, secrets) for provider in user.providers.values()],
+            providers=[
+                await _info(provider, config, secrets, self._searcher) for provider in user.providers.values()
+            ],
             default=user.default,
             strategy=user.file.search.strategy,
             order=user.order,
@@ -150,6 +157,8 @@ def _changed_entry(params: SaveProviderParams, before: Config) -> tuple[Provider
         "ca_file": params.ca_file,
     }
     table = replace(table, **{key: value for key, value in given.items() if value is not None})
+    if params.exclude is not None:
+        table = replace(table, exclude=params.exclude or None)
     if params.basic_auth is not None and kind == "self_hosted":
         table = replace(table, basic_auth=table.basic_auth or params.name)
     try:
@@ -183,23 +192,29 @@ def _make_default(edit: Edit, name: str) -> None:
         edit.update("search", values={"order": list(dict.fromkeys([name, *order]))})
 
 
-async def _info(provider: Provider, config: Config, secrets: SecretReader) -> ProviderInfo:
+async def _info(
+    provider: Provider, config: Config, secrets: SecretReader, searcher: Searcher
+) -> ProviderInfo:
     obstacle = config.provider_refusal(provider) or provider.missing_folder()
     if obstacle is None:
         try:
             await secrets.of(provider)
         except SidecarError as error:
             obstacle = error
+    indexing, skipped = searcher.folder_state(provider)
     return ProviderInfo(
         name=provider.name,
         kind=provider.kind,
         vendor=provider.vendor_name,
         base_url=provider.base_url,
         path=str(provider.path) if provider.path else None,
+        exclude=provider.exclude or None,
         ca_file=str(provider.ca_file) if provider.ca_file else None,
         origin=provider.origin,
         available=obstacle is None,
         reason=obstacle.reason if obstacle else None,
         message=obstacle.message if obstacle else None,
         fix=obstacle.fix if obstacle else None,
+        indexing=indexing,
+        skipped=skipped or None,
     )

@@ -3,6 +3,7 @@
 from sidecar.protocol.chat import TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.reasons import Reason
+from sidecar.protocol.search import nothing_found
 from sidecar.protocol.tools import ToolResult
 
 _REFUSALS: frozenset[Reason] = frozenset({"not_permitted", "forbidden_by_org", "tool_unavailable"})
@@ -44,7 +45,7 @@ def fruitless_search(result: ToolResult) -> Ending | None:
         return Ending("failed", message, SidecarError("context_full", message, fix))
     missing = ", ".join(outcome.provider for outcome in result.outcomes or () if outcome.reason)
     gaps = f" That may not be the whole story: {missing} failed or could not be asked." if missing else ""
-    return Ending("empty", f"The search ran and found nothing.{gaps}")
+    return Ending("empty", nothing_found(result.outcomes or ()) + gaps)
 
 
 def sources_alone(count: int) -> Ending:

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sidecar.cli.frame import FAILED, Json, command, open_client, print_json
+from sidecar.cli.providers import INDEXING_GOES_ON
 from sidecar.cli.terminal import err, print_folded
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
@@ -86,7 +87,9 @@ async def _probe(client: Client, check: Check) -> None:
     except SidecarError as error:
         check.settle("failed", error.message, error.fix)
         return
-    if probe.ok:
+    if probe.indexing or probe.skipped:
+        check.settle("note", probe.message, INDEXING_GOES_ON if probe.indexing else None)
+    elif probe.ok:
         check.settle("ok", f"{check.message} answered in {probe.ms} ms")
     else:
         check.settle("failed", f"At the {probe.stage} stage: {probe.message}", probe.fix)

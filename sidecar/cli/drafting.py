@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from sidecar.cli.frame import absolute
 from sidecar.cli.keys import ask_to_store, offer_file_store
-from sidecar.cli.providers import print_probe
+from sidecar.cli.providers import SET_UP_SECONDS, print_probe, probe_with_progress
 from sidecar.cli.terminal import ask_secret, ask_text, choose, confirm, err
 from sidecar.client.rpc import Client
 from sidecar.net.addresses import origin_of
 from sidecar.paths import key_variable
-from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ProbeParams, ProbeResult, ProviderInfo, VendorInfo
 from sidecar.protocol.search import Draft
@@ -20,7 +19,13 @@ from sidecar.protocol.search import Draft
 async def tested_draft(client: Client, name: str, vendor: VendorInfo, existing: ProviderInfo | None) -> Draft:
     draft = Draft(kind=vendor.kind, vendor=vendor.vendor)
     if existing:
-        draft = replace(draft, base_url=existing.base_url, path=existing.path, ca_file=existing.ca_file)
+        draft = replace(
+            draft,
+            base_url=existing.base_url,
+            path=existing.path,
+            exclude=existing.exclude,
+            ca_file=existing.ca_file,
+        )
     while True:
         draft = await _ask_place(draft, vendor)
         if "key" in vendor.needs:
@@ -82,7 +87,7 @@ async def _test(client: Client, name: str, draft: Draft) -> ProbeResult:
     err.print(
         "Testing it..." if draft.kind == "folder" else "Testing it, which spends one search...", style="dim"
     )
-    probe = await client.call(methods.PROVIDER_TEST, ProbeParams(name=name, draft=draft))
+    probe = await probe_with_progress(client, ProbeParams(name=name, draft=draft), SET_UP_SECONDS)
     print_probe(probe)
     return probe
 

@@ -1,5 +1,7 @@
 """`sidecar providers`."""
 
+import math
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +10,8 @@ from msgspec.structs import replace
 
 from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, show
 from sidecar.cli.keys import ask_to_store
-from sidecar.cli.terminal import out, print_problem, print_table
+from sidecar.cli.terminal import err, out, print_problem, print_table, waiting
+from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import (
@@ -22,8 +25,12 @@ from sidecar.protocol.providers import (
     VendorInfo,
 )
 from sidecar.protocol.search import Strategy
+from sidecar.text import clean_line
 
 app = group("List, add, remove and test search providers.")
+
+SET_UP_SECONDS = 20  # How long adding a folder waits for its index.
+INDEXING_GOES_ON = "This goes on while Sidecar runs, and any search resumes it."
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Your name for the provider.")]
 
@@ -48,6 +55,10 @@ async def add(
         str | None, typer.Option("--url", metavar="URL", help="A SearXNG, or a vendor's gateway.")
     ] = None,
     path: Annotated[Path | None, typer.Option(metavar="FOLDER", help="A folder of documents.")] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="What a folder leaves out, as in a .gitignore. Repeatable."),
+    ] = None,
     ca_file: Annotated[Path | None, typer.Option(metavar="FILE", help="A private CA's certificate.")] = None,
     login: Annotated[bool, typer.Option("--login", help="Also read its key or user:password.")] = False,
     default: Annotated[bool, typer.Option("--default", help="Make it the default.")] = False,
@@ -58,6 +69,7 @@ async def add(
         name=name,
         base_url=url,
         path=absolute(path) if path else None,
+        exclude=tuple(filter(None, exclude)) if exclude else None,
         ca_file=absolute(ca_file) if ca_file else None,
         make_default=default,
     )
@@ -71,6 +83,11 @@ async def add(
                 replace(params, key=secret) if params.kind == "api" else replace(params, basic_auth=secret)
             )
         show(await client.call(methods.PROVIDER_SAVE, params), as_json, print_providers)
+        if params.kind == "folder" and not as_json:
+            probe = await probe_with_progress(client, ProbeParams(name=name), SET_UP_SECONDS)
+            if not probe.ok:
+                print_problem(probe.message or "", probe.fix, label="note", style="yellow")
+            _print_caveat(probe)
 
 
 @app.command()
@@ -101,17 +118,38 @@ async def test(
 ) -> None:
     """Test a provider, or the default one. This spends one search."""
     async with open_client() as client:
-        probe = await client.call(methods.PROVIDER_TEST, ProbeParams(name=name))
+        probe = await probe_with_progress(client, ProbeParams(name=name))
     show(probe, as_json, print_probe)
     if not probe.ok:
         raise typer.Exit(FAILED)
 
 
+async def probe_with_progress(client: Client, params: ProbeParams, seconds: float = math.inf) -> ProbeResult:
+    """Repeats a folder's test until its index is whole, or `seconds` are over. Each test waits a little."""
+    end, doing = time.monotonic() + seconds, "Testing"
+    while True:
+        with waiting(doing):
+            probe = await client.call(methods.PROVIDER_TEST, params)
+        if not probe.indexing or probe.indexing.done == probe.indexing.total or time.monotonic() > end:
+            return probe
+        if doing != str(probe.indexing) and not err.is_interactive:
+            err.print(str(probe.indexing), style="dim")
+        doing = str(probe.indexing)
+
+
 def print_probe(probe: ProbeResult) -> None:
     if probe.ok:
         out.print(f"It works ({probe.ms} ms).", style="green")
+        _print_caveat(probe)
     else:
         print_problem(probe.message or "", probe.fix, label=f"failed at {probe.stage}")
+
+
+def _print_caveat(probe: ProbeResult) -> None:
+    if probe.indexing:
+        err.print(f"{probe.indexing} {INDEXING_GOES_ON}", style="yellow")
+    for files in probe.skipped or ():
+        err.print(clean_line(str(files)), style="yellow")
 
 
 def print_providers(listing: ProviderList) -> None:
@@ -125,7 +163,7 @@ def print_providers(listing: ProviderList) -> None:
                 f"{entry.name} (default)" if entry.name == listing.default else entry.name,
                 entry.vendor or ("folder" if entry.kind == "folder" else "searxng"),
                 entry.base_url or entry.path or "",
-                "ready" if entry.available else f"{entry.message} {entry.fix or ''}",
+                str(entry.indexing or "ready") if entry.available else f"{entry.message} {entry.fix or ''}",
             ]
             for entry in listing.providers
         ),

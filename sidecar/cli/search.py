@@ -10,12 +10,22 @@ from rich.style import Style
 from rich.text import Text
 
 from sidecar.cli.frame import Json, absolute, command, open_client, show
+from sidecar.cli.providers import probe_with_progress
 from sidecar.cli.setup import add_engine
 from sidecar.cli.terminal import confirm, err, is_interactive, out, print_folded, print_problem, waiting
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import DEFAULT_COUNT, Draft, Outcome, SearchParams, SearchResult, Strategy
+from sidecar.protocol.providers import ProbeParams
+from sidecar.protocol.search import (
+    DEFAULT_COUNT,
+    Draft,
+    Outcome,
+    SearchParams,
+    SearchResult,
+    Strategy,
+    nothing_found,
+)
 from sidecar.text import clean_line
 
 _TOO_LATE = "not reached before the deadline"
@@ -53,6 +63,18 @@ async def search(
 
 
 async def _query(client: Client, params: SearchParams) -> SearchResult:
+    """Waits for a folder's index unless another provider answered, as indexing may end with the command."""
+    found = await _query_once(client, params)
+    unfinished = [outcome for outcome in found.outcomes if outcome.indexing]
+    if not unfinished or any(outcome.status == "ok" and not outcome.indexing for outcome in found.outcomes):
+        return found
+    for outcome in unfinished:
+        folder = ProbeParams(draft=params.draft) if params.draft else ProbeParams(name=outcome.provider)
+        await probe_with_progress(client, folder)
+    return await _query_once(client, params)
+
+
+async def _query_once(client: Client, params: SearchParams) -> SearchResult:
     try:
         with waiting("Searching"):
             return await client.call(methods.SEARCH_QUERY, params)
@@ -114,7 +136,7 @@ def _print_results(found: SearchResult) -> None:
             print_folded(Padding.indent(Text(result.snippet), 4))
         out.print()
     if not found.results:
-        out.print("The search ran and found nothing.")
+        out.print(nothing_found(found.outcomes))
     _print_outcomes(found.outcomes, unasked="not needed" if found.results else _TOO_LATE)
 
 
@@ -128,10 +150,14 @@ def _print_outcomes(outcomes: list[Outcome], *, unasked: str) -> None:
             if outcome.ignored_filters:
                 words += f", ignoring the filters {', '.join(outcome.ignored_filters)}"
             err.print(clean_line(f"{outcome.provider}: {words}"), style="dim")
+            if outcome.message:
+                err.print(clean_line(outcome.message), style="yellow")
 
 
 def _describe(outcome: Outcome) -> str:
     if outcome.status == "cancelled":
         return "stopped, as another answered first"
+    if outcome.indexing:
+        return "searched only what is indexed so far"
     what = "answered" if outcome.status == "ok" else "found nothing"
     return f"{what} from the cache" if outcome.cached else f"{what} in {outcome.ms} ms"

@@ -6,10 +6,10 @@ from msgspec import Meta
 
 from sidecar.protocol.base import Notice, Params, Slot, Value
 from sidecar.protocol.reasons import Reason
-from sidecar.protocol.search import Draft, Kind, Strategy
+from sidecar.protocol.search import Draft, Indexing, Kind, Patterns, SkippedFiles, Strategy
 from sidecar.protocol.sessions import Mode, SettingName
 
-DraftField = Literal["vendor", "baseUrl", "path", "caFile", "key", "basicAuth"]
+DraftField = Literal["vendor", "baseUrl", "path", "exclude", "caFile", "key", "basicAuth"]
 Stage = Literal["config", "key", "connect", "tls", "auth", "quota", "reply"]
 KeyStore = Literal["keyring", "file"]
 
@@ -20,12 +20,15 @@ class ProviderInfo(Value, frozen=True, kw_only=True):
     vendor: str | None = None
     base_url: str | None = None
     path: str | None = None
+    exclude: Patterns | None = None
     ca_file: str | None = None
     origin: str | None = None
     available: bool
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+    indexing: Indexing | None = None
+    skipped: list[SkippedFiles] | None = None
 
 
 class ProviderList(Value, frozen=True, kw_only=True):
@@ -43,6 +46,7 @@ class SaveProviderParams(Params, frozen=True, kw_only=True):
     vendor: str | None = None
     base_url: str | None = None
     path: str | None = None
+    exclude: Patterns | None = None
     ca_file: str | None = None
     key: str | None = None
     basic_auth: Annotated[str, Meta(description="`user:password`")] | None = None
@@ -70,6 +74,8 @@ class ProbeResult(Value, frozen=True, kw_only=True):
     message: str | None = None
     fix: str | None = None
     http_status: int | None = None
+    indexing: Indexing | None = None
+    skipped: list[SkippedFiles] | None = None
 
 
 class ConfigureSearchParams(Params, frozen=True, kw_only=True):

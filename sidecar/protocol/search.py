@@ -1,5 +1,6 @@
 """Searches and their results."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -26,6 +27,7 @@ Language = Annotated[
 Region = Annotated[str, Meta(pattern=r"^[A-Za-z]{2}$", description="A two-letter country code.")]
 Domain = Annotated[str, Meta(pattern=r"^[\w-]+(\.[\w-]+)*$", max_length=253)]
 Domains = Annotated[tuple[Domain, ...], Meta(max_length=100, description="Each covers its subdomains.")]
+Patterns = Annotated[tuple[str, ...], Meta(description="What a folder leaves out, as lines of a .gitignore.")]
 
 DEFAULT_COUNT = 8
 
@@ -48,6 +50,7 @@ class Draft(Params, frozen=True, kw_only=True):
     vendor: str | None = None
     base_url: str | None = None
     path: str | None = None
+    exclude: Patterns | None = None
     ca_file: str | None = None
     key: str | None = None
     basic_auth: Annotated[str, Meta(description="`user:password`")] | None = None
@@ -76,8 +79,35 @@ class Result(Value, frozen=True, kw_only=True):
     providers: list[str]
 
 
+class Indexing(Value, frozen=True, kw_only=True):
+    """Present only while a folder's index is behind its files. `total` is 0 until they have been counted."""
+
+    done: int
+    total: int
+
+    def __str__(self) -> str:
+        if self.done == self.total:
+            return "The folder is still being checked for new and changed files."
+        return f"The folder is still being indexed: {self.done:,} of {self.total:,} files so far."
+
+
+class SkippedFiles(Value, frozen=True, kw_only=True):
+    """Files of a folder that could not be searched, for one cause. `examples` names up to three."""
+
+    cause: str
+    count: int
+    examples: list[str]
+
+    def __str__(self) -> str:
+        more = self.count - len(self.examples)
+        return f"Skipped {', '.join(self.examples)}{f' and {more:,} more' if more else ''}: {self.cause}"
+
+
 class Outcome(Value, frozen=True, kw_only=True):
-    """What became of one provider in one search."""
+    """What became of one provider in one search.
+
+    With `indexing` or `skipped`, only part of a folder was searched, and `message` says so in words.
+    """
 
     provider: str
     origin: str | None = None
@@ -90,8 +120,19 @@ class Outcome(Value, frozen=True, kw_only=True):
     http_status: int | None = None
     ms: int | None = None
     ignored_filters: list[FilterName] | None = None
+    indexing: Indexing | None = None
+    skipped: list[SkippedFiles] | None = None
 
 
 class SearchResult(Value, frozen=True, kw_only=True):
     results: list[Result]
     outcomes: list[Outcome]
+
+
+def nothing_found(outcomes: Sequence[Outcome]) -> str:
+    """What a search without results amounts to. It names no file, so a model may be told it too."""
+    if indexing := next((outcome.indexing for outcome in outcomes if outcome.indexing), None):
+        return f"The search is incomplete, with no match so far. {indexing} Search again shortly."
+    if skipped := sum(files.count for outcome in outcomes for files in outcome.skipped or ()):
+        return f"No match in the files that could be read, but {skipped:,} had to be skipped."
+    return "The search ran and found nothing."

@@ -29,7 +29,7 @@ class Attempt:
         return "cancelled" if self.error is None else "failed"
 
     def outcome(self) -> Outcome:
-        error, provider = self.error, self.target.provider
+        error, found, provider = self.error, self.found, self.target.provider
         elapsed = None if self.started is None else (self.ended or time.monotonic()) - self.started
         return Outcome(
             provider=provider.name,
@@ -38,11 +38,13 @@ class Attempt:
             sent=self.sent,
             cached=self.cached,
             reason=error.reason if error else None,
-            message=self._redact(error.message) if error else None,
+            message=self._redact(error.message) if error else found.caveat if found else None,
             fix=self._redact(error.fix) if error and error.fix else None,
             http_status=self.http_status if error else None,
             ms=None if elapsed is None else round(elapsed * 1000),
-            ignored_filters=list(self.found.ignored_filters) or None if self.found else None,
+            ignored_filters=list(found.ignored_filters) or None if found else None,
+            indexing=found.indexing if found else None,
+            skipped=list(found.skipped) or None if found else None,
         )
 
     def _redact(self, text: str) -> str:

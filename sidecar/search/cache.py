@@ -4,7 +4,7 @@ import time
 from collections import OrderedDict
 from typing import NamedTuple
 
-from sidecar.protocol.search import FilterName, Result
+from sidecar.protocol.search import FilterName, Indexing, Result, SkippedFiles
 from sidecar.providers.base import Query
 from sidecar.search.plan import Target
 
@@ -14,6 +14,14 @@ _MAX_ENTRIES = 256
 class Found(NamedTuple):
     results: list[Result]
     ignored_filters: tuple[FilterName, ...]
+    indexing: Indexing | None = None
+    skipped: tuple[SkippedFiles, ...] = ()
+
+    @property
+    def caveat(self) -> str | None:
+        """What part of a folder was not searched, in words."""
+        unfinished = [f"{self.indexing} The rest was not searched yet."] if self.indexing else []
+        return " ".join([*unfinished, *map(str, self.skipped)]) or None
 
 
 class Cache:

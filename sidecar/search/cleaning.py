@@ -40,7 +40,7 @@ def page_of(url: str) -> Page | None:
     if len(url) > _MAX_URL_CHARS or not (url.isprintable() or url == clean_line(url)):
         return None
     if url.startswith("file:///"):
-        return Page("", url)
+        return Page("", url.partition("#")[0])
     if not (parts := _WEB_URL.fullmatch(url)):
         return None
     host, port, path, query, fragment = parts.groups("")

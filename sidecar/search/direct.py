@@ -15,7 +15,7 @@ from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ProbeParams, ProbeResult, Stage
 from sidecar.protocol.reasons import Reason
-from sidecar.protocol.search import Draft, SearchParams, SearchResult
+from sidecar.protocol.search import Draft, Outcome, SearchParams, SearchResult
 from sidecar.protocol.sessions import Settings
 from sidecar.search.lineup import draft_target, not_configured
 from sidecar.search.plan import Plan, Target, check_query
@@ -66,7 +66,7 @@ class DirectSearch:
         """The same code as a search, uncached. Its failure is its result."""
         started = time.monotonic()
         try:
-            await self._probe(params, workspace)
+            outcome = await self._probe(params, workspace)
         except SidecarError as error:
             if error.reason == "not_found" and not error.outcomes:
                 raise
@@ -79,9 +79,15 @@ class DirectSearch:
                 fix=error.fix,
                 http_status=error.outcomes[0].http_status if error.outcomes else None,
             )
-        return ProbeResult(ok=True, ms=round((time.monotonic() - started) * 1000))
+        return ProbeResult(
+            ok=True,
+            ms=round((time.monotonic() - started) * 1000),
+            message=outcome.message,
+            indexing=outcome.indexing,
+            skipped=outcome.skipped,
+        )
 
-    async def _probe(self, params: ProbeParams, workspace: Workspace) -> None:
+    async def _probe(self, params: ProbeParams, workspace: Workspace) -> Outcome:
         config, _ = await self._files.settled()
         draft = await self._draft(params.draft, params.name, config) if params.draft else None
         name = config.user.default if params.name is None else params.name
@@ -95,7 +101,7 @@ class DirectSearch:
             return Settings(provider=name, strategy="single"), config, policy
 
         plan = await self._searcher.plan(_PROBE_QUERY, *await read_terms(), count=1, draft=draft)
-        await self._run(replace(plan, cache_seconds=0), read_terms, draft)
+        return (await self._run(replace(plan, cache_seconds=0), read_terms, draft)).outcomes[0]
 
     async def _run(
         self, plan: Plan, read_terms: Callable[[], Awaitable[_Terms]], draft: Target | None

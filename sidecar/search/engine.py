@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
 
 import anyio
 
@@ -24,9 +23,9 @@ _MAX_ACCOUNTS = 256
 
 
 class SearchEngine:
-    def __init__(self, index_dir: Path) -> None:
+    def __init__(self, folders: FolderSource) -> None:
         self._web = WebSource()
-        self._folders = FolderSource(index_dir)
+        self._folders = folders
         self._cache = Cache()
         # Limits belong to an account, whatever its entry is called. A new key starts afresh.
         self._pacer_of: Callable[[str | None, str | None], Pacer] = lru_cache(_MAX_ACCOUNTS)(
@@ -44,7 +43,7 @@ class SearchEngine:
 
     async def aclose(self) -> None:
         await self._web.aclose()
-        self._folders.close()
+        await self._folders.aclose()
 
     async def _run(self, plan: Plan, attempts: list[Attempt], gate: Gate[Provider]) -> list[Found]:
         """The successes, in order of arrival."""
@@ -123,7 +122,7 @@ def _results(plan: Plan, attempts: list[Attempt], answered: list[Found]) -> list
 def _timeout(attempt: Attempt, plan: Plan) -> SidecarError:
     provider = attempt.target.provider
     if provider.kind == "folder":
-        fix = "A large folder takes a while to index, and the work so far is kept: search again."
+        fix = "Check that the disk which holds the folder responds, and search again."
     else:
         fix = "Try again, or raise `deadline` under [search] in your config file."
     return SidecarError("timeout", f'"{provider.name}" had not answered after {plan.deadline:g} s.', fix)

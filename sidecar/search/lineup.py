@@ -106,7 +106,12 @@ def not_configured(config: Config) -> SidecarError:
 def draft_target(draft: Draft, name: str | None = None, saved_secret: str | None = None) -> Target:
     """A draft brings its own secret: it is never given one that is stored for another origin."""
     table = ProviderTable(
-        kind=draft.kind, vendor=draft.vendor, base_url=draft.base_url, path=draft.path, ca_file=draft.ca_file
+        kind=draft.kind,
+        vendor=draft.vendor,
+        base_url=draft.base_url,
+        path=draft.path,
+        exclude=draft.exclude,
+        ca_file=draft.ca_file,
     )
     try:
         provider = check_provider(name or _DRAFT_NAMES.get(draft.kind) or draft.vendor or "", table, None)

@@ -1,17 +1,21 @@
 """The main loop's side of search."""
 
+import asyncio
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sidecar.config.keys import Keys
 from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
+from sidecar.documents.workers import Workers
 from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate, Judge
 from sidecar.permissions.policy import Policy
-from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult, Strategy
+from sidecar.protocol.search import DEFAULT_COUNT, Filters, Indexing, SearchResult, SkippedFiles, Strategy
 from sidecar.protocol.sessions import Settings
 from sidecar.providers.base import Query
+from sidecar.search.folder_source import FolderSource
 from sidecar.search.lineup import check_takes_part, plan_search
 from sidecar.search.plan import Plan, Target
 
@@ -20,10 +24,19 @@ if TYPE_CHECKING:
 
 
 class Searcher:
-    def __init__(self, keys: Keys, network: WorkerLoop, index_dir: Path) -> None:
+    def __init__(
+        self,
+        keys: Keys,
+        network: WorkerLoop,
+        workers: Workers,
+        index_dir: Path,
+        on_indexing: Callable[[], None],
+    ) -> None:
+        """`on_indexing` is called on this loop when a folder that is slow to index has made progress."""
         self._keys = keys
         self._network = network
-        self._index_dir = index_dir
+        loop = asyncio.get_running_loop()
+        self._folders = FolderSource(index_dir, workers, lambda: loop.call_soon_threadsafe(on_indexing))
         self._engine: SearchEngine | None = None
 
     async def plan(
@@ -43,6 +56,12 @@ class Searcher:
     async def run(self, plan: Plan, judge: Judge[Provider]) -> SearchResult:
         return await self._network.run(self._search(plan, Gate(self._network, judge, plan.judged_at)))
 
+    def folder_state(self, provider: Provider) -> tuple[Indexing | None, list[SkippedFiles]]:
+        return self._folders.state_of(provider)
+
+    async def stop_indexing(self, provider: Provider) -> None:
+        await self._network.run(self._folders.stop(provider))
+
     async def aclose(self) -> None:
         if self._engine is not None:
             await self._network.run(self._engine.aclose())
@@ -51,7 +70,7 @@ class Searcher:
         if self._engine is None:  # Loaded over there, so that importing an HTTP library holds nobody up.
             from sidecar.search.engine import SearchEngine
 
-            self._engine = SearchEngine(self._index_dir)
+            self._engine = SearchEngine(self._folders)
         return await self._engine.search(plan, gate)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import Outcome, Result
+from sidecar.protocol.search import Outcome, Result, nothing_found
 from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH
 
 _FRAME = "untrusted_web_content"
@@ -25,11 +25,12 @@ def defuse(text: str) -> str:
 
 def search_text(results: Sequence[Result], outcomes: Sequence[Outcome], first_number: int) -> str:
     entries = "\n\n".join(_entry(n, result) for n, result in enumerate(results, first_number))
-    return f"Search results. {_WARNING}\n{_framed(entries)}{_gaps(outcomes)}"
+    unfinished = "".join(f"\n{outcome.indexing}" for outcome in outcomes if outcome.indexing)
+    return f"Search results. {_WARNING}\n{_framed(entries)}{_gaps(outcomes)}{unfinished}"
 
 
 def nothing_found_text(outcomes: Sequence[Outcome]) -> str:
-    return f"The search ran and found nothing. Other words may find more.{_gaps(outcomes)}"
+    return f"{nothing_found(outcomes)} Other words may find more.{_gaps(outcomes)}"
 
 
 def no_room_text(what: str) -> str:

@@ -14,6 +14,8 @@ from sidecar.config.editor import Edit
 from sidecar.config.files import ConfigFiles
 from sidecar.config.provider import Provider
 from sidecar.config.validate import parse_org_file, parse_project_file, parse_user_file
+from sidecar.documents.ranking import Prepared, prepare
+from sidecar.documents.words import terms_of
 from sidecar.net.message import HttpReply
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
@@ -21,8 +23,7 @@ from sidecar.protocol.framing import FrameReader, frame
 from sidecar.protocol.search import Filters
 from sidecar.providers.base import Account, Query
 from sidecar.search.cleaning import clean_hits
-from sidecar.search.folder.passages import passages_of, sentences_of
-from sidecar.search.folder.terms import TOKENIZER, indexable, terms_of
+from sidecar.search.folder.ranking import expression_of
 from sidecar.server.envelope import Call, Malformed, read_message, read_params
 from sidecar.text import clean_line, clean_text
 from tests.support.providers import BY_NAME
@@ -148,17 +149,19 @@ def text(data):
 
 
 def document(suffix, data):
-    for passage in passages_of(f"a.{suffix}", clean_text(data.decode(errors="replace"))):
-        assert passage.title
-        assert len(passage.text) <= 2000
-        assert "".join(sentences_of(passage.text)) == passage.text
-        "".join(map(indexable, passage)).encode()  # SQLite takes nothing but UTF-8.
+    """A document's passages cover its text, and SQLite can store them."""
+    with suppress(SidecarError):
+        if isinstance(page := prepare(data, "", f"a.{suffix}"), Prepared):
+            texts = [page.document.text[passage.start : passage.end] for passage in page.passages]
+            assert "".join(texts) == page.document.text
+            assert max(map(len, texts)) <= 3000
+            page.document.text.encode()
 
 
 @cache
 def _index():
     index = sqlite3.connect(":memory:")
-    index.execute(f'CREATE VIRTUAL TABLE passages USING fts5 (text, tokenize = "{TOKENIZER}")')
+    index.execute("CREATE VIRTUAL TABLE passages USING fts5 (text, tokenize = ascii)")
     return index
 
 
@@ -166,8 +169,7 @@ def folder_query(data):
     """Nothing in a query is FTS5 syntax."""
     with suppress(UnicodeDecodeError):
         for term in terms_of(data.decode()):
-            for expression in filter(None, term):
-                _index().execute("SELECT rowid FROM passages(?)", (expression,)).fetchall()
+            _index().execute("SELECT rowid FROM passages(?)", (expression_of(term),)).fetchall()
 
 
 TARGETS = {

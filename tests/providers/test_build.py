@@ -107,5 +107,5 @@ def test_domains_that_do_not_fit_in_the_query_are_reported(name):
 
 def test_importing_the_providers_loads_no_heavy_library():
     heavy = "{'selectolax', 'httpx', 'markdown_it', 'filelock'}"
-    code = f"import sys, sidecar.providers, sidecar.search.folder; print(*{heavy} & set(sys.modules))"
+    code = f"import sys, sidecar.providers, sidecar.search.folder_source; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).split() == []

@@ -211,17 +211,3 @@ async def test_a_key_that_a_vendor_repeats_reaches_no_reply_or_log(run, spawn):
         errors = [await server.fails("search/query", query="x", draft=fake.draft) for _ in replies]
         assert any("Bad header" in error.message for error in errors)
     assert KEY not in json.dumps(server.received) + server.log.read_text()
-
-
-async def test_a_folder_gives_sections_and_reports_filters(library, client):
-    library.write("a.md", "# One\n\nneedle\n\n# Two\n\nneedle, needle\n")
-    draft = {"kind": "folder", "path": str(library.folder)}
-    found = await client.call("search/query", query="needles", draft=draft, filters={"recency": "day"})
-    page = (library.folder / "a.md").as_uri()
-    assert [result["url"] for result in found["results"]] == [f"{page}#two", f"{page}#one"]
-    assert found["outcomes"][0]["ignoredFilters"] == ["recency"]
-
-
-async def test_a_missing_folder_is_an_error(tmp_path, client):
-    draft = {"kind": "folder", "path": str(tmp_path / "gone")}
-    assert (await client.fails("search/query", query="x", draft=draft)).reason == "invalid_config"

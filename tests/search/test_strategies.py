@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from sidecar.search import folder
+from sidecar.search.folder import tree
 from tests.support.http_server import html_reply
 from tests.support.outcomes import statuses, urls
 from tests.support.vendors import FakeBrave, Page
@@ -155,14 +155,14 @@ async def test_cancelling_stops_every_provider(engines, client, strategy):
 
 async def test_a_blocked_folder_holds_nobody_up(engines, home, client, tmp_path, monkeypatch):
     entered, unblocked = threading.Event(), threading.Event()
-    search_folder = folder.search_folder
+    walk = tree.walk
 
     def on_a_stalled_disk(*arguments):
         entered.set()
         unblocked.wait(PATIENCE)
-        return search_folder(*arguments)
+        return walk(*arguments)
 
-    monkeypatch.setattr(folder, "search_folder", on_a_stalled_disk)
+    monkeypatch.setattr(tree, "walk", on_a_stalled_disk)
     (web,) = engines("web", strategy="race")
     home.add(f'[providers.disk]\nkind = "folder"\npath = "{tmp_path}"')
     web.hold()

@@ -1,17 +1,16 @@
-"""A folder of documents and its index, searched directly."""
+"""A folder of documents, searched through a daemon's protocol."""
 
-import threading
-
-from sidecar.protocol.search import Filters
-from sidecar.providers.base import Query
-from sidecar.search.folder import search_folder
+from sidecar.search.folder.index import Index
 
 
 class Library:
-    def __init__(self, root):
+    """`call(method, **params)` makes one request of the daemon that runs in `home`."""
+
+    def __init__(self, root, home, call):
         self.folder = root.resolve() / "docs"
-        self.index_dir = root / "index"
-        self.folder.mkdir(exist_ok=True)
+        self.folder.mkdir()
+        self.index = Index.of(self.folder, (), home.path / "cache/folders").path
+        self._call = call
 
     def write(self, name, content):
         path = self.folder / name
@@ -19,10 +18,17 @@ class Library:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def search(self, text, count=8, cancelled=None):
-        query = Query(text=text, count=count, filters=Filters())
-        return search_folder(self.folder, self.index_dir, query, cancelled or threading.Event())
+    def ask(self, query, exclude=(), **params):
+        """The reply, once all is indexed."""
+        draft = {"kind": "folder", "path": str(self.folder), "exclude": exclude}
+        while True:
+            found = self._call("search/query", query=query, draft=draft, **params)
+            if "indexing" not in found["outcomes"][0]:
+                return found
 
-    def find(self, text, count=8):
+    def search(self, query, **params):
+        return self.ask(query, **params)["results"]
+
+    def find(self, query, **params):
         """The results' URLs, from the folder on."""
-        return [hit.url.removeprefix(f"{self.folder.as_uri()}/") for hit in self.search(text, count)]
+        return [hit["url"].removeprefix(f"{self.folder.as_uri()}/") for hit in self.search(query, **params)]

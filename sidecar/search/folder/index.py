@@ -1,133 +1,176 @@
-"""The index of one folder. It is only a cache: if anything is wrong with it, it is built again."""
+"""The index of one folder. It is only a cache: if anything is wrong with it, it is built again.
+
+All of this blocks. Threads and processes may share an index, as each file is replaced in one transaction.
+"""
 
 import hashlib
 import os
 import sqlite3
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
+from sidecar.documents.document import Document
+from sidecar.documents.formats import read_document
+from sidecar.documents.ranking import Prepared, prepare_document
 from sidecar.paths import make_private_folder
 from sidecar.protocol.errors import SidecarError
-from sidecar.search.folder import files
-from sidecar.search.folder.passages import passages_of
-from sidecar.search.folder.terms import TOKENIZER, indexable
+from sidecar.protocol.search import SkippedFiles
+from sidecar.search.folder import tree
+from sidecar.search.folder.tree import File, Skipped
+from sidecar.text import MAX_TITLE_CHARS, clean_line
 
-_Answer = TypeVar("_Answer")
+VERSION = 2  # Raise it with any change to the tables, or to how a file becomes rows.
 
-VERSION = 1  # Raise it with any change to the tables, or to how a file becomes rows.
-
-_COMMIT_EVERY = 1.0  # Seconds of work that a killed process can lose.
+_LOCK_SECONDS = 60
+_EXAMPLES = 3
+# The words are stems already, so the tokenizer only has to split them at spaces.
 _SCHEMA = f"""
+    PRAGMA journal_mode = WAL;
     BEGIN;
-    CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, problem TEXT) WITHOUT ROWID;
+    CREATE INDEX files_with_problems ON files (problem, path) WHERE problem IS NOT NULL;
     CREATE TABLE passages (id INTEGER PRIMARY KEY, path BLOB, anchor TEXT, title TEXT, text TEXT);
     CREATE INDEX passages_by_path ON passages (path);
-    CREATE VIRTUAL TABLE words USING fts5 (heading, context, body, tokenize = "{TOKENIZER}");
+    CREATE VIRTUAL TABLE words USING fts5 (context, heading, body, tokenize = ascii);
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
 
 
-def query_index(
-    folder: Path, index_dir: Path, cancelled: threading.Event, ask: Callable[[sqlite3.Connection], _Answer]
-) -> _Answer:
-    """Bring the index up to date with the folder, and give it to `ask`."""
-    path = index_dir / f"{hashlib.sha256(bytes(folder)).hexdigest()[:16]}.db"
+class Survey(NamedTuple):
+    """How many documents the folder has, and which of them the index lacks."""
 
-    def attempt() -> _Answer:
-        with closing(sqlite3.connect(path)) as index:
-            _prepare(index)
-            _follow(index, folder, cancelled)
-            return ask(index)
+    total: int
+    stale: list[File]
+    skipped: list[Skipped]
 
+
+class Index(NamedTuple):
+    folder: Path
+    exclude: tuple[str, ...]
+    path: Path
+
+    @classmethod
+    def of(cls, folder: Path, exclude: tuple[str, ...], index_dir: Path) -> "Index":
+        folder = Path(os.path.realpath(folder))
+        digest = hashlib.sha256(os.fsencode("\0".join([str(folder), *exclude]))).hexdigest()
+        return cls(folder, exclude, index_dir / f"{digest[:16]}.db")
+
+    @contextmanager
+    def open(self) -> Iterator[sqlite3.Connection]:
+        """Creates the index if need be, and commits at the end of the block."""
+        with self._as_storage_error():
+            make_private_folder(self.path.parent)
+            with closing(sqlite3.connect(self.path, timeout=_LOCK_SECONDS)) as db, db:
+                if _version(db) == 0:
+                    with self._locked():
+                        if _version(db) == 0:
+                            db.executescript(_SCHEMA)
+                if _version(db) != VERSION:
+                    raise sqlite3.DatabaseError("another version wrote it")
+                db.execute("PRAGMA synchronous = NORMAL")
+                yield db
+
+    def discard(self) -> None:
+        with self._as_storage_error(), self._locked():
+            for suffix in (".db-journal", ".db-wal", ".db-shm", ".db"):
+                self.path.with_suffix(suffix).unlink(missing_ok=True)
+
+    def survey(self) -> Survey:
+        """Also forgets the files that are gone."""
+        found, skipped = tree.walk(self.folder, self.exclude)
+        with self.open() as db:
+            unseen: dict[bytes, str] = dict(db.execute("SELECT path, stamp FROM files"))
+            stale = [file for file in found if unseen.pop(os.fsencode(file.path), None) != file.stamp]
+            for key in unseen:
+                _forget(db, key)
+        return Survey(len(found), stale, skipped)
+
+    def give_up_on(self, file: File, problem: str) -> None:
+        with self.open() as db:
+            _store(db, file, problem)
+
+    def skipped(self, by_walk: Sequence[Skipped]) -> list[SkippedFiles]:
+        with self.open() as db:
+            unread = db.execute("SELECT problem, path FROM files WHERE problem IS NOT NULL").fetchall()
+        groups: dict[str, list[str]] = {}
+        for cause, path in sorted([*by_walk, *(Skipped(cause, os.fsdecode(key)) for cause, key in unread)]):
+            groups.setdefault(cause, []).append(path)
+        return [
+            SkippedFiles(
+                cause=cause,
+                count=len(paths),
+                examples=[clean_line(path, MAX_TITLE_CHARS) for path in paths[:_EXAMPLES]],
+            )
+            for cause, paths in groups.items()
+        ]
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        with FileLock(self.path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
+            yield
+
+    @contextmanager
+    def _as_storage_error(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            raise SidecarError(
+                "storage",
+                f"The index of {self.folder} cannot be kept: {error}.",
+                f"Check that {self.path.parent} can be written to, and that its disk has room.",
+            ) from error
+
+
+def add_files(index: Index, batch: list[File]) -> None:
+    """Run this in a worker. All the reading comes first, so that other workers can write meanwhile."""
+    contents = [_read(index.folder, file.path) for file in batch]
+    with index.open() as db:
+        for file, content in zip(batch, contents, strict=True):
+            _store(db, file, content)
+
+
+def _read(folder: Path, path: str) -> Prepared | str | None:
+    """The document, or why it cannot be read. A blank file or a redirect has nothing that could be missed."""
     try:
-        make_private_folder(index_dir)
-        with _locked(path.with_suffix(".lock"), cancelled):
-            with suppress(sqlite3.DatabaseError):
-                return attempt()
-            for stale in (path.with_suffix(".db-journal"), path):
-                stale.unlink(missing_ok=True)
-            return attempt()
-    except (OSError, sqlite3.Error) as error:
-        raise SidecarError(
-            "storage",
-            f"The index of {folder} cannot be kept: {error}.",
-            f"Check that {index_dir} can be written to, and that its disk has room.",
-        ) from error
+        body = tree.read(folder, path)
+        document = read_document(body, "", path) if body.strip() else None
+    except SidecarError as error:
+        return clean_line(error.message)
+    label = clean_line(path.rpartition(".")[0])
+    return prepare_document(document, label) if isinstance(document, Document) else None
 
 
-@contextmanager
-def _locked(path: Path, cancelled: threading.Event) -> Iterator[None]:
-    """One thread of one process at a time, so that no file is indexed twice and a rebuild is safe."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(path)
-    while not lock.is_locked:
-        files.stop_if(cancelled)
-        with suppress(Timeout):
-            lock.acquire(timeout=0.02, poll_interval=0.005)
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _prepare(index: sqlite3.Connection) -> None:
-    (version,) = index.execute("PRAGMA user_version").fetchone()
-    if version == 0:
-        index.executescript(_SCHEMA)
-    elif version != VERSION:
-        raise sqlite3.DatabaseError("another version wrote it")
-
-
-def _follow(index: sqlite3.Connection, folder: Path, cancelled: threading.Event) -> None:
-    unseen: dict[bytes, str] = dict(index.execute("SELECT path, stamp FROM files"))
-    refusal: OSError | None = None
-    committed = time.monotonic()
-    try:
-        for file in files.walk(folder, cancelled):
-            key = os.fsencode(file.path)
-            stamp = unseen.pop(key, None)
-            if stamp == file.stamp:
-                continue
-            if stamp:
-                _forget(index, key)
-            try:
-                _add(index, key, file, files.read(folder, file))
-            except OSError as error:
-                refusal = error
-            if time.monotonic() - committed > _COMMIT_EVERY:
-                index.commit()
-                committed = time.monotonic()
-        for key in unseen:
-            files.stop_if(cancelled)
-            _forget(index, key)
-    except SidecarError:  # It comes between two files, so all that is done can be kept.
-        index.commit()
-        raise
-    index.commit()
-    if not index.execute("SELECT 1 FROM files").fetchone():
-        raise files.unreadable(folder, refusal) if refusal else files.no_documents(folder)
-
-
-def _add(index: sqlite3.Connection, key: bytes, file: files.File, source: str) -> None:
-    for passage in passages_of(file.path, source):
-        row = index.execute(
+def _store(db: sqlite3.Connection, file: File, content: Prepared | str | None) -> None:
+    key = os.fsencode(file.path)
+    _forget(db, key)
+    problem = content if isinstance(content, str) else None
+    db.execute("INSERT INTO files VALUES (?, ?, ?)", (key, file.stamp, problem))
+    if not isinstance(content, Prepared):
+        return
+    document, name = content.document, clean_line(file.path.rpartition("/")[2])
+    for passage, stems in zip(content.passages, content.stems, strict=True):
+        names = [document.title[:MAX_TITLE_CHARS] or "".join(passage.headings[:1]), *passage.headings[-1:]]
+        title = " › ".join(dict.fromkeys(filter(None, names))) or name
+        row = db.execute(
             "INSERT INTO passages (path, anchor, title, text) VALUES (?, ?, ?, ?)",
-            (key, passage.anchor, passage.title, passage.text),
+            (key, passage.anchor, title, document.text[passage.start : passage.end]),
         )
-        index.execute(
-            "INSERT INTO words (rowid, heading, context, body) VALUES (?, ?, ?, ?)",
-            (row.lastrowid, *map(indexable, (passage.heading, passage.context, passage.text))),
+        db.execute(
+            "INSERT INTO words (rowid, context, heading, body) VALUES (?, ?, ?, ?)",
+            (row.lastrowid, stems.context, stems.heading, stems.body),
         )
-    index.execute("INSERT INTO files VALUES (?, ?)", (key, file.stamp))
 
 
-def _forget(index: sqlite3.Connection, key: bytes) -> None:
-    index.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE path = ?)", (key,))
-    index.execute("DELETE FROM passages WHERE path = ?", (key,))
-    index.execute("DELETE FROM files WHERE path = ?", (key,))
+def _forget(db: sqlite3.Connection, key: bytes) -> None:
+    if db.execute("DELETE FROM files WHERE path = ?", (key,)).rowcount:
+        db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE path = ?)", (key,))
+        db.execute("DELETE FROM passages WHERE path = ?", (key,))
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])

@@ -1,76 +1,123 @@
-"""The sections that answer a query best: BM25, weighed by how much of the query each one covers."""
+"""The documents that answer a query best. The index proposes passages, and the shared scoring judges them."""
 
-import math
 import os
+import re
 import sqlite3
-import threading
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import pairwise
+from collections import Counter
+from typing import NamedTuple
+from urllib.parse import quote
 
-from sidecar.search.folder.files import stop_if
-from sidecar.search.folder.passages import Passage
-from sidecar.search.folder.terms import terms_of
+from sidecar.documents.ranking import Stems, needle_of, score, weigh
+from sidecar.documents.words import Term, is_prefix, terms_of
+from sidecar.providers.base import Hit, Query
+from sidecar.search.folder.index import Index
+from sidecar.search.folder.snippets import snippet_of
+from sidecar.search.folder.tree import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from sidecar.text import clean_line
 
-Weights = dict[str, float]
-"""FTS5 expressions, each with its rarity in the folder."""
-
-_CANDIDATES = 1000
-_COLUMN_WEIGHTS = "6.0, 2.0, 1.0"  # heading, context, body
-_LEAST_COVERAGE = 0.4  # Of the best section's. Below it, a section shares only a stray word.
+_CANDIDATES = 400
+_CANDIDATES_PER_DOCUMENT = 30  # Or one long document could take every place.
+_LEAST_COVERAGE = 0.4  # Of the best passage's share of the query. Below it, only a stray word matches.
+_PASSAGE_SHARES = (1.0, 0.2, 0.1)  # What a document's best passages add to its score.
 
 
-def rank(
-    index: sqlite3.Connection, query: str, count: int, cancelled: threading.Event
-) -> tuple[list[Passage], Weights]:
-    """The best passage of each of the best sections, and what was looked for."""
-    if not (terms := terms_of(query)):  # Signs alone, such as `=>`, are not in the index of words.
-        signs = clean_line(query)
-        rows = index.execute(
-            "SELECT id, text FROM passages WHERE instr(text, ?) ORDER BY path, id LIMIT ?",
-            (signs, _CANDIDATES),
-        ).fetchall()
-        found = _one_per_section(index, (row for row, _ in rows), count)
-        return [passage._replace(text=_from_line_with(signs, passage.text)) for passage in found], {}
+class _Match(NamedTuple):
+    """A document, with the row of its best passage."""
 
-    (total,) = index.execute("SELECT count(*) FROM passages").fetchone()
-    weights: Weights = {}
-    coverage: defaultdict[int, float] = defaultdict(float)
-    for term in terms:
-        stop_if(cancelled)
-        for expression in filter(None, term):
-            if rows := index.execute("SELECT rowid FROM words(?)", (expression,)).fetchall():
-                weights[expression] = math.log(1 + total / len(rows))
-                for (row,) in rows:
-                    coverage[row] += weights[expression]
-                break
-    if not weights:
+    path: str
+    row: int
+
+
+def search(index: Index, query: Query) -> list[Hit]:
+    """One hit for each document, which leads to its best passage. This blocks."""
+    with index.open() as db:
+        db.execute("BEGIN")  # Indexing may go on meanwhile, and all the reads must see the same rows.
+        if terms := terms_of(query.text):
+            matches, needles = _by_words(db, terms)
+            signs = ""
+        else:  # Signs alone, such as `=>`, are not in the index of words.
+            needles, signs = {}, clean_line(query.text)
+            matches = _by_signs(db, signs)
+        hits = []
+        for path, row in _without_sources(matches)[: query.count]:
+            anchor, title, text = db.execute(
+                "SELECT anchor, title, text FROM passages WHERE id = ?", (row,)
+            ).fetchone()
+            url = (index.folder / path).as_uri() + (f"#{quote(anchor, safe='/=:')}" if anchor else "")
+            snippet = snippet_of(text, needles, signs, is_markdown=path.lower().endswith(MARKDOWN_SUFFIXES))
+            hits.append(Hit(title=title, url=url, snippet=snippet))
+        return hits
+
+
+def expression_of(term: Term) -> str:
+    """Stems hold only letters, digits and marks, so nothing in a query is FTS5 syntax."""
+    return f'"{" ".join(term)}"{" *" if is_prefix(term) else ""}'
+
+
+def _by_words(db: sqlite3.Connection, terms: list[Term]) -> tuple[list[_Match], dict[str, float]]:
+    def count(term: Term) -> int:
+        return int(db.execute("SELECT count(*) FROM words(?)", (expression_of(term),)).fetchone()[0])
+
+    weights = weigh(terms, db.execute("SELECT count(*) FROM passages").fetchone()[0], count)
+    # Where no passage has a phrase or an identifier as it is written, its words may stand in any order.
+    wanted = [[term] if term in weights else [(stem,) for stem in term] for term in terms]
+    wanted = [parts for parts in wanted if all(part in weights for part in parts)]
+    if not wanted:
         return [], {}
+    needles = {needle_of(term): weight for term, weight in weights.items()}
+    # The 1 keeps a word that is in every passage from counting for nothing.
+    worth = {tuple(map(needle_of, parts)): 1 + sum(weights[part] for part in parts) for parts in wanted}
+    expression = " OR ".join(f"({' AND '.join(map(expression_of, parts))})" for parts in wanted)
 
-    # Words that stand together in the query count again where they stand together in a passage.
-    phrases = [f"{left.exact} + {right.exact}" for left, right in pairwise(terms)]
-    scores = index.execute(
-        f"SELECT rowid, -bm25(words, {_COLUMN_WEIGHTS}) FROM words(?) ORDER BY 2 DESC LIMIT {_CANDIDATES}",
-        (" OR ".join(f"({expression})" for expression in [*weights, *phrases]),),
-    ).fetchall()
-    least = _LEAST_COVERAGE * max(coverage[row] for row, _ in scores)
-    ranked = sorted((-score * coverage[row], row) for row, score in scores if coverage[row] >= least)
-    return _one_per_section(index, (row for _, row in ranked), count), weights
+    scored = []
+    for row, key, stems in _candidates(db, expression):
+        coverage = sum(value for parts, value in worth.items() if all(map(stems.holds, parts)))
+        scored.append((score(stems, needles), coverage, key, row))
+    least = _LEAST_COVERAGE * max((coverage for _, coverage, _, _ in scored), default=0)
+    documents: dict[bytes, list[tuple[float, int]]] = {}
+    for points, coverage, key, row in sorted(scored, key=lambda each: (-each[0], each[2:])):
+        if coverage >= least:
+            documents.setdefault(key, []).append((points, row))
+
+    def total(key: bytes) -> float:
+        return sum(share * best[0] for share, best in zip(_PASSAGE_SHARES, documents[key], strict=False))
+
+    ranked = sorted(documents, key=total, reverse=True)
+    return [_Match(os.fsdecode(key), documents[key][0][1]) for key in ranked], needles
 
 
-def _one_per_section(index: sqlite3.Connection, rows: Iterable[int], count: int) -> list[Passage]:
-    sections: dict[tuple[bytes, str], Passage] = {}
-    for row in rows:
-        for path, anchor, title, text in index.execute(
-            "SELECT path, anchor, title, text FROM passages WHERE id = ?", (row,)
-        ):
-            sections.setdefault((path, anchor), Passage(os.fsdecode(path), anchor, title, text))
-        if len(sections) == count:
+def _candidates(db: sqlite3.Connection, expression: str) -> list[tuple[int, bytes, Stems]]:
+    found: list[tuple[int, bytes, Stems]] = []
+    taken: Counter[bytes] = Counter()
+    for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY bm25(words, 1, 2, 1)", (expression,)):
+        (key,) = db.execute("SELECT path FROM passages WHERE id = ?", (row,)).fetchone()
+        taken[key] += 1
+        if taken[key] <= _CANDIDATES_PER_DOCUMENT:
+            stems = db.execute("SELECT context, heading, body FROM words WHERE rowid = ?", (row,)).fetchone()
+            found.append((row, key, Stems(*stems)))
+        if len(found) == _CANDIDATES:
             break
-    return list(sections.values())
+    return found
 
 
-def _from_line_with(signs: str, text: str) -> str:
-    found = text.find(signs)
-    return text[max(text.rfind("\n", 0, found) + 1, found - 100) :]
+def _by_signs(db: sqlite3.Connection, signs: str) -> list[_Match]:
+    rows = db.execute(
+        "SELECT path, min(id) FROM passages WHERE instr(text, ?) GROUP BY path ORDER BY path LIMIT ?",
+        (signs, _CANDIDATES),
+    )
+    return [_Match(os.fsdecode(key), row) for key, row in rows]
+
+
+def _without_sources(matches: list[_Match]) -> list[_Match]:
+    """`guide.html` is taken to be built from `guide.txt` or `_sources/guide.rst.txt`, and takes its place."""
+    pages = {_stem(match.path): match for match in matches if match.path.lower().endswith(HTML_SUFFIXES)}
+
+    def shown(match: _Match) -> _Match:
+        is_source = not match.path.lower().endswith((".pdf", *HTML_SUFFIXES))
+        return pages.get(_stem(match.path), match) if is_source else match
+
+    return list(dict.fromkeys(map(shown, matches)))
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"(?<![^/])_sources/|(?:\.rst|\.md)?\.\w+$", "", path)

@@ -1,64 +1,66 @@
-"""The part of each passage that shows why it was found."""
+"""The part of a passage that shows why it was found, as one line of text."""
 
-import sqlite3
-from collections import defaultdict
-from contextlib import closing
-from typing import NamedTuple
+import re
+import textwrap
+from functools import cache
+from typing import TYPE_CHECKING
 
-from sidecar.search.folder.passages import sentences_of
-from sidecar.search.folder.ranking import Weights
-from sidecar.search.folder.terms import TOKENIZER, indexable
+from sidecar.documents.ranking import joined_stems
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _SNIPPET_CHARS = 396  # With an ellipsis at each end, it is a whole result's snippet.
+_SENTENCE_CHARS = 190
 _OPENING_BONUS = 0.01  # Of equally good excerpts, the one that opens with the match wins.
 
-
-class _Excerpt(NamedTuple):
-    passage: int
-    opening: str
-    text: str
+_HEADINGS = re.compile(r"\A(?:\s*#{1,6} .*)+")
+_TABLE_SIGNS = {"th_close": "|", "td_close": "|", "tr_close": ";"}
+_LAYOUT = re.compile(r"^[ >]*(?:(?:`{3,}|~{3,}).*|\|[-:| ]+$|: )", re.MULTILINE)
 
 
-def snippets_of(passages: list[str], weights: Weights) -> list[str]:
-    excerpts = [excerpt for number, text in enumerate(passages) for excerpt in _excerpts(number, text)]
-    scores = _scores(excerpts, weights)
-    best: dict[int, str] = {}
-    for row in sorted(range(len(excerpts)), key=lambda row: -scores[row]):
-        best.setdefault(excerpts[row].passage, excerpts[row].text)
-    return [" ".join(best.get(number, "").split()) for number in range(len(passages))]
+def snippet_of(passage: str, needles: dict[str, float], signs: str, *, is_markdown: bool) -> str:
+    """The run of sentences that holds most of the query: its weighted `needles`, or else its `signs`."""
+    from sentencex import segment
 
+    body = _HEADINGS.sub("", passage)  # The result's title has the heading already.
+    text = " ".join((_without_markup(body) if is_markdown else _LAYOUT.sub("", body)).split())
+    if len(text) <= _SNIPPET_CHARS:
+        return text
+    sentences = [
+        part for sentence in segment("en", text) for part in textwrap.wrap(sentence, _SENTENCE_CHARS)
+    ]
+    stems = [joined_stems(sentence) for sentence in sentences]
 
-def _excerpts(passage: int, text: str) -> list[_Excerpt]:
-    """The longest run of sentences that fits, from each sentence on, until one reaches the end."""
-    sentences = sentences_of(text)
-    excerpts = []
-    end = size = 0
-    for start, opening in enumerate(sentences):
-        while end < len(sentences) and size + len(sentences[end]) <= _SNIPPET_CHARS:
-            size += len(sentences[end])
+    def worth(start: int, end: int) -> float:
+        words = "".join(stems[start:end])
+        has_signs = bool(signs) and signs in " ".join(sentences[start:end])
+        return has_signs + sum(weight for needle, weight in needles.items() if needle in words)
+
+    runs = []
+    for start in range(len(sentences)):
+        end = start + 1
+        while end < len(sentences) and len(" ".join(sentences[start : end + 1])) <= _SNIPPET_CHARS:
             end += 1
-        is_last = end == len(sentences)
-        run = "".join(sentences[start:end]).strip()
-        excerpts.append(_Excerpt(passage, opening, f"{'… ' if start else ''}{run}{'' if is_last else ' …'}"))
-        if is_last:
+        runs.append((start, end))
+        if end == len(sentences):
             break
-        size -= len(opening)
-    return excerpts
+    start, end = max(runs, key=lambda run: worth(*run) + _OPENING_BONUS * worth(run[0], run[0] + 1))
+    return f"{'… ' if start else ''}{' '.join(sentences[start:end])}{' …' if end < len(sentences) else ''}"
 
 
-def _scores(excerpts: list[_Excerpt], weights: Weights) -> defaultdict[int, float]:
-    """FTS5 does the matching here too, so that a word has the same stem as it has in the index."""
-    scores: defaultdict[int, float] = defaultdict(float)
-    with closing(sqlite3.connect(":memory:")) as scratch:
-        scratch.execute(f'CREATE VIRTUAL TABLE excerpts USING fts5 (opening, text, tokenize = "{TOKENIZER}")')
-        scratch.executemany(
-            "INSERT INTO excerpts (rowid, opening, text) VALUES (?, ?, ?)",
-            ((row, indexable(each.opening), indexable(each.text)) for row, each in enumerate(excerpts)),
-        )
-        for expression, weight in weights.items():
-            for column, share in (("text", 1), ("opening", _OPENING_BONUS)):
-                for (row,) in scratch.execute(
-                    "SELECT rowid FROM excerpts(?)", (f"{column}: ({expression})",)
-                ):
-                    scores[row] += weight * share
-    return scores
+def _without_markup(markdown: str) -> str:
+    """HTML is not parsed, or the `<int>` of a `vector<int>` would be lost."""
+    text = " ".join(
+        _TABLE_SIGNS.get(block.type)
+        or "".join(" " if part.type.endswith("break") else part.content for part in block.children or [block])
+        for block in _parser().parse(markdown)
+    )
+    return text.replace(" | ;", ";")
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable("table")

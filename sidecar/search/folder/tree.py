@@ -19,7 +19,9 @@ from sidecar.protocol.errors import SidecarError
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-SUFFIXES = (*MARKDOWN_SUFFIXES, *HTML_SUFFIXES, ".pdf", ".rst", ".txt")
+SUFFIXES = (*MARKDOWN_SUFFIXES, *HTML_SUFFIXES, ".pdf", ".rst", ".txt", ".text", ".adoc", ".org")
+# People expect these to be searched, so they are reported. Code and images are passed over in silence.
+_UNREAD_SUFFIXES = (".doc", ".docx", ".odt", ".rtf", ".epub", ".chm", ".pptx", ".xlsx")
 
 _DEPENDENCY_FOLDERS = frozenset(
     {"node_modules", "bower_components", "site-packages", "dist-packages", "venv", "__pycache__"}
@@ -44,6 +46,11 @@ class File(NamedTuple):
     size: int
 
 
+class Skipped(NamedTuple):
+    cause: str
+    path: str
+
+
 class _Directory:
     """One listing. `prefix` is its path in the folder, which is empty or ends in a slash."""
 
@@ -64,7 +71,7 @@ class _Directory:
         """Judged by the name alone, so the answer does not reveal whether such a file exists."""
         if name.startswith("."):
             return "it is hidden"
-        if not is_directory and not name.lower().endswith(SUFFIXES):
+        if not is_directory and not name.lower().endswith(SUFFIXES + _UNREAD_SUFFIXES):
             return f"its name does not end in one of {', '.join(SUFFIXES)}"
         if (verdict := _verdict(self.rules, f"{self.prefix}{name}{'/' if is_directory else ''}")) is not None:
             return "`exclude` or a .gitignore leaves it out" if verdict else None
@@ -75,10 +82,10 @@ class _Directory:
         return None
 
 
-def walk(folder: Path, exclude: Sequence[str]) -> tuple[list[File], list[str]]:
-    """The documents, and the subfolders that could not be listed."""
+def walk(folder: Path, exclude: Sequence[str]) -> tuple[list[File], list[Skipped]]:
+    """The documents, and what may hold more but cannot be searched."""
     files: list[File] = []
-    unlisted: list[str] = []
+    skipped: list[Skipped] = []
     pending = [("", _first_rules(exclude))]
     while pending:
         prefix, rules = pending.pop()
@@ -92,19 +99,22 @@ def walk(folder: Path, exclude: Sequence[str]) -> tuple[list[File], list[str]]:
                     "Check the provider's path, and that you may read what is in it.",
                 ) from error
             if not isinstance(error, FileNotFoundError):
-                unlisted.append(prefix)
+                skipped.append(Skipped("It is a folder that cannot be listed.", prefix))
             continue
         for name, entry in directory.entries.items():
             with suppress(OSError):  # It vanished meanwhile.
-                is_directory = entry.is_dir(follow_symlinks=False)
+                is_directory = entry.is_dir()
                 if directory.why_left_out(name, is_directory=is_directory):
                     continue
-                if is_directory:
+                if entry.is_symlink():
+                    if not Path(os.path.realpath(entry)).is_relative_to(folder):
+                        skipped.append(Skipped("It is a link that leads out of the folder.", prefix + name))
+                elif is_directory:
                     pending.append((f"{prefix}{name}/", directory.rules))
                 elif stat.S_ISREG((info := entry.stat(follow_symlinks=False)).st_mode):
                     stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns} {info.st_ino}"
                     files.append(File(prefix + name, stamp, info.st_size))
-    return files, unlisted
+    return files, skipped
 
 
 def why_not_walked(folder: Path, exclude: Sequence[str], names: Sequence[str]) -> str | None:
@@ -126,6 +136,8 @@ def why_not_walked(folder: Path, exclude: Sequence[str], names: Sequence[str]) -
 
 
 def read(folder: Path, path: str) -> bytes:
+    if path.lower().endswith(_UNREAD_SUFFIXES):
+        raise SidecarError("bad_reply", "Its format cannot be read. Save it as PDF, HTML or text.")
     limit = MAX_PDF_BYTES if path.lower().endswith(".pdf") else MAX_TEXT_BYTES
     try:
         # The flags matter if a link or a pipe has taken the file's place since the walk.

@@ -50,7 +50,7 @@ end
 
 local function add_outcomes(lines, outcomes)
   for _, outcome in ipairs(outcomes or {}) do
-    local status = STATUS_WORDS[outcome.status] or outcome.status
+    local status = outcome.indexing and "searched a part" or STATUS_WORDS[outcome.status] or outcome.status
     local time = outcome.cached and " (cached)" or outcome.ms and (" in %d ms"):format(outcome.ms) or ""
     local why = outcome.message and ": " .. outcome.message or ""
     local group = outcome.reason and "SidecarWarning" or "SidecarNote"
@@ -182,7 +182,10 @@ function M.results(query, found)
     add_source(lines, number, result, true)
   end
   if #found.results == 0 then
-    add(add(lines, "The search ran and found nothing."), "")
+    local is_indexing = vim.iter(found.outcomes):any(function(outcome)
+      return outcome.indexing ~= nil
+    end)
+    add(add(lines, is_indexing and "No match so far." or "The search ran and found nothing."), "")
   end
   return add_outcomes(lines, found.outcomes)
 end

@@ -5,16 +5,16 @@ import { Task } from "./task.js";
 /** @import * as P from "../../../js/src/protocol.js" */
 /** @import { Config } from "./config.js" */
 
-/** @typedef {"baseUrl" | "path" | "caFile" | "key" | "basicAuth"} Field */
+/** @typedef {"baseUrl" | "path" | "exclude" | "caFile" | "key" | "basicAuth"} Field */
 
 /** @type {Record<string, Field[]>} */
 const FIELDS_BY_KIND = {
   self_hosted: ["baseUrl", "basicAuth", "caFile"],
   api: ["key", "baseUrl", "caFile"],
   scrape: ["baseUrl", "caFile"],
-  folder: ["path"],
+  folder: ["path", "exclude"],
 };
-const BLANK = { baseUrl: "", path: "", caFile: "", key: "", basicAuth: "" };
+const BLANK = { baseUrl: "", path: "", exclude: "", caFile: "", key: "", basicAuth: "" };
 
 /** A provider being added or changed. */
 export class ProviderForm {
@@ -60,8 +60,8 @@ export class ProviderForm {
   choose({ kind, vendor }) {
     this.#choice = { kind, vendor };
     // A key typed for one vendor must never be sent to another.
-    const { baseUrl = "", path = "", caFile = "" } = (this.keepsVendor && this.saved) || {};
-    this.values = { ...BLANK, baseUrl, path, caFile };
+    const { baseUrl = "", path = "", exclude = [], caFile = "" } = (this.keepsVendor && this.saved) || {};
+    this.values = { ...BLANK, baseUrl, path, exclude: exclude.join(", "), caFile };
     this.name = this.saved?.name ?? this.#freeName(vendor ?? (kind === "folder" ? "folder" : "searxng"));
     this.edited();
   }
@@ -84,7 +84,7 @@ export class ProviderForm {
   save() {
     const name = this.name.trim();
     const draft = this.#draft();
-    const cleared = /** @type {const} */ (["vendor", "baseUrl", "path", "caFile"]);
+    const cleared = /** @type {const} */ (["vendor", "baseUrl", "path", "exclude", "caFile"]);
     const unset = cleared.filter((field) => this.saved?.[field] && !draft[field]);
     this.probe.clear();
     return this.saving.restart(async () => {
@@ -94,6 +94,8 @@ export class ProviderForm {
         });
       }
       await this.#config.save("provider/save", { name, ...draft, unset, makeDefault: this.makeDefault });
+      // A test starts the indexing. Its card shows the progress, and the first search any failure.
+      if (draft.kind === "folder") this.#client.request("provider/test", { name }).catch(() => {});
     });
   }
 
@@ -102,7 +104,8 @@ export class ProviderForm {
     const filled = this.fields
       .map((field) => [field, this.values[field].trim()])
       .filter(([, value]) => value);
-    return { ...this.#choice, ...Object.fromEntries(filled) };
+    const { exclude, ...others } = Object.fromEntries(filled);
+    return { ...this.#choice, ...others, exclude: exclude?.split(/\s*,\s*/).filter(Boolean) };
   }
 
   /** @param {string} stem */

@@ -2,12 +2,14 @@
 
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
-import { duration, withCode } from "./widgets.js";
+import { count, duration, withCode } from "./widgets.js";
 
 /** @import { Child, Children, Tree } from "../dom.js" */
+/** @import { ProviderInfo } from "../../../js/src/protocol.js" */
 /** @import { Task } from "../state/task.js" */
 
 /** @typedef {{ message?: string, fix?: string }} Trouble */
+/** @typedef {Pick<ProviderInfo, "indexing" | "skipped">} FolderState */
 
 /** @type {WeakMap<Element, string | null>} */
 const lastSaid = new WeakMap();
@@ -35,13 +37,32 @@ export function notice(tone, trouble, ...actions) {
 }
 
 /**
- * @param {Task<Trouble & { ok: boolean, ms: number }>} probe
+ * @param {Task<Trouble & FolderState & { ok: boolean, ms: number }>} probe
  * @param {string} [keyFix]
  */
 export function probeOutcome({ busy, error, result }, keyFix = "Check the key, and enter it again.") {
   if (busy) return progress("Testing…");
+  if (result?.indexing)
+    return notice("success", { message: "It works. Indexing goes on in the background." });
   if (result?.ok) return notice("success", { message: `It works. It answered in ${duration(result.ms)}.` });
   return notice("error", withKeyFix(error ?? result, keyFix));
+}
+
+/** How far a folder's index is, and which files are not in it. @param {FolderState} state */
+export function folderState({ indexing, skipped = [] }) {
+  return [
+    indexing &&
+      h(
+        "label.hint",
+        {},
+        h("progress", { value: indexing.done, max: indexing.total }),
+        ` Indexing: ${indexing.done} of ${count(indexing.total, "file")}`,
+      ),
+    skipped.map(({ cause, count: files, examples }) => {
+      const more = files > examples.length ? ` and ${files - examples.length} more` : "";
+      return h("p.hint", {}, `Skipped ${examples.join(", ")}${more}: ${cause}`);
+    }),
+  ];
 }
 
 /** @param {Child} text */

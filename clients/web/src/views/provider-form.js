@@ -20,7 +20,12 @@ const FIELDS = {
   path: {
     label: "Folder",
     placeholder: "~/manuals",
-    hint: "Markdown, text, reST and HTML files are searched.",
+    hint: "Markdown, text, reST, HTML and PDF files are searched.",
+  },
+  exclude: {
+    label: "Leave out",
+    placeholder: "drafts/, *.old.md",
+    hint: "Patterns as in a `.gitignore`, with commas between them.",
   },
   key: { label: "API key", type: "password" },
   basicAuth: {

@@ -1,6 +1,6 @@
 import { focus, h } from "../dom.js";
 import { icon } from "./icons.js";
-import { notice, outcomeRegion, probeOutcome, withKeyFix } from "./notices.js";
+import { folderState, notice, outcomeRegion, probeOutcome, withKeyFix } from "./notices.js";
 import { providerForm } from "./provider-form.js";
 import { badge, button, choiceCard, iconButton } from "./widgets.js";
 
@@ -81,6 +81,7 @@ function providerCard(app, provider, list) {
         {},
         [app.config.vendorOf(provider)?.label, path ?? baseUrl ?? origin].filter(Boolean).join(" · "),
       ),
+      folderState(provider),
     ),
     isEdited ? editor(app, `change-${name}`) : providerActions(app, provider, list),
   );

@@ -73,8 +73,8 @@ export function outcomesView(outcomes) {
 }
 
 /** @param {Outcome} outcome */
-function outcomeView({ provider, origin, status, sent, cached, ms, message, fix, ignoredFilters }) {
-  const [label, tone] = STATUSES[status] ?? [status];
+function outcomeView({ provider, origin, status, sent, cached, ms, message, fix, ignoredFilters, indexing }) {
+  const [label, tone] = indexing ? ["Still indexing", "warning"] : (STATUSES[status] ?? [status]);
   const route = cached ? "from the cache" : origin && (sent ? `sent to ${origin}` : "not sent");
   const ignored = ignoredFilters?.length ? `It has no filter for ${ignoredFilters.join(", ")}.` : undefined;
   const remarks = [message, fix, ignored].filter(Boolean).join(" ");

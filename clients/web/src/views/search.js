@@ -112,10 +112,12 @@ function summary({ search, config }) {
     return "No model is involved. A search is sent when you pause or press Enter, not for each key.";
   const { query, results, outcomes } = result;
   const failed = outcomes.filter(({ status }) => status === "failed").map(({ provider }) => provider);
+  const isIndexing = outcomes.some(({ indexing }) => indexing);
   return [
-    results.length ? count(results.length, "result") : "Nothing found",
+    results.length || isIndexing ? count(results.length, "result") : "Nothing found",
     " for ",
     h("q", { dir: "auto" }, query),
+    isIndexing && " so far, while a folder is being indexed",
     failed.length > 0 && `, but ${failed.join(" and ")} failed`,
   ];
 }

@@ -24,20 +24,20 @@ Two years. Damage from descaling with bleach is not covered, nor is damage from 
 
 
 def summary(hits):
-    return [(hit.title, hit.url.rpartition("/")[2], hit.snippet) for hit in hits]
+    return [(hit["title"], hit["url"].rpartition("/")[2], hit["snippet"]) for hit in hits]
 
 
 @pytest.mark.parametrize(
     ("question", "sections"),
     [
-        ("How do I descale it?", ["descaling", "warranty"]),
+        ("How do I descale it?", ["descaling"]),
         ("what's the warranty on water damage", ["warranty"]),
         ('"vinegar and water"', ["descaling"]),
         ("What is the capital of France?", []),
         ("how is that", ["filling"]),
     ],
 )
-def test_a_plain_question_finds_the_sections_that_answer_it(library, question, sections):
+def test_a_plain_question_leads_to_the_section_that_answers_it(library, question, sections):
     library.write("kettle.md", MANUAL)
     assert library.find(question) == [f"kettle.md#{section}" for section in sections]
 
@@ -85,31 +85,57 @@ def test_nothing_in_a_query_is_syntax(library, pieces):
 def test_markdown_gives_sections_with_their_anchors(library):
     library.write(
         "a b.md",
-        "---\ntitle: 'Guide'\n---\nA **bold** [needle](https://x.test).\n\n## Set `up`!\n\n"
-        "```sh\n# needle\n```\n\n## Set up\n\n| k | v |\n|-|-|\n| needle | 2 |\n\n"
-        "Own {#mine}\n---\n\n<p>An HTML needle<!-- hidden --></p>\n",
+        "---\ntitle: 'Guide'\n---\nA **bold** [apple](https://x.test).\n\n## Set `up`!\n\n"
+        "```sh\n# lemon\n```\n\n## Set up\n\n| k | v |\n|-|-|\n| pear | 2 |\n\n"
+        "Own {#mine}\n---\n\n<p>An HTML plum<!-- hidden --></p>\n",
     )
-    assert sorted(summary(library.search("needle"))) == [
-        ("Guide", "a%20b.md", "A bold needle."),
-        ("Guide › Own", "a%20b.md#mine", "An HTML needle"),
-        ("Guide › Set up", "a%20b.md#set-up-1", "k | v; needle | 2;"),
-        ("Guide › Set up!", "a%20b.md#set-up", "# needle"),
+    assert [summary(library.search(word)) for word in ("apple", "plum", "pear", "lemon")] == [
+        [("Guide", "a%20b.md", "A bold apple.")],
+        [("Guide › Own", "a%20b.md#mine", "An HTML plum")],
+        [("Guide › Set up", "a%20b.md#set-up-1", "k | v; pear | 2;")],
+        [("Guide › Set up!", "a%20b.md#set-up", "# lemon")],
     ]
 
 
-def test_html_gives_its_content_without_its_furniture(library):
+def test_html_gives_its_content_and_only_anchors_that_it_has(library):
     library.write(
         "a.HTML",
         "<title>Guide</title><nav>needle<svg></svg></nav><script>needle</script>"
-        '<section id="outer"><h1>One<a class="headerlink">¶</a></h1><p>A <b>nee</b>dle &amp;</p><p>more</p>'
-        '<h2 id="own">Two</h2>needle<h2><a name="old"></a>Three</h2>needle<h2>No id</h2>needle</section>',
+        '<section id="outer"><h1>One<a class="headerlink" href="#outer">¶</a></h1>'
+        "<p>An <b>ap</b>ple &amp;</p><p>more</p>"
+        '<h2 id="OWN-ID">Two</h2>lemon<h2><a name="old"></a>Three</h2>pear</section>',
     )
-    assert sorted(summary(library.search("needle"))) == [
-        ("Guide › No id", "a.HTML#no-id", "needle"),
-        ("Guide › One", "a.HTML#outer", "A needle & more"),
-        ("Guide › Three", "a.HTML#old", "needle"),
-        ("Guide › Two", "a.HTML#own", "needle"),
+    library.write("b.html", "<h1>No id</h1>plum")
+    assert [summary(library.search(word)) for word in ("needle", "apple", "lemon", "pear", "plum")] == [
+        [],
+        [("Guide › One", "a.HTML#outer", "An apple & more")],
+        [("Guide › Two", "a.HTML#OWN-ID", "lemon")],
+        [("Guide › Three", "a.HTML#old", "pear")],
+        [("No id", "b.html", "plum")],
     ]
+
+
+def test_html_is_read_in_the_charset_that_it_declares(library):
+    library.write("a.html", '<meta charset="gbk"><p>今天的天气很好'.encode("gbk"))
+    assert library.search("天气")[0]["snippet"] == "今天的天气很好"
+
+
+def test_a_word_at_the_end_of_a_large_file_is_found(library):
+    library.write("a.txt", ("-" * 1000 + " hay\n\n") * 4500 + "needle")
+    assert len(library.find("needle")) == 1
+
+
+@pytest.mark.parametrize("source", ["guide.txt", "guide.md", "_sources/guide.rst.txt"])
+def test_a_page_stands_for_the_source_that_it_was_built_from(library, source):
+    library.write(source, "needle needle")
+    library.write("guide.html", "<p>A needle in some hay.")
+    library.write("other/guide.txt", "A needle in a great deal of very dry old hay.")
+    assert library.find("needle") == ["guide.html", "other/guide.txt#L1"]
+
+
+def test_filters_are_reported_as_ignored(library):
+    library.write("a.md", "needle")
+    assert library.ask("needle", filters={"recency": "day"})["outcomes"][0]["ignoredFilters"] == ["recency"]
 
 
 def test_rest_gives_sections_without_its_markup(library):
@@ -139,8 +165,8 @@ def test_plain_text_is_anchored_by_line(library):
 def test_a_long_section_is_one_result_whose_snippet_shows_the_match(library, hay, query, match):
     library.write("a.md", f"# Long\n\n{hay * 700} {match} {hay * 700} {match} {hay * 700}")
     (hit,) = library.search(query)
-    assert match in hit.snippet
-    assert len(hit.snippet) <= 400
+    assert match in hit["snippet"]
+    assert len(hit["snippet"]) <= 400
 
 
 @pytest.mark.parametrize(
@@ -160,7 +186,7 @@ def test_a_file_reads_the_same_however_it_was_saved(library, save):
 
 def test_bytes_of_a_legacy_encoding_are_marked_and_the_rest_is_found(library):
     library.write("a.md", "The café is open.".encode("cp1252"))
-    assert library.search("open")[0].snippet == "The caf\ufffd is open."
+    assert library.search("open")[0]["snippet"] == "The caf\ufffd is open."
 
 
 def test_an_accent_matches_whether_or_not_it_is_composed(library):
@@ -168,6 +194,9 @@ def test_an_accent_matches_whether_or_not_it_is_composed(library):
     assert library.find("ガイ") == ["a.md"]
 
 
-def test_no_more_than_the_count_is_given(library):
-    library.write("a.md", "".join(f"# Part {n}\n\nneedle\n\n" for n in range(30)))
-    assert len(library.search("needle", count=20)) == 20
+def test_a_long_document_is_one_result_and_crowds_out_no_other(library):
+    library.write("long.md", "".join(f"# Needle {n}\n\nneedle\n\n" for n in range(1000)))
+    for n in range(25):
+        library.write(f"{n}.md", "A needle in some hay.")
+    found = [url.partition("#")[0] for url in library.find("needle", count=20)]
+    assert len(set(found)) == len(found) == 20

@@ -1,0 +1,220 @@
+"""Keeping one folder's index up to date in the background, for all the searches that want it."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import anyio
+
+from sidecar.documents.workers import Workers
+from sidecar.offload import Threads
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import Indexing, SkippedFiles
+from sidecar.providers.base import Hit, Query
+from sidecar.search.folder.index import Index, add_files
+from sidecar.search.folder.ranking import search
+from sidecar.search.folder.tree import SUFFIXES, File, Skipped
+
+# A search waits for indexing until that has run this long, and later ones wait only briefly.
+_PATIENCE_SECONDS = 5.0
+_BRIEF_WAIT_SECONDS = 1.0
+_DEADLINE_SHARE = 0.7  # The rest of a search's time is kept for the query itself.
+_PROGRESS_SECONDS = 1.0
+
+# A batch is one job for a worker and one transaction, and so the most work that a killed process loses.
+_BATCH_BYTES = 2**20
+_BATCH_FILES = 200
+_BATCH_SECONDS = 60
+_SECONDS_PER_MIB = 10
+_LANES = min(4, os.cpu_count() or 1)
+
+
+class Follower:
+    """Lives on the network loop. Each folder has its own threads, so a slow one delays no other."""
+
+    def __init__(
+        self,
+        folder: Path,
+        exclude: tuple[str, ...],
+        index_dir: Path,
+        workers: Workers,
+        on_progress: Callable[[], object],
+    ) -> None:
+        self.skipped: list[SkippedFiles] = []
+        self._index_in = partial(Index.of, folder, exclude)
+        self._index_dir = index_dir
+        self._scratch: TemporaryDirectory[str] | None = None
+        self._workers = workers
+        self._on_progress = on_progress
+        self._surveys = Threads("folder", 1)
+        self._queries = Threads("folder", 1)
+        self._progress = Indexing(done=0, total=0)
+        self._skipped_by_walk: list[Skipped] = []
+        self._began = self._announced = 0.0
+        self._rebuilds = 0
+        self._is_damaged = False
+        self._next: asyncio.Future[SidecarError | None] | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    @property
+    def backlog(self) -> Indexing | None:
+        progress = self._progress
+        return progress if self.is_busy and progress.done < progress.total else None
+
+    async def search(self, query: Query) -> tuple[list[Hit], Indexing | None]:
+        """The hits, and the progress if they come from only part of the folder."""
+        indexing = await self._catch_up()
+        rebuilds = self._rebuilds
+        try:
+            return await self._look_up(query), indexing
+        except SidecarError:
+            self._is_damaged |= rebuilds == self._rebuilds  # Unless another search has had it rebuilt.
+            indexing = await self._catch_up()
+            return await self._look_up(query), indexing
+
+    async def stop(self) -> None:
+        """Searches that wait answer from what is indexed, and the next one takes the work up again."""
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+
+    async def aclose(self) -> None:
+        await self.stop()
+        self._surveys.close()
+        self._queries.close()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    async def _catch_up(self) -> Indexing | None:
+        """Waits for a pass that begins after this call, so that a search sees every edit made before it.
+
+        All the searches that arrive during one pass share the next.
+        """
+        ending = self._next = self._next or asyncio.get_running_loop().create_future()
+        if not self.is_busy:
+            self._began = self._announced = time.monotonic()
+            self._task = asyncio.create_task(self._follow())
+        patience = max(_BRIEF_WAIT_SECONDS, self._began + _PATIENCE_SECONDS - time.monotonic())
+        with anyio.move_on_after(
+            _DEADLINE_SHARE * (anyio.current_effective_deadline() - anyio.current_time())
+        ):
+            await asyncio.wait([ending], timeout=patience)
+            while self.is_busy and not (ending.done() or self.backlog):  # Only the look for changes is left.
+                await asyncio.wait([ending], timeout=_BRIEF_WAIT_SECONDS)
+        if not ending.done():
+            return self._progress
+        if error := ending.result():
+            raise SidecarError(error.reason, error.message, error.fix)  # A copy, as other searches share it.
+        return None
+
+    async def _look_up(self, query: Query) -> list[Hit]:
+        def look_up() -> tuple[list[Hit], list[SkippedFiles]]:
+            index = self._index_in(self._index_dir)
+            return search(index, query), index.skipped(self._skipped_by_walk)
+
+        hits, self.skipped = await self._queries.run(look_up)
+        return hits
+
+    async def _follow(self) -> None:
+        while ending := self._next:
+            self._next = None
+            try:
+                await self._pass_with_repairs()
+            except SidecarError as error:
+                ending.set_result(error)
+            except Exception as error:  # A bug is raised in the searches that wait.
+                ending.set_exception(error)
+            else:
+                ending.set_result(None)
+        if self._announced > self._began:
+            self._on_progress()
+
+    async def _pass_with_repairs(self) -> None:
+        """A failing index is built again, and then in a temporary folder, as the cache may be read-only."""
+        has_rebuilt = False
+        while True:
+            try:
+                return await self._pass()
+            except SidecarError as error:
+                if error.reason != "storage" or (has_rebuilt and self._scratch):
+                    raise
+                if has_rebuilt:
+                    try:
+                        self._scratch = TemporaryDirectory(prefix="sidecar-", ignore_cleanup_errors=True)
+                    except OSError:
+                        raise error from None
+                    self._index_dir = Path(self._scratch.name)
+                self._is_damaged = has_rebuilt = True
+
+    async def _pass(self) -> None:
+        index = await self._surveys.run(self._index_in, self._index_dir)
+        if self._is_damaged:
+            self._is_damaged = False
+            self._rebuilds += 1
+            await self._surveys.run(index.discard)
+        total, stale, self._skipped_by_walk = await self._surveys.run(index.survey)
+        self._progress = Indexing(done=total - len(stale), total=total)
+        batches = _batches(stale)
+
+        async def work(lane: int) -> None:
+            for batch in batches:
+                await self._add(index, batch, lane)
+                self._advance(len(batch))
+
+        for failure in await asyncio.gather(*map(work, range(_LANES)), return_exceptions=True):
+            if failure:
+                raise failure
+        self.skipped = await self._surveys.run(index.skipped, self._skipped_by_walk)
+        if total + len(self._skipped_by_walk) == sum(group.count for group in self.skipped):
+            raise _no_documents(index.folder, self.skipped)
+
+    async def _add(self, index: Index, batch: list[File], lane: int) -> None:
+        """If a worker crashes or hangs, the files are tried one by one, to find the one that is to blame."""
+        seconds = _BATCH_SECONDS + _SECONDS_PER_MIB * (sum(file.size for file in batch) >> 20)
+        try:
+            await self._workers.run((self, lane), add_files, index, batch, seconds=seconds)
+        except SidecarError as error:
+            if error.reason in ("storage", "internal"):
+                raise
+            if len(batch) == 1:
+                await self._surveys.run(index.give_up_on, batch[0], error.message)
+                return
+            for file in batch:
+                await self._add(index, [file], lane)
+
+    def _advance(self, files: int) -> None:
+        self._progress = Indexing(done=self._progress.done + files, total=self._progress.total)
+        if (now := time.monotonic()) - self._announced > _PROGRESS_SECONDS:
+            self._announced = now
+            self._on_progress()
+
+
+def _batches(stale: list[File]) -> Iterator[list[File]]:
+    batch: list[File] = []
+    size = 0
+    for file in stale:
+        if batch and (size + file.size > _BATCH_BYTES or len(batch) == _BATCH_FILES):
+            yield batch
+            batch, size = [], 0
+        batch.append(file)
+        size += file.size
+    if batch:
+        yield batch
+
+
+def _no_documents(folder: Path, skipped: list[SkippedFiles]) -> SidecarError:
+    """Nothing was searched, which must not read as nothing found."""
+    return SidecarError(
+        "invalid_config",
+        " ".join([f"The folder {folder} holds no document that Sidecar can read.", *map(str, skipped)]),
+        f"Check the provider's path and `exclude`, and any .gitignore there. Files that end in "
+        f"{', '.join(SUFFIXES)} are read.",
+    )
