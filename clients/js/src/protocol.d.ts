@@ -196,6 +196,8 @@ export interface Draft {
   vendor?: string;
   baseUrl?: string;
   path?: string;
+  /** What a folder leaves out, as lines of a .gitignore. */
+  exclude?: string[];
   caFile?: string;
   key?: string;
   /** `user:password` */
@@ -270,6 +272,12 @@ export interface HistoryParams {
   /** Chosen by the client, best at random. */
   sessionId: string;
   cursor?: string;
+}
+
+/** Present only while a folder's index is behind its files. `total` is 0 until they have been counted. */
+export interface Indexing {
+  done: number;
+  total: number;
 }
 
 export interface InitializationOptions {
@@ -401,7 +409,7 @@ export interface OpenPageParams {
   port?: number;
 }
 
-/** What became of one provider in one search. */
+/** What became of one provider in one search. With `indexing` or `skipped`, only part of a folder was searched, and `message` says so in words. */
 export interface Outcome {
   provider: string;
   origin?: string;
@@ -415,6 +423,8 @@ export interface Outcome {
   httpStatus?: number;
   ms?: number;
   ignoredFilters?: ("excludeDomains" | "includeDomains" | "language" | "recency" | "region" | "safeSearch")[];
+  indexing?: Indexing;
+  skipped?: SkippedFiles[];
 }
 
 export interface PageAddress {
@@ -449,6 +459,8 @@ export interface ProbeResult {
   message?: string;
   fix?: string;
   httpStatus?: number;
+  indexing?: Indexing;
+  skipped?: SkippedFiles[];
 }
 
 export interface ProviderInfo {
@@ -457,12 +469,16 @@ export interface ProviderInfo {
   vendor?: string;
   baseUrl?: string;
   path?: string;
+  /** What a folder leaves out, as lines of a .gitignore. */
+  exclude?: string[];
   caFile?: string;
   origin?: string;
   available: boolean;
   reason?: Reason;
   message?: string;
   fix?: string;
+  indexing?: Indexing;
+  skipped?: SkippedFiles[];
 }
 
 export interface ProviderList {
@@ -542,11 +558,13 @@ export interface SaveProviderParams {
   vendor?: string;
   baseUrl?: string;
   path?: string;
+  /** What a folder leaves out, as lines of a .gitignore. */
+  exclude?: string[];
   caFile?: string;
   key?: string;
   /** `user:password` */
   basicAuth?: string;
-  unset?: ("baseUrl" | "basicAuth" | "caFile" | "key" | "path" | "vendor")[];
+  unset?: ("baseUrl" | "basicAuth" | "caFile" | "exclude" | "key" | "path" | "vendor")[];
   makeDefault?: boolean;
 }
 
@@ -651,6 +669,13 @@ export interface SidecarCapabilities {
   methods: string[];
 }
 
+/** Files of a folder that could not be searched, for one cause. `examples` names up to three. */
+export interface SkippedFiles {
+  cause: string;
+  count: number;
+  examples: string[];
+}
+
 /** A result as the model was given it, with the number that cites it. */
 export interface Source {
   title: string;
@@ -722,7 +747,7 @@ export interface VendorInfo {
   kind: Kind;
   vendor?: string;
   label: string;
-  needs: ("baseUrl" | "basicAuth" | "caFile" | "key" | "path" | "vendor")[];
+  needs: ("baseUrl" | "basicAuth" | "caFile" | "exclude" | "key" | "path" | "vendor")[];
   helpUrl?: string;
 }
 
