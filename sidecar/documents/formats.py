@@ -1,5 +1,6 @@
 """Choosing the reader for a page or a file. Each reader is imported on first use, so this module is light."""
 
+import re
 from typing import Literal
 
 from sidecar.documents.document import Document
@@ -43,6 +44,7 @@ _TEXT_SUFFIXES = frozenset({
     "zig", "zsh",
 })  # fmt: skip
 _SNIFF_LENGTH = 1024
+_BINARY_CHARACTER = re.compile(r"[\x00-\x07\x0e-\x1a]")
 
 
 def can_read(content_type: str, name: str = "") -> bool:
@@ -63,7 +65,7 @@ def read_document(body: bytes, content_type: str, name: str = "") -> Document | 
     if not body:
         raise SidecarError("bad_reply", "It is empty.")
     if len(body) > (limit := MAX_PDF_BYTES if kind == "pdf" else MAX_TEXT_BYTES):
-        raise SidecarError("too_large", f"It is larger than {limit >> 20} MiB.")
+        raise SidecarError("too_large", f"It is larger than {limit >> 20} MiB.", "Split it into parts.")
     # A sign-in page often stands where a PDF was promised.
     if kind in (None, "pdf") and body[:_SNIFF_LENGTH].lstrip().lower().startswith((b"<!doctype h", b"<html")):
         kind = "html"
@@ -90,14 +92,20 @@ def _read(kind: Format, body: bytes, content_type: str, name: str) -> Document |
 
 
 def _decode(body: bytes, content_type: str, kind: Format) -> str:
-    from w3lib.encoding import html_to_unicode
+    from w3lib.encoding import html_to_unicode, to_unicode
 
-    if kind != "html" and "charset" not in content_type.lower():
-        content_type = "text/plain; charset=utf-8"  # A `meta` tag in such a file is only an example.
-    source = html_to_unicode(content_type, body)[1]
-    # A stray NUL does not make a page binary.
-    if source.count("\0", 0, _SNIFF_LENGTH) > 2:
-        raise SidecarError("bad_reply", "It is binary data, or UTF-16 without a byte order mark.")
+    if kind == "html":
+        source = html_to_unicode(content_type, body)[1]
+    else:  # A `meta` tag in any other file is only an example, and must not decide its charset.
+        source = to_unicode(body, html_to_unicode(content_type, re.sub(rb"(?i)<meta", b"", body))[0])
+    start = source[:_SNIFF_LENGTH]
+    # A few stray control characters do not make a page binary.
+    if len(_BINARY_CHARACTER.findall(start)) > 2 + len(start) // 50:
+        raise SidecarError(
+            "bad_reply",
+            "It is binary data, or UTF-16 without a byte order mark.",
+            "If it is text, save it as UTF-8.",
+        )
     return source
 
 

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sidecar.documents.document import Document
 from sidecar.documents.draft import Draft, Refresh
-from sidecar.documents.html_writer import write_html
+from sidecar.documents.html_writer import Attributes, write_html
 from sidecar.documents.markup import parse_html
 
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
@@ -16,15 +16,17 @@ _MAX_REFRESH_SECONDS = 10
 _MAX_STUB_CHARS = 1000
 
 _NEVER_TEXT = ["script", "style", "svg", "select", "iframe", "canvas", "audio", "video", "noembed"]
-_CLUTTER_TAGS = frozenset({"nav", "dialog", "button", "textarea", "title", "footer", "aside"})
+_MAX_NOTICE_CHARS = 300
+_DIALOGS = frozenset({"dialog", "alertdialog"})
+_CLUTTER_TAGS = frozenset({"button", "textarea", "title", "footer", "aside"})
 _CLUTTER_ROLES = frozenset({
-    "alertdialog", "banner", "complementary", "contentinfo", "dialog", "menu", "menubar", "navigation",
-    "search", "toolbar", "tooltip",
+    "banner", "button", "complementary", "contentinfo", "menu", "menubar", "search", "toolbar", "tooltip",
 })  # fmt: skip
 _CLUTTER_NAME = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|navheader|navfooter|menu|sidebar|breadcrumbs?|footer|toc|pagination"
     r"|pager|cookies?|consent|modal|popup|dropdown|toolbar|share|social|newsletter|ads?|advertisement|related"
-    r"|trending|widget|skip|sr-only|visually-?hidden|screen-reader|headerlink|noprint)(?![a-z])"
+    r"|trending|widget|skip|sr-only|visually-?hidden|screen-reader|headerlink|noprint|buttons?|btn"
+    r"|controls|reactions?|similar|login|signup|avatar)(?![a-z])"
 )
 _NAMED_TAGS = frozenset({"div", "section", "header", "form", "ul", "ol", "li", "table", "a-"})
 # In `has-sidebar`, and in utility classes such as `top-[var(--nav)]`, the word describes something else.
@@ -38,8 +40,7 @@ _MIN_MAIN_PROSE_SHARE = 0.6
 
 
 def read_html(source: str, address: str = "") -> Document | Refresh:
-    page = parse_html(source)
-    page.strip_tags(_NEVER_TEXT)
+    page = _parse(source)
     draft = Draft()
     if body := page.body:
         content = _content(body)
@@ -53,10 +54,18 @@ def read_html(source: str, address: str = "") -> Document | Refresh:
 
 def add_fragment(source: str, draft: Draft) -> None:
     """Write all the text of a piece of HTML that stands in another format."""
+    if body := _parse(source).body:
+        write_html(body, draft)
+
+
+def _parse(source: str) -> LexborHTMLParser:
     page = parse_html(source)
     page.strip_tags(_NEVER_TEXT)
-    if page.body:
-        write_html(page.body, draft)
+    # Forums put whole threads in `noscript`, so only the short plea to enable JavaScript goes.
+    for fallback in reversed(page.css("noscript")):
+        if len(text := fallback.text(strip=True)) < _MAX_NOTICE_CHARS and "javascript" in text.lower():
+            fallback.decompose()
+    return page
 
 
 def _redirect(page: LexborHTMLParser, address: str, *, is_stub: bool) -> Refresh | None:
@@ -98,23 +107,37 @@ class _Clutter:
     def __init__(self, content: LexborNode) -> None:
         self._max_size = _MAX_CLUTTER_SHARE * _size(content)
 
-    def includes(self, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> bool:
+    def includes(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         role = attributes.get("role")
+        is_dialog = tag == "dialog" or role in _DIALOGS
+        is_navigation = tag == "nav" or role == "navigation"
         is_suspect = (
-            tag in _CLUTTER_TAGS
+            is_dialog
+            or is_navigation
+            or tag in _CLUTTER_TAGS
             or role in _CLUTTER_ROLES
             or (tag in _NAMED_TAGS and _is_clutter_name(attributes.get("class") or ""))
+            or (tag != "a-" and role != "tabpanel" and _is_hidden(attributes))
         )
-        if not is_suspect or node.css_first("pre, h1"):
+        if not is_suspect or node.css_first("pre, h1, math"):
             return False
-        size = _size(node)
-        if size > self._max_size and tag != "nav" and role != "navigation":
-            return False
-        if tag == "dialog" or role in ("dialog", "alertdialog"):
+        if is_dialog:
             return True
+        size = _size(node)
+        # An empty element costs nothing, and may hold an anchor.
+        if not size or (size > self._max_size and not is_navigation):
+            return False
         if size < _MIN_PROSE_CHARS and not (tag == "aside" and node.css_first("p")):
             return True
         return _size_of_all(node, "a-, button, label") >= _MIN_LINK_SHARE * size
+
+
+def _is_hidden(attributes: Attributes) -> bool:
+    return (
+        "hidden" in attributes
+        or attributes.get("aria-hidden") == "true"
+        or "display:none" in (attributes.get("style") or "").replace(" ", "")
+    )
 
 
 @lru_cache(maxsize=4096)

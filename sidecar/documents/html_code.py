@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LINE_ELEMENTS = "div.line, div[class$='-line'], div[class*='-line ']"
+_LINE_SPANS = "span.line, span.code-line, span.token-line"
 _CODE_NAME = re.compile(r"code|highlight|fragment|cm-content", re.IGNORECASE)
 _GUTTER_NAME = re.compile(r"(?<![a-z])(?:line-?(?:no|num|number)s?|gutter|lnt?|blob-num)(?![a-z])", re.I)
 _LANGUAGE = re.compile(r"\b(?:language|lang)-([\w+#]{1,20})", re.ASCII)
@@ -46,7 +47,10 @@ def language_of(block: LexborNode) -> str:
 
 def code_of(block: LexborNode) -> str:
     text = block.text()
-    if text.lstrip()[:1].isdecimal() or block.css_first("br, div, p, li, tr, button"):
+    if "\n" not in text.strip() and not block.css_first("br") and len(lines := block.css(_LINE_SPANS)) > 1:
+        # Only a style sheet breaks these lines.
+        text = "\n".join(_joined(_pieces(line)).rstrip("\n") for line in lines)
+    elif text.lstrip()[:1].isdecimal() or block.css_first("br, div, p, li, tr, button"):
         text = _joined(_without_line_numbers(_pieces(block)))
     return text.replace("\xa0", " ")
 

@@ -20,6 +20,8 @@ _BLOCKS = frozenset({
     "p", "section", "summary",
 })  # fmt: skip
 _PERMALINK_SIGNS = frozenset({"", "#", "¶", "§", "🔗", "\uf0c1"})
+# Judging an element reads all that it holds, so each level of nesting would read the page once more.
+_MAX_SKIP_DEPTH = 32
 _MAX_INDENT = 24
 _MAX_COLUMN_SPAN = 20
 _MAX_CELL_CHARS = 1500
@@ -68,17 +70,18 @@ class _Writer:
             elif tag != "-comment":
                 attributes = node.attributes
                 # Most elements of a highlighted page are such spans, so they take a short cut.
-                is_plain = tag == "span" and "id" not in attributes
-                if is_plain or not self._write_whole(node, tag, attributes):
+                is_plain = tag == "span" and "id" not in attributes and "aria-hidden" not in attributes
+                if is_plain or not self._write_whole(node, tag, attributes, len(stack)):
                     stack.append((node.next, None if is_plain else self._open(node, tag, attributes)))
                     node = node.first_child
                     continue
             node = node.next
         self._end_block()
 
-    def _write_whole(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+    def _write_whole(self, node: LexborNode, tag: str, attributes: Attributes, depth: int) -> bool:
         """Deal with an element whose children need no visit, and say whether it was one."""
-        if self._skip and not self._heading_level and self._skip(node, tag, attributes):
+        may_skip = depth < _MAX_SKIP_DEPTH and not self._heading_level
+        if may_skip and self._skip and self._skip(node, tag, attributes):
             return True
         if is_code_block(node, tag, attributes.get("class") or "") and (
             tag != "code-" or self._cells is None
@@ -283,4 +286,7 @@ def _number(text: str) -> int:
 
 
 def _is_permalink(link: LexborNode, attributes: Attributes) -> bool:
-    return (attributes.get("href") or "").startswith("#") and clean_line(link.text()) in _PERMALINK_SIGNS
+    if not (attributes.get("href") or "").startswith("#"):
+        return False
+    # Its own text is tried first, because a link that was left open holds the rest of the page.
+    return all(clean_line(link.text(deep=deep)) in _PERMALINK_SIGNS for deep in (False, True))

@@ -21,6 +21,7 @@ _NEVER_NESTED = frozenset({
     "p", "script", "source", "style", "td", "th", "tr", "track", "wbr",
 })  # fmt: skip
 _MAX_DEPTH = 200
+_MAX_NAMES = 500
 _HARMLESS_TAGS = 4000
 
 
@@ -35,16 +36,21 @@ def parse_html(source: str) -> "LexborHTMLParser":
 
 
 def _flattened(source: str) -> str:
-    """Once too many elements of one name are open, each new one closes the one before it."""
+    """Once too many elements of one name are open, each new one closes the one before it.
+
+    Too many names are not tags at all but unescaped text, such as <name@host>, which a browser hides too.
+    """
     depths: Counter[str] = Counter()
 
     def limit(tag: re.Match[str]) -> str:
-        name = tag[2]
+        name = tag[2].lower()
+        if len(depths) >= _MAX_NAMES and name not in depths and not re.fullmatch(r"[a-z]+-?|h\d", name):
+            return "<wbr"
         if tag[1]:
             depths[name] -= depths[name] > 0
         elif depths[name] < _MAX_DEPTH:
             depths[name] += 1
-        elif name.lower() not in _NEVER_NESTED:
+        elif name not in _NEVER_NESTED:
             return f"</{name}>{tag[0]}"
         return tag[0]
 

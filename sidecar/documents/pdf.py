@@ -22,8 +22,10 @@ def read_pdf(body: bytes) -> Document:
             document = _read(pdf)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise SidecarError("bad_reply", "The PDF is encrypted, and needs a password.") from error
-        raise SidecarError("bad_reply", "The PDF is broken or incomplete.") from error
+            raise SidecarError(
+                "bad_reply", "The PDF is encrypted, and needs a password.", "Use a copy that has none."
+            ) from error
+        raise SidecarError("bad_reply", "The PDF is broken or incomplete.", "Use another copy.") from error
     if not document.text:
         raise SidecarError(
             "bad_reply",

@@ -74,7 +74,7 @@ def _answer(job: bytes, memory_mib: int) -> bytes:
     except MemoryError:
         failure, is_last = Failure("too_large", f"Reading it needs over {memory_mib} MiB of memory."), True
     except Exception as error:
-        failure, is_last = Failure("bad_reply", f"The reader failed on it: {error!r:.200}."), True
+        failure, is_last = Failure("bad_reply", f"The reader failed with {type(error).__name__}."), True
     finally:
         _set_alarm(0)
     return msgspec.msgpack.encode(Reply(failure=failure, is_last=is_last))

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
 from subprocess import DEVNULL, PIPE
-from typing import Any, TypeVar, TypeVarTuple, get_type_hints
+from typing import Any, TypeVar, TypeVarTuple, cast, get_type_hints
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -66,9 +66,9 @@ class Workers:
             else:
                 self._rest(worker)
         if failure := reply.failure:
-            raise SidecarError(failure.reason, clean_line(failure.message), failure.fix)
-        result: T = reply.result
-        return result
+            fix = failure.fix and clean_line(failure.fix)
+            raise SidecarError(failure.reason, clean_line(failure.message), fix)
+        return cast(T, reply.result)
 
     def warm(self, *modules: str) -> None:
         """Start a worker unless one is idle, and have it import `modules` while the caller downloads."""
