@@ -33,6 +33,7 @@ class Score(NamedTuple):
     precision: float
     exact_blocks: int
     blocks: int
+    damaged_misses: int
     seconds: float
 
 
@@ -49,10 +50,17 @@ def words(text):
 
 
 def stripped_lines(text):
-    return "\n".join(line.strip() for line in text.splitlines() if line.strip())
+    """The file's blocks have lost each line's leading `>` along with its indent, so the text must too."""
+    return "\n".join(filter(None, (line.lstrip("> \t").strip() for line in text.splitlines())))
 
 
-def score(page, extract=extract):
+def is_damaged(block):
+    """Whether the expected text holds what the reader must drop: controls, or a number on each line."""
+    is_numbered = all(line.startswith(str(n)) for n, line in enumerate(block.split("\n"), 1))
+    return is_numbered or bool(re.search("[\x80-\x9f]", block))
+
+
+def score(page):
     body = page["html"].encode(errors="replace")
     started = time.process_time()
     text = extract(body)
@@ -60,9 +68,10 @@ def score(page, extract=extract):
     found, wanted = words(text), words(page["text"])
     shared = (found & wanted).total()
     lines = stripped_lines(text)
-    exact = sum(stripped_lines(block) in lines for block in page["code"])
+    missed = [block for block in page["code"] if stripped_lines(block) not in lines]
+    blocks, damaged = len(page["code"]), sum(map(is_damaged, missed))
     recall, precision = shared / (wanted.total() or 1), shared / (found.total() or 1)
-    return Score(page["type"], page["url"], recall, precision, exact, len(page["code"]), seconds)
+    return Score(page["type"], page["url"], recall, precision, blocks - len(missed), blocks, damaged, seconds)
 
 
 def load(path, half=None):
@@ -85,6 +94,8 @@ def report(scores):
         is_met &= recall >= least_recall and precision >= least_precision
     exact, blocks = sum(each.exact_blocks for each in scores), sum(each.blocks for each in scores)
     print(f"  exact code blocks: {exact} of {blocks} ({exact / blocks:.1%})")
+    damaged = sum(each.damaged_misses for each in scores)
+    print(f"  of the {blocks - exact} misses, {damaged} expect control characters or line numbers")
     times = [each.seconds * 1000 for each in scores]
     print(f"  CPU a page: median {median(times):.1f} ms, mean {mean(times):.1f} ms, most {max(times):.0f} ms")
     return is_met and exact / blocks >= CODE_TARGET
@@ -102,9 +113,7 @@ def main():
     scores = [score(page) for page in load(options.pages_file, options.half)]
     for key in (lambda s: s.recall, lambda s: s.precision, lambda s: s.exact_blocks - s.blocks):
         for each in sorted(scores, key=key)[: options.worst]:
-            print(
-                f"{each.recall:.2f} {each.precision:.2f} {each.exact_blocks}/{each.blocks} {each.type} {each.url}"
-            )
+            print(f"{each.recall:.2f} {each.precision:.2f} {each.exact_blocks}/{each.blocks} {each.url}")
     if not options.half:
         for half in ("first", "second"):
             print(f"{half} half")
