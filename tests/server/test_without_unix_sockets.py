@@ -16,7 +16,8 @@ SITECUSTOMIZE = """
 import functools, socket, sys
 socket.socketpair = functools.partial(socket.socketpair, socket.AF_UNIX)  # Windows has its own.
 del socket.AF_UNIX
-sys.modules["fcntl"] = None
+if "mcp" not in sys.orig_argv:  # Its SDK imports fcntl unless the platform is called win32.
+    sys.modules["fcntl"] = None
 """
 SHARED = """
 import asyncio
