@@ -12,12 +12,12 @@ from sidecar.paths import has_unix_sockets
 
 
 def run_connect(client_pid: int | None = None) -> NoReturn:
-    """With no Unix socket there is no daemon to share, so this process serves the editor itself."""
-    if not has_unix_sockets():
-        run_server(stdio=True, client_pid=client_pid)
-    from sidecar.client.bridge import bridge
+    """Where there can be no daemon to share, this process serves the editor itself."""
+    if has_unix_sockets():
+        from sidecar.client.bridge import bridge
 
-    bridge(client_pid)
+        bridge(client_pid)
+    run_server(stdio=True, client_pid=client_pid)
 
 
 def run_server(

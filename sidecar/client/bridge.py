@@ -3,6 +3,7 @@
 To an editor this process is the language server, so it ends as LSP says that a server does.
 """
 
+import errno
 import json
 import os
 import re
@@ -19,14 +20,18 @@ from sidecar.protocol.parent import watch_process
 
 _CHUNK_BYTES = 2**16
 _SILENCE_SECONDS = 5
+_UNWRITABLE = (errno.EACCES, errno.EROFS, errno.ENOSPC, errno.EDQUOT)
 # The protocol's own frame reader would load msgspec and the wire types at every start of an editor.
 _HEADER = re.compile(rb"content-length:[ \t]*(\d{1,18})\b.*?\n\r?\n", re.IGNORECASE | re.DOTALL)
 
 
-def bridge(client_pid: int | None = None) -> NoReturn:
+def bridge(client_pid: int | None = None) -> None:
+    """Returns only if the home cannot be written, which leaves a daemon no place for its socket."""
     try:
         daemon = launch.shared_daemon(Paths.from_environment())
     except OSError as error:
+        if error.errno in _UNWRITABLE:
+            return
         _fail(str(error))
     _Bridge(daemon).run(client_pid)
 

@@ -17,7 +17,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.lifecycle import CancelParams, InitializationOptions, InitializeParams
 from sidecar.protocol.sessions import SessionParams
 from sidecar.server.context import Context, Handler
-from sidecar.server.daemon import Daemon
+from sidecar.server.daemon import RETIRED, Daemon
 from sidecar.server.envelope import Call, Malformed, Reply, read_message, read_params
 from sidecar.server.handlers import HANDLERS
 from sidecar.server.handshake import WELCOME, as_message, workspace_of
@@ -154,6 +154,8 @@ class Connection(Peer):
             if pending.stopped != "superseded":
                 raise
         except Exception as error:
+            if self.daemon.is_outdated:  # A module that it had yet to load has changed or gone.
+                raise SidecarError("unreachable", RETIRED.message, RETIRED.fix) from None
             raise _internal(handler, error) from None
         finally:
             self.requests.remove(pending)

@@ -28,9 +28,9 @@ log = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 2
 _RETIREMENT_SECONDS = 120
-_RETIRED = Notice(
+RETIRED = Notice(
     code="retired",
-    message="Sidecar was upgraded or moved, so its old process has stopped.",
+    message="Sidecar was upgraded or moved, so its old process is stopping.",
     fix="Connect again, if your editor does not do so by itself.",
 )
 
@@ -66,6 +66,10 @@ class Daemon:
         self._idle_since = time.monotonic()
         app.sessions.listeners.append(self._on_session_change)
         app.watcher.listeners.append(self._on_config_change)
+
+    @property
+    def is_outdated(self) -> bool:
+        return installation() != self._installation
 
     def web(self) -> Web:
         if self._web is None:
@@ -107,7 +111,7 @@ class Daemon:
             idle = 0 if self._connections else time.monotonic() - self._idle_since
             if idle >= idle_seconds:
                 self.stop()
-            elif installation() != self._installation:
+            elif self.is_outdated:
                 await self._retire()
             with anyio.move_on_after(min(idle_seconds - idle, _CHECK_SECONDS)):
                 await self._stopping.wait()
@@ -120,10 +124,10 @@ class Daemon:
         with anyio.move_on_after(_RETIREMENT_SECONDS):
             while any(len(peer.requests) or peer.turns for peer in self._connections):
                 await asyncio.sleep(0.1)
-        log.info(_RETIRED.message)
+        log.info(RETIRED.message)
         for peer in self._connections:
             if peer.state == "ready":
-                peer.endpoint.notify(methods.SHOW_MESSAGE, as_message(_RETIRED))
+                peer.endpoint.notify(methods.SHOW_MESSAGE, as_message(RETIRED))
         self.stop()
 
     async def aclose(self) -> None:

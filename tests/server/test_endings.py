@@ -72,6 +72,15 @@ async def test_an_upgraded_daemon_finishes_its_work_and_retires(home, searx, spa
     assert "upgraded" in editor.seen("window/showMessage")[-1]["message"]
 
 
+async def test_a_moved_daemon_says_so_when_it_misses_a_module(home, searx, spawn):
+    package = shutil.copytree(Path(sidecar.__file__).parent, home.path / "site" / "sidecar")
+    editor = await spawn(env={"PYTHONPATH": str(package.parent), "PYTHONSAFEPATH": "1"})
+    await editor.call("turn/begin", sessionId="a", text="An open turn keeps it from retiring.")
+    package.parent.rename(home.path / "moved")
+    error = await editor.fails("search/query", query="q")
+    assert (error.reason, "moved" in error.message) == ("unreachable", True)
+
+
 async def test_status_and_stop_find_every_daemon_and_name_a_suspended_one(home, spawn):
     editors = await asyncio.gather(spawn("connect"), spawn("connect", env={"SIDECAR_KEY_WORK": "k"}))
     ours, keyed = [await editor.call("daemon/status") for editor in editors]

@@ -8,6 +8,7 @@ import sqlite3
 import threading
 from contextlib import closing
 
+import psutil
 import pytest
 
 from sidecar.chat import turns
@@ -15,6 +16,7 @@ from sidecar.storage import database
 from tests.chat.helpers import event, history, start
 from tests.support.chats import ALLOW_SEARCH, Chat
 from tests.support.fake_model import FakeModel, says
+from tests.support.vendors import Page
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 24, 1, 2
 
@@ -149,6 +151,14 @@ async def test_version_1_is_read_in_a_read_only_home_and_migrated_later(allowed,
     await daemon.start()
 
 
+async def test_an_editor_can_search_in_a_read_only_home(searx, home, spawn):
+    home.path.joinpath("stderr.log").touch()
+    home.path.chmod(0o500)
+    editor = await spawn("connect", preexec_fn=obey_permissions)
+    assert (await editor.call("search/query", query="q"))["results"]
+    home.path.chmod(0o700)
+
+
 async def test_a_turn_whose_end_cannot_be_stored_frees_the_chat(spawn, chat):
     full = Chat(await spawn(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**18, 2**18))))
     await full.begin()
@@ -170,6 +180,24 @@ async def test_a_crash_leaves_every_call_and_source(allowed, spawn, chat):
     assert [call["query"] for call in receipt["calls"]] == ["one", "two"]
     urls = [result["url"] for each in found for result in each["results"]]
     assert [(source["n"], source["url"]) for source in receipt["sources"]] == list(enumerate(urls, 1))
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="counting a process's writes needs Linux")
+async def test_ten_times_the_calls_in_a_turn_write_about_ten_times_the_bytes(allowed, spawn):
+    allowed.results = [Page("Title", f"https://example.org/{n}", "Some words. " * 30) for n in range(8)]
+    server = await spawn()
+    process = psutil.Process(server.process.pid)
+
+    async def bytes_written(calls):
+        chat = Chat(server, f"{calls} calls")
+        await chat.begin()
+        before = process.io_counters().write_chars
+        for _ in range(calls):
+            assert (await chat.call())["results"]
+        return process.io_counters().write_chars - before
+
+    await bytes_written(1)  # The first call may write bytecode.
+    assert await bytes_written(50) < 15 * await bytes_written(5)
 
 
 async def test_an_answer_being_checked_is_never_read_as_interrupted(monkeypatch, daemon, client, chat):
