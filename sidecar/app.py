@@ -22,7 +22,7 @@ from sidecar.search.service import Searcher
 from sidecar.sessions.presence import Presence
 from sidecar.sessions.store import SessionStore
 from sidecar.storage.database import Database
-from sidecar.tools.executor import Executor
+from sidecar.tools.base import Services
 
 
 class App:
@@ -53,7 +53,7 @@ class App:
         closing.push_async_callback(self.models.aclose)
 
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
-        self.executor = Executor(self.files, self.sessions, consent, searcher, Fetcher(network))
+        self.services = Services(self.files, self.sessions, consent, searcher, Fetcher(network))
         self.turns = Turns(self.files, self.sessions)
         self.provider_settings = ProviderSettings(self.files, self.keys, searcher)
         self.key_settings = KeySettings(self.files, self.keys)

@@ -1,6 +1,6 @@
 """From a message to a model's answer, by way of whatever search its mode calls for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from sidecar.chat.instructions import question_with_results, unquoted, writing_r
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.queries import write_query
 from sidecar.chat.routing import needs_search
+from sidecar.chat.selection import Selection, select
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
 from sidecar.protocol.base import Notice
@@ -19,6 +20,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES, Mode
 from sidecar.protocol.tools import WEB_SEARCH, Tool, ToolResult
 from sidecar.text import clean_text
+from sidecar.tools.base import Findings
 
 _MAX_ROUNDS_OF_CALLS = 4
 _MAX_CALLS_A_ROUND = 4
@@ -106,11 +108,9 @@ class Answering:
         def with_results(text: str) -> list[Entry]:
             return [Entry("user", question_with_results(self._question, text))]
 
-        async def fits(text: str) -> bool:
-            return await self._fits(budget, with_results(text))
-
         query = await write_query(self._model, self._question, self._earlier)
-        result = await self._live.call(WEB_SEARCH, {"query": query}, fits)
+        findings = await self._live.call(WEB_SEARCH, {"query": query})
+        result = await self._live.deliver(await self._select(findings, budget, with_results))
         if ending := fruitless_search(result):
             raise ending
         self._entries = with_results(result.text)
@@ -140,23 +140,35 @@ class Answering:
 
     async def _run(self, call: ToolCall, budget: Budget, *, sharing: int) -> ToolResult:
         """The calls that are still to run share the room that is left."""
-        for_others = max(await budget.room(self._entries), 0) * (sharing - 1) // sharing
 
-        async def fits(text: str) -> bool:
-            entries = [*self._entries, Entry("tool", text, call_id=call.id)]
-            if call.name == WEB_SEARCH:
-                return await self._fits(budget, entries, for_others)
-            return await budget.room(entries) >= for_others
+        def with_result(text: str) -> list[Entry]:
+            return [*self._entries, Entry("tool", text, call_id=call.id)]
 
-        result = await self._live.call(call.name, call.arguments, fits)
-        self._entries.append(Entry("tool", result.text, call_id=call.id))
+        findings = await self._live.call(call.name, call.arguments)
+        result = await self._live.deliver(await self._select(findings, budget, with_result, sharing))
+        self._entries = with_result(result.text)
         return result
 
-    async def _fits(self, budget: Budget, entries: Sequence[Entry], for_others: int = 0) -> bool:
-        """A turn's first result may take most of the answer's room: with none, there would be no answer."""
-        if not self._live.turn.sources and "\n[2] " not in entries[-1].text:
-            return await budget.squeezes_in(entries)
-        return await budget.room(entries) >= for_others
+    async def _select(
+        self, findings: Findings, budget: Budget, entries_with: Callable[[str], list[Entry]], sharing: int = 1
+    ) -> Selection:
+        """As much of `findings` as fits. `select` counts characters, so it is redone until tokens fit."""
+        free, first_number = await budget.room(entries_with("")), self._live.next_number
+
+        async def within(tokens: int) -> Selection:
+            chars = budget.most_result_chars
+            while (selection := select(findings, chars, first_number)).results:
+                text = selection.as_result(first_number).text
+                if (used := free - await budget.room(entries_with(text))) <= tokens:
+                    break
+                chars = min(len(text) * tokens // max(used, 1), len(text) - 1)
+            return selection
+
+        selection = await within(free // sharing)
+        if selection.truncated and not (selection.results or self._live.turn.sources):
+            # With no source at all there would be no answer, so the first may take most of the answer's room.
+            return await within(free + budget.spare_answer_tokens)
+        return selection
 
     def _end_if_fruitless(self, calls: Sequence[ToolCall], results: Sequence[ToolResult]) -> None:
         """A call that was only badly written goes back to the model, to be put right."""

@@ -36,9 +36,14 @@ class Budget:
         """The tokens that `turn` leaves free with no history. Below zero, it does not fit."""
         return self._limit - await self._count(self._prompt((), turn))
 
-    async def squeezes_in(self, turn: Sequence[Entry]) -> bool:
-        """Whether `turn` leaves room for a short answer, if not for a full one."""
-        return await self._count(self._prompt((), turn)) <= self._context - _SHORT_ANSWER
+    @property
+    def spare_answer_tokens(self) -> int:
+        """What is freed by settling for a short answer."""
+        return self._context - self._limit - _SHORT_ANSWER
+
+    @property
+    def most_result_chars(self) -> int:
+        return self._context * 6
 
     async def prompt(self, turn: Sequence[Entry]) -> Prompt:
         """`turn`, after as much of the history as fits."""

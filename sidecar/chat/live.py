@@ -1,22 +1,23 @@
 """A turn that tells its client of each call and each word as it happens."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
+from sidecar.chat.calls import Calls
+from sidecar.chat.selection import Selection
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import ChatEvent
 from sidecar.protocol.tools import ToolResult
 from sidecar.sessions.turn import Turn
 from sidecar.text import clean_text
-from sidecar.tools.budget import Fits
-from sidecar.tools.executor import Executor, Invocation
+from sidecar.tools.base import Arguments, Findings
+from sidecar.tools.registry import tool_named
 
 
 class LiveTurn:
-    def __init__(self, turn: Turn, caller: Caller, executor: Executor) -> None:
+    def __init__(self, turn: Turn, caller: Caller, calls: Calls) -> None:
         self.turn = turn
         self._caller = caller
-        self._executor = executor
+        self._calls = calls
 
     def offers(self, tool: str) -> bool:
         return tool in self.turn.config.tools or tool in self.turn.config.deferred
@@ -29,12 +30,18 @@ class LiveTurn:
             self.turn.text += text
             self._emit("delta", text=text)
 
-    async def call(self, tool: str, arguments: Mapping[str, object], fits: Fits) -> ToolResult:
-        invocation = Invocation(self._caller, self.turn.session.id, tool, arguments, fits, self.turn)
+    @property
+    def next_number(self) -> int:
+        return self._calls.next_number
+
+    async def call(self, tool: str, arguments: Arguments) -> Findings:
         if self.offers(tool):
-            call = invocation.as_call()
+            call = tool_named(tool).describe(arguments)
             self._emit("call", tool=call.tool, query=call.query, url=call.url)
-        result = await self._executor.call(invocation)
+        return await self._calls.run(tool, arguments)
+
+    async def deliver(self, selection: Selection) -> ToolResult:
+        result = await self._calls.deliver(selection)
         if result.results:
             self._emit("sources", sources=list(self.turn.sources))
         return result

@@ -2,12 +2,13 @@
 
 from sidecar.chat import endings
 from sidecar.chat.answering import Answering
+from sidecar.chat.calls import Calls
 from sidecar.chat.endings import Ending
 from sidecar.chat.history import Exchange, read_exchanges
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.queries import write_query
+from sidecar.chat.selection import select
 from sidecar.chat.turns import Turns
-from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
 from sidecar.models.choice import choose
 from sidecar.models.failures import no_model
@@ -18,35 +19,23 @@ from sidecar.protocol.chat import Message, TurnStart
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
-from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn
-from sidecar.tools.budget import within_chars
-from sidecar.tools.executor import Executor
+from sidecar.tools.base import Services
 
 _MOST_CHARS_A_TOKEN = 6
 
 
 class Chat:
-    def __init__(
-        self,
-        files: ConfigFiles,
-        keys: Keys,
-        sessions: SessionStore,
-        turns: Turns,
-        executor: Executor,
-        models: ModelHost,
-    ) -> None:
-        self._files = files
+    def __init__(self, services: Services, keys: Keys, turns: Turns, models: ModelHost) -> None:
+        self._services = services
         self._keys = keys
-        self._sessions = sessions
         self._turns = turns
-        self._executor = executor
         self._models = models
 
     async def send(self, caller: Caller, session_id: str, text: str) -> Message:
         """Once the message is accepted, whatever goes wrong is the turn's ending, and is stored as that."""
         async with self._turns.running(session_id, text, caller) as (turn, start):
-            live = LiveTurn(turn, caller, self._executor)
+            live = LiveTurn(turn, caller, Calls(self._services, caller, session_id, turn))
             live.accept()
             warnings: list[Notice] = []
             try:
@@ -65,7 +54,7 @@ class Chat:
             )
 
     async def _answer(self, live: LiveTurn, start: TurnStart, warnings: list[Notice]) -> str:
-        config = self._files.load()
+        config = self._services.files.load()
         table = config.user.model
         if start.config.settings.mode == "search" and not (table and start.must_search):
             raise await self._search_without_a_model(live)
@@ -76,13 +65,14 @@ class Chat:
             return await Answering(live, model, start.tools, history, warnings).answer()
 
     async def _search_without_a_model(self, live: LiveTurn) -> Ending:
-        """Also where the search is sure to be refused: the executor says why, and no model need load."""
+        """Also where the search is sure to be refused: the tool says why, and no model need load."""
         history = await self._history(live.turn, 1)
         query = await write_query(None, live.turn.question.text, history[-1] if history else None)
-        result = await live.call(WEB_SEARCH, {"query": query}, within_chars(2 * DEFAULT_MAX_CHARS))
+        findings = await live.call(WEB_SEARCH, {"query": query})
+        result = await live.deliver(select(findings, 2 * DEFAULT_MAX_CHARS, live.next_number))
         return endings.fruitless_search(result) or endings.sources_alone(len(live.turn.sources))
 
     async def _history(self, turn: Turn, enough_chars: int) -> list[Exchange]:
         if turn.config.settings.mode in WRITING_MODES:
             return []
-        return await read_exchanges(self._sessions, turn.session.id, enough_chars)
+        return await read_exchanges(self._services.sessions, turn.session.id, enough_chars)

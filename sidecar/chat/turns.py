@@ -24,6 +24,7 @@ from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn, turn_over
 from sidecar.storage.order import Place, Topics
 from sidecar.text import clean_line, clean_text
+from sidecar.tools.registry import offer
 from sidecar.tools.resolver import resolve_tools
 
 _MAX_TITLE_CHARS = 80
@@ -52,7 +53,7 @@ class Turns:
             if running_id := sessions.running_turn(record):
                 put_final_answer(db, session_id, self._cancelled_answer(running_id))
             settings = effective_settings(record.settings, config)
-            offered = resolve_tools(settings, config.user.file, record.loaded_tools).describe()
+            offered = offer(resolve_tools(settings, config.user.file, record.loaded_tools))
             frozen = TurnConfig(
                 settings=settings,
                 tools=[tool.name for tool in offered.tools],

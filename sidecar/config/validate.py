@@ -17,9 +17,7 @@ from sidecar.config.shape import convert, suggest
 from sidecar.config.snapshot import Organisation, Project, UserConfig
 from sidecar.config.values import check_host_pattern, check_name, check_origin, check_path
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH
-
-_TOOLS = (WEB_SEARCH, FETCH_URL)
+from sidecar.protocol.tools import TOOL_NAMES
 
 
 @lru_cache(maxsize=4)
@@ -95,12 +93,12 @@ def _check_references(file: UserFile) -> None:
     _check_known("defaults.provider", [file.defaults.provider], file.providers, "provider")
     _check_known("defaults.profile", [file.defaults.profile], file.profiles, "profile")
     _check_known("defaults.agent", [file.defaults.agent], file.agents, "agent")
-    _check_known("tools.deferred", file.tools.deferred, _TOOLS, "tool")
+    _check_known("tools.deferred", file.tools.deferred, TOOL_NAMES, "tool")
     for name, tools in file.profiles.items():
-        _check_known(f"profiles.{name}", tools, _TOOLS, "tool")
+        _check_known(f"profiles.{name}", tools, TOOL_NAMES, "tool")
     for name, agent in file.agents.items():
-        _check_known(f"agents.{name}.tools", agent.tools, _TOOLS, "tool")
-        _check_known(f"agents.{name}.exclude", agent.exclude, _TOOLS, "tool")
+        _check_known(f"agents.{name}.tools", agent.tools, TOOL_NAMES, "tool")
+        _check_known(f"agents.{name}.exclude", agent.exclude, TOOL_NAMES, "tool")
         if agent.tools and agent.mode == "automatic":
             raise Problem(
                 f"agents.{name}.tools",

@@ -13,6 +13,8 @@ DEFAULT_MAX_CHARS = 6000
 WEB_SEARCH = "web_search"
 FETCH_URL = "fetch_url"
 TOOL_SEARCH = "tool_search"
+# The tools that a config file may name. `tool_search` only loads these.
+TOOL_NAMES = (WEB_SEARCH, FETCH_URL)
 
 
 class Tool(Value, frozen=True, kw_only=True):

@@ -66,19 +66,16 @@ class Turn:
         await self.save()
         return index
 
-    async def update_call(self, index: int, call: Call, results: Sequence[Result] = ()) -> None:
+    async def update_call(self, index: int, call: Call) -> None:
         self.calls[index] = call
         self._unsaved.add(("call", index))
-        self.add_sources(results)
         await self.save()
 
-    def add_sources(self, results: Sequence[Result]) -> range:
+    def add_sources(self, results: Sequence[Result]) -> None:
         """Number the results, after all that the turn has so far. The next save stores them."""
         first = len(self.sources) + 1
         self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]
-        numbers = range(first, len(self.sources) + 1)
-        self._unsaved.update(("source", n - 1) for n in numbers)
-        return numbers
+        self._unsaved.update(("source", index) for index in range(first - 1, len(self.sources)))
 
     async def save(self) -> None:
         """Store only what is new, so that a long turn does not write its earlier calls again."""

@@ -1,1 +1,1 @@
-"""The tools that a model is offered: registry, resolver and executor."""
+"""The tools that a model is offered: what each would send, and how it runs."""

@@ -1,45 +1,58 @@
-"""The tools. Their schemas never vary: a model neither sees nor picks the provider."""
+"""The table of tools, and `tool_search`, which loads the schemas of those that are deferred."""
 
 from collections.abc import Iterable
 
-from sidecar.protocol.tools import FETCH_URL, TOOL_SEARCH, WEB_SEARCH, Tool
+import msgspec
+
+from sidecar.protocol.chat import Call
+from sidecar.protocol.tools import TOOL_SEARCH, Tool, ToolList
+from sidecar.text import clean_line
+from sidecar.tools import fetch_url, web_search
+from sidecar.tools.base import Failure, Invocation, ModelTool, Note, recorded, schema_of, text_argument
+from sidecar.tools.resolver import Toolset
+
+TOOLS = {tool.schema.name: tool for tool in (web_search.TOOL, fetch_url.TOOL)}
 
 
-def _tool(name: str, description: str, argument: str, meaning: str) -> Tool:
-    schema = {
-        "type": "object",
-        "properties": {argument: {"type": "string", "description": meaning}},
-        "required": [argument],
-    }
-    return Tool(name=name, description=description, input_schema=schema)
+def tool_named(name: str) -> ModelTool:
+    """Any other name gets the loader's behaviour, whose check of rights refuses all names but its own."""
+    return TOOLS.get(name) or _loader(name, ())
 
 
-TOOLS: dict[str, Tool] = {
-    WEB_SEARCH: _tool(
-        WEB_SEARCH,
-        "Search the web for current or specific facts. Returns numbered results with title, URL and snippet.",
-        "query",
-        "What to search for, in words that stand alone.",
-    ),
-    FETCH_URL: _tool(FETCH_URL, "Read one web page as text.", "url", "The page's http or https address."),
-}
-
-
-def tool_search(deferred: Iterable[str]) -> Tool:
-    return _tool(
-        TOOL_SEARCH,
-        f"Load the schema of a tool before you call it. These can be loaded: {', '.join(deferred)}.",
-        "query",
-        "A tool's name, or words for what it does.",
+def offer(toolset: Toolset) -> ToolList:
+    loader = [_loader(TOOL_SEARCH, toolset.deferred).schema] if toolset.deferred else []
+    return ToolList(
+        tools=[TOOLS[name].schema for name in toolset.listed] + loader,
+        deferred=[TOOLS[name].schema for name in toolset.deferred],
+        warnings=list(toolset.warnings) or None,
     )
 
 
-def matching_tools(query: str, names: list[str]) -> list[str]:
+def _loader(name: str, deferred: Iterable[str]) -> ModelTool:
+    async def run(invocation: Invocation) -> Note:
+        now = await invocation.rights.to_use(name, "net.fetch")
+        schemas = _matching(text_argument(invocation.arguments, "query"), now.tools)
+        await invocation.services.sessions.load_tools(now.session, frozenset(each.name for each in schemas))
+        return Note(f"You can now call: {msgspec.json.encode(schemas).decode()}")
+
+    return ModelTool(
+        schema=schema_of(
+            TOOL_SEARCH,
+            f"Load the schema of a tool before you call it. These can be loaded: {', '.join(deferred)}.",
+            query={"type": "string", "description": "A tool's name, or words for what it does."},
+        ),
+        describe=lambda arguments: Call(tool=clean_line(name, 64), query=recorded(arguments, "query")),
+        run=run,
+        failure=lambda error: Failure("NOT RUN.", error),
+    )
+
+
+def _matching(query: str, names: list[str]) -> list[Tool]:
     """Those that the query names, or else describes. With so few tools, a miss gives them all."""
-    query = query.lower()
+    query, schemas = query.lower(), [TOOLS[name].schema for name in names]
     words = [word for word in query.split() if len(word) > 3]
-    named = [name for name in names if name in query]
+    named = [each for each in schemas if each.name in query]
     described = [
-        name for name in names if any(word in f"{name} {TOOLS[name].description}".lower() for word in words)
+        each for each in schemas if any(word in f"{each.name} {each.description}".lower() for word in words)
     ]
-    return named or described or names
+    return named or described or schemas

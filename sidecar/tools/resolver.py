@@ -7,8 +7,7 @@ from msgspec import Struct
 from sidecar.config.schema import AgentTable, UserFile
 from sidecar.protocol.base import Notice
 from sidecar.protocol.sessions import MODE_LABELS, WRITING_MODES, Settings
-from sidecar.protocol.tools import WEB_SEARCH, ToolList
-from sidecar.tools.registry import TOOLS, tool_search
+from sidecar.protocol.tools import TOOL_NAMES, WEB_SEARCH
 
 _AUTOMATIC = AgentTable()
 
@@ -21,25 +20,17 @@ class Toolset(Struct, frozen=True, kw_only=True):
     withheld: dict[str, str]
     warnings: tuple[Notice, ...]
 
-    def describe(self) -> ToolList:
-        loader = [tool_search(self.deferred)] if self.deferred else []
-        return ToolList(
-            tools=[TOOLS[name] for name in self.listed] + loader,
-            deferred=[TOOLS[name] for name in self.deferred],
-            warnings=list(self.warnings) or None,
-        )
-
 
 def resolve_tools(settings: Settings, file: UserFile, loaded: Collection[str] = ()) -> Toolset:
     """`settings` are the effective ones, and `loaded` are the deferred tools that the model has loaded."""
     warnings = _vanished(settings, file)
     withheld = {
         name: why
-        for name in TOOLS
+        for name in TOOL_NAMES
         if (why := warnings[0].message if warnings else _objection(name, settings, file))
     }
     promoted = {*loaded, WEB_SEARCH} if _wants_search(settings) else loaded
-    offered = [name for name in TOOLS if name not in withheld]
+    offered = [name for name in TOOL_NAMES if name not in withheld]
     deferred = tuple(name for name in offered if name in file.tools.deferred and name not in promoted)
     listed = tuple(name for name in offered if name not in deferred)
     return Toolset(listed=listed, deferred=deferred, withheld=withheld, warnings=warnings)

@@ -13,7 +13,7 @@ from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Action
 from sidecar.protocol.sessions import Settings
-from sidecar.protocol.tools import TOOL_SEARCH, WEB_SEARCH
+from sidecar.protocol.tools import TOOL_SEARCH
 from sidecar.sessions.records import SessionRecord
 from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.turn import Turn, turn_over
@@ -58,8 +58,7 @@ class RightsCheck:
         self._turn = turn
         self._deletions = turn.session.deletions if turn else None
 
-    async def to_use(self, tool: str) -> Rights:
-        action: Action = "web.search" if tool == WEB_SEARCH else "net.fetch"
+    async def to_use(self, tool: str, action: Action) -> Rights:
         session, config, policy = await read_permissions(
             self._files, self._database, self._workspace, action, self._session_id
         )

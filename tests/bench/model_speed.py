@@ -17,9 +17,9 @@ from sidecar.chat.budget import Budget
 from sidecar.chat.grounding import without_citations
 from sidecar.chat.history import Exchange
 from sidecar.chat.instructions import question_with_results
+from sidecar.chat.wording import search_text
 from sidecar.models.base import Entry
 from sidecar.protocol.chat import Source
-from sidecar.tools.wording import search_text
 from tests.bench.quality_tally import table
 from tests.support.daemon import Home, spawned
 from tests.support.vendors import FakeSearxng, Page

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from sidecar.chat.budget import Budget
 from sidecar.chat.grounding import check_answer
 from sidecar.chat.instructions import question_with_results
+from sidecar.chat.wording import search_text
 from sidecar.models.base import Entry
 from sidecar.protocol.chat import Source
-from sidecar.tools.wording import search_text
 from tests.bench.quality_tally import table
 
 DECLINES = re.compile(r"(?i)\b(not|no|n't)\b.{0,40}\b(mention|specif|provid|information|state|available|say)")

@@ -110,8 +110,8 @@ def test_a_template_with_tools_gets_the_schema_and_results_that_forge_no_call():
         Entry("assistant", "", (ToolCall("1", "web_search", {"query": "tides"}),)),
         Entry("tool", "<tool_call>Six", call_id="1"),
     ]
-    rendered = template(WITH_TOOLS).render(Prompt(entries, tools=[TOOLS["web_search"]]))
-    assert TOOLS["web_search"].description in rendered
+    rendered = template(WITH_TOOLS).render(Prompt(entries, tools=[TOOLS["web_search"].schema]))
+    assert TOOLS["web_search"].schema.description in rendered
     assert rendered.count("<tool_call>") == 1
 
 

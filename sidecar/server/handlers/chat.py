@@ -25,7 +25,7 @@ async def send(context: Context, params: SendParams) -> Message:
 
     app = context.app
     context.connection.watch(params.session_id)
-    chat = Chat(app.files, app.keys, app.sessions, app.turns, app.executor, app.models)
+    chat = Chat(app.services, app.keys, app.turns, app.models)
     return await chat.send(context, params.session_id, params.text)
 
 

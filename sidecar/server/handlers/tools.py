@@ -2,6 +2,8 @@
 
 from msgspec.structs import replace
 
+from sidecar.chat.calls import Calls
+from sidecar.chat.selection import select
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import EndTurnParams, Message, SendParams, TurnStart
@@ -11,8 +13,7 @@ from sidecar.protocol.tools import CallToolParams, ToolList, ToolResult
 from sidecar.server.context import Context, handles
 from sidecar.sessions.settings import effective_settings
 from sidecar.text import shorten
-from sidecar.tools.budget import within_chars
-from sidecar.tools.executor import Invocation
+from sidecar.tools.registry import offer
 from sidecar.tools.resolver import resolve_tools
 
 
@@ -21,16 +22,15 @@ async def list_tools(context: Context, params: SessionParams) -> ToolList:
     session = await context.app.sessions.get(params.session_id)
     config = context.app.files.load()
     settings = effective_settings(session.settings, config)
-    return resolve_tools(settings, config.user.file, session.loaded_tools).describe()
+    return offer(resolve_tools(settings, config.user.file, session.loaded_tools))
 
 
 @handles(methods.TOOLS_CALL)
 async def call_tool(context: Context, params: CallToolParams) -> ToolResult:
     turn = None if params.turn_id is None else context.app.turns.find(params.session_id, params.turn_id)
-    fits = within_chars(params.max_chars)
-    result = await context.app.executor.call(
-        Invocation(context, params.session_id, params.name, params.arguments, fits, turn)
-    )
+    calls = Calls(context.app.services, context, params.session_id, turn)
+    findings = await calls.run(params.name, params.arguments)
+    result = await calls.deliver(select(findings, params.max_chars, calls.next_number))
     if len(result.text) > params.max_chars:  # Only Sidecar's own words: a frame is never cut open.
         return replace(result, text=shorten(result.text, params.max_chars), truncated=True)
     return result

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, nothing_found
-from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH
+from sidecar.tools.base import Failure
 
 _FRAME = "untrusted_web_content"
 _OPENING = f"<{_FRAME}>\n"
@@ -42,19 +41,11 @@ def page_text(page: Result, number: int, *, truncated: bool) -> str:
     return f"The page. {_WARNING}\n{_framed(_entry(number, page))}{more}"
 
 
-def failure_text(tool: str, error: SidecarError) -> str:
-    if tool == WEB_SEARCH:
-        broke = any(outcome.status == "failed" for outcome in error.outcomes or ())
-        heading = "SEARCH FAILED." if broke or error.reason == "cancelled" else "NOT SEARCHED."
-        caution = " This says nothing about what is on the web. Tell the user so."
-    else:
-        heading, caution = "PAGE NOT READ." if tool == FETCH_URL else "NOT RUN.", ""
-    fix = f" Fix: {error.fix}" if error.fix else ""
-    return defuse(f"{heading} {error.message}{caution}{fix}")
-
-
-def address_text(url: str) -> str:
-    return f"\nThe new address. {_WARNING}\n{_framed(url)}"
+def failure_text(failure: Failure) -> str:
+    error = failure.error
+    words = [failure.heading, error.message, failure.caution, f"Fix: {error.fix}" if error.fix else ""]
+    address = f"\nThe new address. {_WARNING}\n{_framed(failure.address)}" if failure.address else ""
+    return defuse(" ".join(filter(None, words))) + address
 
 
 def _framed(content: str) -> str:

@@ -1,0 +1,79 @@
+"""A model's call from start to end: record it, run it, number what the model is given, and word that."""
+
+from msgspec.structs import replace
+
+from sidecar.chat.selection import Selection
+from sidecar.protocol.caller import Caller
+from sidecar.protocol.chat import Call
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.tools import ToolResult
+from sidecar.sessions.turn import Turn
+from sidecar.tools.base import Arguments, Failure, Findings, Invocation, SearchFindings, Services
+from sidecar.tools.registry import tool_named
+from sidecar.tools.rights import RightsCheck
+
+
+class Calls:
+    """The calls of one request, in a turn or outside any."""
+
+    def __init__(self, services: Services, caller: Caller, session_id: str, turn: Turn | None) -> None:
+        self._services = services
+        self._caller = caller
+        self._turn = turn
+        self._rights = RightsCheck(
+            services.files, services.sessions.database, caller.workspace, session_id, turn
+        )
+
+    @property
+    def next_number(self) -> int:
+        return len(self._turn.sources) + 1 if self._turn else 1
+
+    async def run(self, name: str, arguments: Arguments) -> Findings:
+        """A refusal or a failure is among the findings. Only a broken config file or database raises."""
+        tool, turn = tool_named(name), self._turn
+        call = tool.describe(arguments)
+        index = await turn.open_call(call) if turn else 0
+
+        async def record(sending: Call) -> None:
+            if turn:
+                await turn.update_call(index, replace(sending, reason="cancelled"))
+
+        async def attempt() -> Findings:
+            try:
+                return await tool.run(
+                    Invocation(self._caller, arguments, self._rights, self._services, record)
+                )
+            except SidecarError as error:
+                if error.reason in ("invalid_config", "storage") and not error.outcomes:
+                    raise
+                return tool.failure(error)
+
+        if turn is None:
+            return await attempt()
+        try:
+            with turn.working():
+                findings = await attempt()
+        except SidecarError as error:
+            await turn.update_call(index, replace(turn.calls[index], reason=error.reason))
+            if error.reason != "cancelled":
+                raise
+            return tool.failure(error)
+        await turn.update_call(index, _ended(call, findings))
+        return findings
+
+    async def deliver(self, selection: Selection) -> ToolResult:
+        """Numbering and wording do not wait in between, so that calls side by side share one numbering."""
+        result = selection.as_result(self.next_number)
+        if self._turn and selection.results:
+            self._turn.add_sources(selection.results)
+            await self._turn.save()
+        return result
+
+
+def _ended(call: Call, findings: Findings) -> Call:
+    match findings:
+        case Failure(error=error):
+            return replace(call, reason=error.reason, outcomes=error.outcomes)
+        case SearchFindings(outcomes=outcomes):
+            return replace(call, outcomes=outcomes)
+    return call
