@@ -1,6 +1,6 @@
 """From a message to a model's answer, by way of whatever search its mode calls for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -43,18 +43,23 @@ _CUT_SHORT = Notice(
 
 
 class Answering:
-    """One turn's work. It raises `Ending` where a search that was due leaves nothing to answer from."""
+    """One turn's work. It raises `Ending` where a search that was due leaves nothing to answer from.
+
+    `check_model` raises once the model may be sent no more, and is awaited before each request to it.
+    """
 
     def __init__(
         self,
         live: LiveTurn,
         model: Model,
+        check_model: Callable[[], Awaitable[None]],
         tools: Sequence[Tool],
         history: Sequence[Exchange],
         warnings: list[Notice],
     ) -> None:
         self._live = live
         self._model = model
+        self._check_model = check_model
         self._tools = tools
         self._history = history
         self._warnings = warnings
@@ -102,12 +107,14 @@ class Answering:
         if not self._live.offers(WEB_SEARCH):
             return False
         self._warnings.append(_NO_TOOL_CALLING)
+        await self._check_model()
         return await needs_search(self._model, self._question, self._earlier)
 
     async def _search(self, budget: Budget) -> None:
         def with_results(text: str) -> list[Entry]:
             return [Entry("user", question_with_results(self._question, text))]
 
+        await self._check_model()
         query = await write_query(self._model, self._question, self._earlier)
         findings = await self._live.call(WEB_SEARCH, {"query": query})
         result = await self._live.deliver(await self._select(findings, budget, with_results))
@@ -136,6 +143,7 @@ class Answering:
             may_call=may_call,
             temperature=0.0 if self._live.turn.sources else _TEMPERATURES[self._mode],
         )
+        await self._check_model()
         return await self._model.write(prompt, self._live.say)
 
     async def _run(self, call: ToolCall, budget: Budget, *, sharing: int) -> ToolResult:

@@ -10,7 +10,7 @@ from sidecar.chat.queries import write_query
 from sidecar.chat.selection import select
 from sidecar.chat.turns import Turns
 from sidecar.config.keys import Keys
-from sidecar.models.choice import choose
+from sidecar.models.choice import check_still_chosen, choose
 from sidecar.models.failures import no_model
 from sidecar.models.host import ModelHost
 from sidecar.protocol.base import Notice
@@ -54,15 +54,20 @@ class Chat:
             )
 
     async def _answer(self, live: LiveTurn, start: TurnStart, warnings: list[Notice]) -> str:
-        config = self._services.files.load()
+        files = self._services.files
+        config, _ = await files.settled()
         table = config.user.model
         if start.config.settings.mode == "search" and not (table and start.must_search):
             raise await self._search_without_a_model(live)
         if table is None:
             raise no_model()
+
+        async def check_model() -> None:
+            check_still_chosen(table, (await files.settled())[0])
+
         history = await self._history(live.turn, table.context * _MOST_CHARS_A_TOKEN)
         async with self._models.using(await choose(table, config, self._keys)) as model:
-            return await Answering(live, model, start.tools, history, warnings).answer()
+            return await Answering(live, model, check_model, start.tools, history, warnings).answer()
 
     async def _search_without_a_model(self, live: LiveTurn) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""

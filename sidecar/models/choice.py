@@ -35,3 +35,15 @@ async def choose(table: ModelTable, config: Config, keys: Keys, model_id: str = 
         return ModelChoice(model_id, table, check_key(key, "The model's key"))
     except SidecarError as error:
         raise SidecarError("no_key", error.message, fix) from None
+
+
+def check_still_chosen(table: ModelTable, config: Config) -> None:
+    """Raises if a turn that began with this model may send it nothing more."""
+    if refusal := config.model_refusal(table):
+        raise refusal
+    if table.base_url and table.base_url != (config.user.model and config.user.model.base_url):
+        raise SidecarError(
+            "no_model",
+            "The model's server was changed or removed during this turn.",
+            "Send the message again.",
+        )

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.chat.helpers import choose, ending, send, start, tool_names, warnings
-from tests.support.fake_model import HELLO, calls, says
+from tests.support.fake_model import HELLO, FakeModel, calls, says
 from tests.support.http_server import Reply, json_reply
 
 
@@ -104,3 +104,23 @@ async def test_a_claimed_search_is_exposed(model, searx, client):
     answer = await send(client)
     assert (answer["receipt"]["searched"], warnings(answer)) == (False, ["claimed_search"])
     assert "[1]" not in answer["text"]
+
+
+@pytest.mark.parametrize("change", ["replaced", "forbidden"])
+async def test_a_model_that_is_withdrawn_between_rounds_is_sent_nothing_more(
+    run, home, model, searx, client, change
+):
+    model.script(calls("web_search", query="tides"))
+    searx.hold()
+    request = start(client)
+    await searx.arrived()
+    other = run(FakeModel())
+    if change == "replaced":
+        await client.call("model/save", baseUrl=other.base_url, name=other.name)
+    else:
+        home.policy.write_text('[model]\norigins = ["https://models.example.org"]\n')
+    searx.release()
+    assert ending(await client.result(request))[1] == (
+        "no_model" if change == "replaced" else "forbidden_by_org"
+    )
+    assert (len(model.requests), other.requests) == (1, [])
