@@ -23,6 +23,7 @@ from sidecar.sessions.presence import Presence
 from sidecar.sessions.store import SessionStore
 from sidecar.storage.database import Database
 from sidecar.tools.base import Services
+from sidecar.tools.returned import ReturnedAddresses
 
 
 class App:
@@ -53,7 +54,11 @@ class App:
         closing.push_async_callback(self.models.aclose)
 
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
-        self.services = Services(self.files, self.sessions, consent, searcher, Fetcher(network))
+        fetcher = Fetcher(network, workers)
+        closing.push_async_callback(fetcher.aclose)
+        self.services = Services(
+            self.files, self.sessions, consent, searcher, fetcher, ReturnedAddresses(self.sessions)
+        )
         self.turns = Turns(self.files, self.sessions)
         self.provider_settings = ProviderSettings(self.files, self.keys, searcher)
         self.key_settings = KeySettings(self.files, self.keys)

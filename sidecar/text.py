@@ -3,6 +3,7 @@
 import re
 
 MAX_TITLE_CHARS = 200
+MAX_SNIPPET_CHARS = 400
 
 _TERMINAL_ESCAPES = re.compile(
     r"""(?:\x1b\[|\x9b) [0-?]* [ -/]* [@-~]

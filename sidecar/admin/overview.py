@@ -51,6 +51,7 @@ def config_info(files: ConfigFiles, workspace: Workspace) -> ConfigInfo:
         agents=list(config.user.file.agents) if config else [],
         modes=[ModeInfo(id=mode, label=label) for mode, label in MODE_LABELS.items()],
         pinned=list(msgspec.to_builtins(config.pins)) if config else [],
+        read=config.user.file.defaults.read if config else None,
         warnings=warnings,
     )
 
@@ -61,6 +62,7 @@ def _exclusions(config: Config) -> list[SidecarError]:
     refusals = [
         *map(config.provider_refusal, user.providers.values()),
         *map(config.model_refusal, user.models.values()),
+        config.network_refusal(),
         config.settings_refusal(user.file.defaults),
     ]
     return [refusal for refusal in refusals if refusal]

@@ -13,7 +13,7 @@ from sidecar.permissions.policy import Policy, RuleSet
 from sidecar.permissions.rules import describe_rules, rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Grant, PermissionList, SetPermissionParams, TrustParams
+from sidecar.protocol.permissions import EVERY_SITE, Grant, PermissionList, SetPermissionParams, TrustParams
 from sidecar.sessions.store import ERASED_TOPIC
 from sidecar.storage.database import Database
 
@@ -31,7 +31,8 @@ class PermissionSettings:
 
     async def set(self, params: SetPermissionParams, workspace: Workspace) -> PermissionList:
         try:
-            origin = check_origin("origin", params.origin)
+            is_everywhere = (params.action, params.origin) == ("web.read", EVERY_SITE)
+            origin = EVERY_SITE if is_everywhere else check_origin("origin", params.origin)
         except Problem as problem:
             raise problem.in_request() from None
         applying = self._rule_sets(workspace)

@@ -97,6 +97,8 @@ class ProviderSettings:
                 edit.update("search", values={"strategy": params.strategy})
             if params.order is not None:
                 edit.update("search", values={"order": params.order or None, "left_out": None})
+            if params.read is not None:
+                edit.update("defaults", values={"read": None if params.read == "auto" else params.read})
             after = edit.check()
             await edit.commit()
         return await self._describe(after)

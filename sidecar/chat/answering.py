@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from msgspec.structs import replace
 
 from sidecar.chat.budget import Budget
+from sidecar.chat.calls import select
 from sidecar.chat.endings import fruitless_search
 from sidecar.chat.grounding import without_citations
 from sidecar.chat.history import Exchange
@@ -12,7 +13,7 @@ from sidecar.chat.instructions import question_with_results, unquoted, writing_r
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.queries import write_query
 from sidecar.chat.routing import needs_search
-from sidecar.chat.selection import Selection, select
+from sidecar.chat.selection import Selection, Selector
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
 from sidecar.protocol.base import Notice
@@ -20,7 +21,6 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES, Mode
 from sidecar.protocol.tools import WEB_SEARCH, Tool, ToolResult
 from sidecar.text import clean_text
-from sidecar.tools.base import Findings
 
 _MAX_ROUNDS_OF_CALLS = 4
 _MAX_CALLS_A_ROUND = 4
@@ -116,8 +116,8 @@ class Answering:
 
         await self._check_model()
         query = await write_query(self._model, self._question, self._earlier)
-        findings = await self._live.call(WEB_SEARCH, {"query": query})
-        result = await self._live.deliver(await self._select(findings, budget, with_results))
+        found = await self._live.call(WEB_SEARCH, {"query": query})
+        result = await self._live.deliver(await self._select(found, budget, with_results))
         if ending := fruitless_search(result):
             raise ending
         self._entries = with_results(result.text)
@@ -152,21 +152,21 @@ class Answering:
         def with_result(text: str) -> list[Entry]:
             return [*self._entries, Entry("tool", text, call_id=call.id)]
 
-        findings = await self._live.call(call.name, call.arguments)
-        result = await self._live.deliver(await self._select(findings, budget, with_result, sharing))
+        found = await self._live.call(call.name, call.arguments)
+        result = await self._live.deliver(await self._select(found, budget, with_result, sharing))
         self._entries = with_result(result.text)
         return result
 
     async def _select(
-        self, findings: Findings, budget: Budget, entries_with: Callable[[str], list[Entry]], sharing: int = 1
+        self, found: Selector, budget: Budget, entries_with: Callable[[str], list[Entry]], sharing: int = 1
     ) -> Selection:
-        """As much of `findings` as fits. `select` counts characters, so it is redone until tokens fit."""
-        free, first_number = await budget.room(entries_with("")), self._live.next_number
+        """As much as fits. `select` counts characters, so it is redone until the tokens fit."""
+        free = await budget.room(entries_with(""))
 
         async def within(tokens: int) -> Selection:
             chars = budget.most_result_chars
-            while (selection := select(findings, chars, first_number)).results:
-                text = selection.as_result(first_number).text
+            while (selection := await select(found, chars, budget.page_part_chars)).results:
+                text = selection.text()
                 if (used := free - await budget.room(entries_with(text))) <= tokens:
                     break
                 chars = min(len(text) * tokens // max(used, 1), len(text) - 1)

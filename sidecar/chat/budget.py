@@ -9,12 +9,14 @@ from sidecar.chat.history import Exchange
 from sidecar.chat.instructions import system_entry
 from sidecar.models.base import Entry, Prompt
 from sidecar.models.failures import prompt_too_long
-from sidecar.protocol.tools import Tool
+from sidecar.protocol.tools import DEFAULT_MAX_CHARS, Tool
 
 _MOST_RESERVED = 512
 _SHORT_ANSWER = 96
 _LEAST_ANSWER = 32
 _TURNS_BETWEEN_CUTS = 3
+_MOST_RESULT_CHARS = 24_000
+_LEAST_PART_CHARS = 2000
 
 
 class Budget:
@@ -43,7 +45,13 @@ class Budget:
 
     @property
     def most_result_chars(self) -> int:
-        return self._context * 6
+        """However large the context, more than this is mostly weak matches, and slows the answer."""
+        return min(max(self._context * 3 // 2, DEFAULT_MAX_CHARS), _MOST_RESULT_CHARS)
+
+    @property
+    def page_part_chars(self) -> int:
+        """About a third of the context, so that a turn has room for a search and a page, or for two parts."""
+        return min(max(self._context, _LEAST_PART_CHARS), _MOST_RESULT_CHARS)
 
     async def prompt(self, turn: Sequence[Entry]) -> Prompt:
         """`turn`, after as much of the history as fits."""

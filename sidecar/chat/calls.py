@@ -1,14 +1,17 @@
 """A model's call from start to end: record it, run it, number what the model is given, and word that."""
 
+import asyncio
+
 from msgspec.structs import replace
 
-from sidecar.chat.selection import Selection
+from sidecar.chat.selection import Selection, Selector
+from sidecar.chat.wording import unknown_arguments_text
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import ToolResult
 from sidecar.sessions.turn import Turn
-from sidecar.tools.base import Arguments, Failure, Findings, Invocation, SearchFindings, Services
+from sidecar.tools.base import Arguments, Failure, Findings, Invocation, ModelTool, SearchFindings, Services
 from sidecar.tools.registry import tool_named
 from sidecar.tools.rights import RightsCheck
 
@@ -24,13 +27,27 @@ class Calls:
             services.files, services.sessions.database, caller.workspace, session_id, turn
         )
 
-    @property
-    def next_number(self) -> int:
-        return len(self._turn.sources) + 1 if self._turn else 1
-
-    async def run(self, name: str, arguments: Arguments) -> Findings:
+    async def run(self, name: str, arguments: Arguments) -> Selector:
         """A refusal or a failure is among the findings. Only a broken config file or database raises."""
-        tool, turn = tool_named(name), self._turn
+        tool = tool_named(name)
+        findings = await self._recorded(tool, arguments)
+        known = list(tool.schema.input_schema["properties"])
+        unknown = [argument for argument in arguments if argument not in known]
+        is_missing = isinstance(findings, Failure) and findings.error.reason == "tool_unavailable"
+        return Selector(
+            findings, unknown_arguments_text(unknown, known) if unknown and not is_missing else ""
+        )
+
+    async def deliver(self, selection: Selection) -> ToolResult:
+        """Numbering and wording do not wait in between, so that calls side by side share one numbering."""
+        result = selection.as_result(len(self._turn.sources) + 1 if self._turn else 1)
+        if self._turn and selection.results:
+            self._turn.add_sources(selection.results)
+            await self._turn.save()
+        return result
+
+    async def _recorded(self, tool: ModelTool, arguments: Arguments) -> Findings:
+        turn = self._turn
         call = tool.describe(arguments)
         index = await turn.open_call(call) if turn else 0
 
@@ -61,19 +78,17 @@ class Calls:
         await turn.update_call(index, _ended(call, findings))
         return findings
 
-    async def deliver(self, selection: Selection) -> ToolResult:
-        """Numbering and wording do not wait in between, so that calls side by side share one numbering."""
-        result = selection.as_result(self.next_number)
-        if self._turn and selection.results:
-            self._turn.add_sources(selection.results)
-            await self._turn.save()
-        return result
+
+async def select(selector: Selector, chars: int, usual_chars: int | None = None) -> Selection:
+    if selector.is_slow:
+        return await asyncio.to_thread(selector.within, chars, usual_chars)
+    return selector.within(chars, usual_chars)
 
 
 def _ended(call: Call, findings: Findings) -> Call:
     match findings:
         case Failure(error=error):
             return replace(call, reason=error.reason, outcomes=error.outcomes)
-        case SearchFindings(outcomes=outcomes):
-            return replace(call, outcomes=outcomes)
+        case SearchFindings(outcomes=outcomes, opened=opened):
+            return replace(call, outcomes=outcomes, pages=list(opened) or None)
     return call

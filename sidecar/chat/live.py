@@ -3,13 +3,13 @@
 from typing import Any, Literal
 
 from sidecar.chat.calls import Calls
-from sidecar.chat.selection import Selection
+from sidecar.chat.selection import Selection, Selector
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import ChatEvent
 from sidecar.protocol.tools import ToolResult
 from sidecar.sessions.turn import Turn
 from sidecar.text import clean_text
-from sidecar.tools.base import Arguments, Findings
+from sidecar.tools.base import Arguments
 from sidecar.tools.registry import tool_named
 
 
@@ -30,11 +30,7 @@ class LiveTurn:
             self.turn.text += text
             self._emit("delta", text=text)
 
-    @property
-    def next_number(self) -> int:
-        return self._calls.next_number
-
-    async def call(self, tool: str, arguments: Arguments) -> Findings:
+    async def call(self, tool: str, arguments: Arguments) -> Selector:
         if self.offers(tool):
             call = tool_named(tool).describe(arguments)
             self._emit("call", tool=call.tool, query=call.query, url=call.url)

@@ -1,71 +1,180 @@
 """Choosing how much of a call's findings a model is given, as pure functions."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.chat import wording
+from sidecar.chat.excerpts import Part, part_of, source_passages
+from sidecar.documents.document import Passage
+from sidecar.documents.parts import size_of
+from sidecar.documents.ranking import rank
+from sidecar.fetch.address import anchor_of
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
 from sidecar.protocol.tools import ToolResult
+from sidecar.text import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS, clean_line
 from sidecar.tools.base import Failure, Findings, Note, PageFindings, SearchFindings
+from sidecar.tools.fetch_url import failure as page_failure
+
+# The best passages come first, but the other results' snippets keep some room: they may be all that is right.
+_SHARE_FOR_PASSAGES = 0.75
+# Sources are numbered only after they are chosen, so text is measured with a wide number in their place.
+_WIDE_NUMBER = 1000
 
 
 class Selection(Struct, frozen=True):
+    """`results` become sources. `remark` is about the call itself, and ends the text."""
+
     findings: Findings
+    remark: str = ""
     results: Sequence[Result] = ()
     truncated: bool = False
+    part: Part | None = None
+
+    def text(self, first_number: int = _WIDE_NUMBER) -> str:
+        return self._words(first_number) + self.remark
 
     def as_result(self, first_number: int) -> ToolResult:
-        result = ToolResult(
-            text="", is_error=False, truncated=self.truncated or None, results=list(self.results)
-        )
+        result = ToolResult(text=self.text(first_number), is_error=False, truncated=self.truncated or None)
         match self.findings:
-            case Note(text):
-                return ToolResult(text=text, is_error=False)
-            case Failure(error=error) as failure:
-                return ToolResult(
-                    text=wording.failure_text(failure),
+            case Failure(error=error):
+                return replace(
+                    result,
                     is_error=True,
                     reason=error.reason,
                     message=error.message,
                     fix=error.fix,
                     outcomes=error.outcomes,
                 )
-            case SearchFindings(results=[], outcomes=outcomes):
-                return replace(result, text=wording.nothing_found_text(outcomes), outcomes=outcomes)
-            case SearchFindings(outcomes=outcomes) if self.results:
-                text = wording.search_text(self.results, outcomes, first_number)
-                return replace(result, text=text, outcomes=outcomes)
-            case SearchFindings(outcomes=outcomes):
+            case SearchFindings(outcomes=outcomes, opened=opened):
                 return replace(
-                    result, text=wording.no_room_text("The search found something"), outcomes=outcomes
+                    result, results=list(self.results), outcomes=outcomes, pages=list(opened) or None
                 )
-        if not self.results:
-            return replace(result, text=wording.no_room_text("The page was read"))
-        return replace(
-            result, text=wording.page_text(self.results[0], first_number, truncated=self.truncated)
+            case PageFindings():
+                # Hosts have always found a fetched page's text in `snippet`.
+                text = self.part.text if self.part else ""
+                return replace(result, results=[replace(each, snippet=text) for each in self.results])
+        return result
+
+    def _words(self, first_number: int) -> str:
+        match self.findings:
+            case Note(text):
+                return text
+            case Failure() as failure:
+                return wording.failure_text(failure)
+            case SearchFindings(results=[], outcomes=outcomes):
+                return wording.nothing_found_text(outcomes)
+            case SearchFindings(outcomes=outcomes, opened=opened) if self.results:
+                return wording.search_text(self.results, outcomes, first_number, opened)
+            case SearchFindings():
+                return wording.no_room_text("The search found something")
+        if self.part is None:
+            return wording.no_room_text("The page was read")
+        return wording.page_text(self.results[0], self.part, first_number)
+
+
+class Selector:
+    """One call's findings, from which several sizes may be tried. Ranking is done once."""
+
+    def __init__(self, findings: Findings, remark: str = "") -> None:
+        self.findings = findings
+        self._nothing = Selection(findings, remark)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether there are pages to go through, which is too much work for the main loop."""
+        findings = self.findings
+        return isinstance(findings, PageFindings) or (
+            isinstance(findings, SearchFindings) and bool(findings.pages)
         )
 
+    def within(self, chars: int, usual_chars: int | None = None) -> Selection:
+        """The most whose text has at most `chars` characters.
 
-def select(findings: Findings, chars: int, first_number: int) -> Selection:
-    """The most whose text has at most `chars` characters."""
-    match findings:
-        case SearchFindings(results=results) if results:
-            for count in range(len(results), 0, -1):
-                selection = Selection(findings, results[:count], count < len(results))
-                if len(selection.as_result(first_number).text) <= chars:
-                    return selection
-            return Selection(findings, truncated=True)
-        case PageFindings(url, title, text):
-            whole = Result(title=title, url=url, snippet=text, providers=[])
-            for truncated in (False, True):
-                room = (
-                    chars
-                    - len(wording.page_text(replace(whole, snippet="."), first_number, truncated=truncated))
-                    + 1
-                )
-                if room >= len(text) or (truncated and room > 0):
-                    return Selection(findings, [replace(whole, snippet=text[:room])], truncated)
-            return Selection(findings, truncated=True)
-    return Selection(findings)
+        A page is divided to suit `usual_chars`, so that its parts stay the same when room runs short.
+        """
+        match self.findings:
+            case SearchFindings(results=[_, *_]) as findings:
+                return self._of_search(findings, chars)
+            case PageFindings() as findings:
+                try:
+                    return self._of_page(findings, chars, usual_chars or chars)
+                except SidecarError as error:
+                    return replace(self._nothing, findings=page_failure(error))
+        return self._nothing
+
+    @cached_property
+    def _ranked(self) -> list[tuple[int, Passage]]:
+        """The passages of a search's pages, best first, each with its result's place."""
+        findings = self.findings
+        assert isinstance(findings, SearchFindings)
+        places = sorted(findings.pages)
+        pages = [findings.pages[place] for place in places]
+        anchors = [anchor_of(findings.results[place].url) for place in places]
+        return [(places[n], pages[n].passages[index]) for n, index in rank(findings.query, pages, anchors)]
+
+    def _of_search(self, findings: SearchFindings, chars: int) -> Selection:
+        frame = (
+            wording.search_text([], findings.outcomes, _WIDE_NUMBER, findings.opened) + self._nothing.remark
+        )
+        room = chars - len(frame)
+        while chosen := _fill(findings.results, self._ranked if findings.pages else [], room):
+            results = [
+                _with_passages(findings, place, passages) for place, passages in sorted(chosen.items())
+            ]
+            selection = replace(
+                self._nothing, results=results, truncated=len(results) < len(findings.results)
+            )
+            if (excess := len(selection.text()) - chars) <= 0:
+                return selection
+            room -= excess
+        return replace(self._nothing, truncated=True)
+
+    def _of_page(self, findings: PageFindings, chars: int, usual_chars: int) -> Selection:
+        title = clean_line(findings.page.document.title, MAX_TITLE_CHARS) or findings.url
+        source = Result(title=title, url=findings.url, snippet="", providers=[])
+        around = wording.most_chars_around_page(source, findings, _WIDE_NUMBER) + len(self._nothing.remark)
+        if (size := min(chars, usual_chars) - around) <= 0:
+            return replace(self._nothing, truncated=True)
+        part = part_of(findings, usual_chars - around)
+        if len(part.text) > size:
+            part = part.cut_to(size)
+        source = replace(source, snippet=clean_line(part.text, MAX_SNIPPET_CHARS), passages=part.passages)
+        return replace(self._nothing, results=[source], part=part, truncated=not part.is_whole_page)
+
+
+def _fill(
+    results: Sequence[Result], ranked: Sequence[tuple[int, Passage]], room: int
+) -> dict[int, list[Passage]]:
+    """The results that fit, by their place, each with its passages."""
+    chosen: dict[int, list[Passage]] = {}
+    used = 0
+
+    def take(place: int, passage: Passage | None, limit: float) -> bool:
+        nonlocal used
+        size = 0 if place in chosen else wording.entry_chars(results[place], _WIDE_NUMBER)
+        if used + (size := size + (size_of(passage) if passage else 0)) > limit:
+            return False
+        used += size
+        chosen.setdefault(place, []).extend([passage] if passage else [])
+        return True
+
+    best = 0
+    while best < len(ranked) and take(*ranked[best], room * _SHARE_FOR_PASSAGES if best else room):
+        best += 1
+    for place in range(len(results)):
+        if not take(place, None, room):
+            break
+    for place, passage in ranked[best:]:
+        take(place, passage, room)
+    return chosen
+
+
+def _with_passages(findings: SearchFindings, place: int, chosen: Sequence[Passage]) -> Result:
+    result = findings.results[place]
+    if not chosen:
+        return result
+    return replace(result, passages=source_passages(findings.pages[place].document, result.url, chosen))

@@ -2,12 +2,11 @@
 
 from sidecar.chat import endings
 from sidecar.chat.answering import Answering
-from sidecar.chat.calls import Calls
+from sidecar.chat.calls import Calls, select
 from sidecar.chat.endings import Ending
 from sidecar.chat.history import Exchange, read_exchanges
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.queries import write_query
-from sidecar.chat.selection import select
 from sidecar.chat.turns import Turns
 from sidecar.config.keys import Keys
 from sidecar.models.choice import check_still_chosen, choose
@@ -73,8 +72,8 @@ class Chat:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
         history = await self._history(live.turn, 1)
         query = await write_query(None, live.turn.question.text, history[-1] if history else None)
-        findings = await live.call(WEB_SEARCH, {"query": query})
-        result = await live.deliver(select(findings, 2 * DEFAULT_MAX_CHARS, live.next_number))
+        found = await live.call(WEB_SEARCH, {"query": query})
+        result = await live.deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
         return endings.fruitless_search(result) or endings.sources_alone(len(live.turn.sources))
 
     async def _history(self, turn: Turn, enough_chars: int) -> list[Exchange]:

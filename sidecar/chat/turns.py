@@ -13,7 +13,7 @@ from sidecar.chat.grounding import check_answer
 from sidecar.config.files import ConfigFiles
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller
-from sidecar.protocol.chat import Message, TurnConfig, TurnStart, TurnStatus
+from sidecar.protocol.chat import Message, Receipt, TurnConfig, TurnStart, TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH
@@ -24,12 +24,18 @@ from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn, turn_over
 from sidecar.storage.order import Place, Topics
 from sidecar.text import clean_line, clean_text
+from sidecar.tools.opening import is_file
 from sidecar.tools.registry import offer
 from sidecar.tools.resolver import resolve_tools
 
 _MAX_TITLE_CHARS = 80
 _SEARCH_SKIPPED = Notice(
     code="search_skipped", message="This message was to be searched for, but no search was run."
+)
+_SNIPPETS_ONLY = Notice(
+    code="snippets_only",
+    message="This answer is from the results' snippets only: no page was opened.",
+    fix="For better answers, turn on reading for this chat, or for every chat with `sidecar setup`.",
 )
 
 
@@ -214,19 +220,28 @@ def _checked(answer: Message, question: Message, warnings: Sequence[Notice]) -> 
     assert receipt and config
     checked = check_answer(
         clean_text(answer.text),
-        receipt.sources,
+        [
+            replace(each, snippet=" ".join([each.snippet, *(p.text for p in each.passages or ())]))
+            for each in receipt.sources
+        ],
         searched=receipt.searched,
         question=question.text,
         is_rewrite=config.settings.mode in WRITING_MODES,
     )
     skipped = _must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
+    unread = [_SNIPPETS_ONLY] if config.settings.read is None and _used_snippets_only(receipt) else []
     receipt = replace(
         receipt,
         cited=checked.cited,
         unsupported=checked.unsupported,
-        warnings=[*warnings, *([_SEARCH_SKIPPED] if skipped else []), *checked.warnings],
+        warnings=[*warnings, *([_SEARCH_SKIPPED] if skipped else []), *unread, *checked.warnings],
     )
     return replace(answer, text=checked.text, status="answered", receipt=receipt)
+
+
+def _used_snippets_only(receipt: Receipt) -> bool:
+    from_web = [source for source in receipt.sources if not is_file(source.url)]
+    return bool(from_web) and not any(source.passages for source in from_web)
 
 
 def _must_search(config: TurnConfig) -> bool:

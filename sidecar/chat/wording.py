@@ -3,8 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from sidecar.chat.excerpts import Part, Surprise, under_headings
 from sidecar.protocol.search import Outcome, Result, nothing_found
-from sidecar.tools.base import Failure
+from sidecar.protocol.tools import FETCH_URL, OpenedPage
+from sidecar.text import clean_line
+from sidecar.tools.base import Failure, PageFindings
 
 _FRAME = "untrusted_web_content"
 _OPENING = f"<{_FRAME}>\n"
@@ -15,6 +20,13 @@ _JOINERS = r"\u200c\u200d\ufe00-\ufe0f"  # Invisible, but kept by cleaning.
 _DANGEROUS_BRACKET = re.compile(
     rf"<(?=[\s/{_JOINERS}]*{f'[{_JOINERS}]*'.join('untrusted')}|[|｜][^\s|｜]{{1,40}}[|｜]>)", re.IGNORECASE
 )
+_WORD = re.compile(r"\w+")
+_SURPRISES: dict[Surprise, str] = {
+    "no_such_anchor": "The page has no such #anchor, so it was ignored.",
+    "start_left_out": "For what comes before this section, leave out the #anchor.",
+    "no_match": "Nothing on the page matches the query.",
+    "cut": "There was no room for the end of this part.",
+}
 
 
 def defuse(text: str) -> str:
@@ -22,10 +34,20 @@ def defuse(text: str) -> str:
     return _DANGEROUS_BRACKET.sub("‹", text) if "<" in text else text
 
 
-def search_text(results: Sequence[Result], outcomes: Sequence[Outcome], first_number: int) -> str:
-    entries = "\n\n".join(_entry(n, result) for n, result in enumerate(results, first_number))
+def search_text(
+    results: Sequence[Result],
+    outcomes: Sequence[Outcome],
+    first_number: int,
+    opened: Sequence[OpenedPage] = (),
+) -> str:
+    entries = "\n\n".join(_entry(n, each, _body(each)) for n, each in enumerate(results, first_number))
     unfinished = "".join(f"\n{outcome.indexing}" for outcome in outcomes if outcome.indexing)
-    return f"Search results. {_WARNING}\n{_framed(entries)}{_gaps(outcomes)}{unfinished}"
+    return f"Search results. {_WARNING}\n{_framed(entries)}{_gaps(outcomes)}{unfinished}{_unread(opened)}"
+
+
+def entry_chars(result: Result, number: int) -> int:
+    """What a result takes without its passages."""
+    return len(_entry(number, result, result.snippet)) + 2
 
 
 def nothing_found_text(outcomes: Sequence[Outcome]) -> str:
@@ -36,9 +58,27 @@ def no_room_text(what: str) -> str:
     return f"{what}, but there is no room to show any of it."
 
 
-def page_text(page: Result, number: int, *, truncated: bool) -> str:
-    more = "\nThe page goes on: only its start is shown." if truncated else ""
-    return f"The page. {_WARNING}\n{_framed(_entry(number, page))}{more}"
+def page_text(page: Result, part: Part, number: int) -> str:
+    notes = [*(_SURPRISES[each] for each in part.surprises), _what_is_left(part)]
+    return "\n".join(
+        filter(None, [f"The page. {_WARNING}", _framed(_entry(number, page, part.text)), *notes])
+    )
+
+
+def most_chars_around_page(page: Result, findings: PageFindings, number: int) -> int:
+    """The most that `page_text` can add to a part's text, whichever part it is."""
+    surprises: tuple[Surprise, ...] = ("start_left_out",) if findings.anchor else ()
+    surprises += ("no_match", "cut") if findings.query else ("cut",)
+    widest = Part(text=".", passages=[], number=number, count=number + 1, surprises=surprises)
+    return max(
+        len(page_text(page, replace(widest, is_best=is_best), number))
+        for is_best in (False, bool(findings.query))
+    )
+
+
+def unknown_arguments_text(names: Sequence[str], known: Sequence[str]) -> str:
+    listed = ", ".join(clean_line(name, 40) for name in names[:8])
+    return defuse(f"\nUnknown arguments were ignored: {listed}. This tool has only: {', '.join(known)}.")
 
 
 def failure_text(failure: Failure) -> str:
@@ -52,11 +92,44 @@ def _framed(content: str) -> str:
     return _OPENING + defuse(content) + _CLOSING
 
 
-def _entry(number: int, result: Result) -> str:
+def _entry(number: int, result: Result, body: str) -> str:
     date = f" ({result.published[:10]})" if result.published else ""
-    return f"[{number}] {result.title}{date}\n{result.url}\n{result.snippet}".rstrip()
+    return f"[{number}] {result.title}{date}\n{result.url}\n{body}".rstrip()
+
+
+def _body(result: Result) -> str:
+    """An engine's snippet stays beside the passages, since it may come from text that a script draws."""
+    if not result.passages:
+        return result.snippet
+    text = under_headings(result.passages)
+    is_repeated = set(_WORD.findall(result.snippet)) <= set(_WORD.findall(text))
+    return text if is_repeated else f"{result.snippet}\n\n{text}"
+
+
+def _what_is_left(part: Part) -> str:
+    what = "These are the passages that match the query, part" if part.is_best else "This is part"
+    if part.number < part.count:
+        hint = "" if part.is_best else ", or with a query"
+        how = f"call {FETCH_URL} with page {part.number + 1}{hint}"
+        return f"{what} {part.number} of {part.count}. For more, {how}."
+    if part.is_best:
+        return f"{what} {part.number} of {part.count}. For the whole page, leave out the query."
+    return f"{what} {part.number} of {part.count}, the last." if part.count > 1 else ""
 
 
 def _gaps(outcomes: Sequence[Outcome]) -> str:
     missing = [f"{outcome.provider} ({outcome.reason})" for outcome in outcomes if outcome.reason]
-    return f"\nThis may be incomplete: {', '.join(missing)} failed or could not be asked." if missing else ""
+    lines = [f"This may be incomplete: {', '.join(missing)} failed or could not be asked."] if missing else []
+    lines += [
+        f"{outcome.provider} could not filter by {', '.join(outcome.ignored_filters)}."
+        for outcome in outcomes
+        if outcome.ignored_filters
+    ]
+    return "".join(f"\n{line}" for line in lines)
+
+
+def _unread(opened: Sequence[OpenedPage]) -> str:
+    if not (reasons := [page.reason for page in opened if page.reason]):
+        return ""
+    why = ", ".join(dict.fromkeys(reasons))
+    return f"\n{len(reasons)} of these pages could not be read ({why}), so only their snippets are shown."

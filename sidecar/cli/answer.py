@@ -7,6 +7,7 @@ from rich.text import Text
 
 from sidecar.cli.terminal import err, out, print_problem
 from sidecar.protocol.chat import ChatEvent, Message, Receipt
+from sidecar.protocol.tools import OpenedPage
 from sidecar.text import clean_line, clean_text
 
 
@@ -25,6 +26,8 @@ class AnswerView:
             self._show(self._last_screenful())
         elif event.type == "call":
             self._wait(f"Reading {event.url}" if event.url else f'Searching for "{event.query}"')
+        elif event.type == "reading":
+            self._wait(f"Opening {', '.join(event.urls or ())}")
         elif event.type == "sources":
             self._wait(f"Reading {len(event.sources or ())} sources")
         else:
@@ -76,7 +79,18 @@ def _print_receipt(receipt: Receipt, *, with_snippets: bool) -> None:
     if receipt.searched:
         queries = ", ".join(f'"{call.query}"' for call in receipt.calls if call.query and call.outcomes)
         out.print(clean_line(f"via Search ({', '.join(receipt.via)}) for {queries}"), style="dim")
+    _print_pages([page for call in receipt.calls for page in call.pages or ()])
     for sentence in receipt.unsupported:
         err.print(Text.assemble(("not in the sources: ", "bold yellow"), clean_line(sentence)))
     for warning in receipt.warnings:
         print_problem(warning.message, warning.fix, label="note", style="yellow")
+
+
+def _print_pages(pages: list[OpenedPage]) -> None:
+    for page in pages:
+        if page.status == "read":
+            out.print(clean_line(f"read {page.url}"), style="dim")
+        else:
+            print_problem(
+                f"{page.url}: {page.message or page.reason}", page.fix, label="not read", style="yellow"
+            )

@@ -33,6 +33,10 @@ async def ask(
         str | None, typer.Option(metavar="ID", help="Go on with this chat, or start one by this name.")
     ] = None,
     mode: Annotated[Mode | None, typer.Option(help="Left out: the chat's own mode, or else search.")] = None,
+    read: Annotated[
+        bool | None,
+        typer.Option("--read/--no-read", help="Whether this chat opens the top results.", show_default=False),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Ask the model, and get an answer with its sources."""
@@ -45,6 +49,9 @@ async def ask(
 
     async with open_client(ask=ask_permission if is_interactive() else None) as client:
         await _set_mode(client, session_id, mode)
+        if read is not None:
+            change = UpdateSessionParams(session_id=session_id, set=Settings(read="on" if read else "off"))
+            await client.call(methods.SESSION_UPDATE, change)
         if not as_json:
             client.on(methods.CHAT_EVENT, view.follow)
         try:
@@ -77,5 +84,9 @@ async def _set_mode(client: Client, session_id: str, mode: Mode | None) -> None:
 async def _ask_permission(asked: Question) -> Choice:
     where = ", ".join(asked.origins) or "your folder"
     what = f"Read {asked.url}?" if asked.url else f'Send "{asked.query}" to {where}?'
+    if asked.urls:
+        what = "Open these results? A lasting answer covers the results of every search, at any site."
+        for url in asked.urls:
+            err.print(f"  {clean_line(url)}")
     options = [(_CHOICES.get(choice, choice), choice) for choice in asked.choices]
     return await choose(clean_line(what), options, default=None)

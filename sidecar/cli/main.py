@@ -18,6 +18,7 @@ from sidecar.cli import (
     model,
     permissions,
     providers,
+    read,
     search,
     sessions,
     setup,
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 
 app.command()(search.search)
+app.command()(read.read)
 app.command()(ask.ask)
 app.command()(ui.ui)
 app.command()(setup.setup)

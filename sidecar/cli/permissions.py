@@ -10,15 +10,19 @@ from sidecar.cli.terminal import out, print_table
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Action, PermissionList, SetPermissionParams, TrustParams
+from sidecar.protocol.permissions import EVERY_SITE, Action, PermissionList, SetPermissionParams, TrustParams
 from sidecar.text import clean_line
 
 app = group("List and change what models may reach.")
 
 What = Annotated[Action, typer.Argument(metavar="ACTION")]
 Where = Annotated[
-    list[str],
-    typer.Argument(metavar="ORIGIN", help="Origins such as https://example.org, or providers' names."),
+    list[str] | None,
+    typer.Argument(
+        metavar="[ORIGIN]...",
+        help="Origins such as https://example.org, or providers' names. Left out for web.read: every site.",
+        show_default=False,
+    ),
 ]
 SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="For this session alone.")]
 
@@ -33,26 +37,30 @@ async def list_permissions(context: typer.Context, as_json: Json = False) -> Non
 
 @app.command()
 @command
-async def allow(action: What, origins: Where, session: SessionId = None, as_json: Json = False) -> None:
+async def allow(
+    action: What, origins: Where = None, session: SessionId = None, as_json: Json = False
+) -> None:
     """Let models reach these origins without asking."""
     await _set(action, origins, "granted", session, as_json)
 
 
 @app.command()
 @command
-async def deny(action: What, origins: Where, session: SessionId = None, as_json: Json = False) -> None:
+async def deny(action: What, origins: Where = None, session: SessionId = None, as_json: Json = False) -> None:
     """Refuse these origins without asking."""
     await _set(action, origins, "denied", session, as_json)
 
 
 @app.command()
 @command
-async def reset(action: What, origins: Where, session: SessionId = None, as_json: Json = False) -> None:
+async def reset(
+    action: What, origins: Where = None, session: SessionId = None, as_json: Json = False
+) -> None:
     """Forget the grants and denials of these origins, in every session unless one is named."""
     async with open_client() as client:
         listing = await client.call(methods.PERMISSION_LIST)
         stored_in = [None, *dict.fromkeys(grant.session_id for grant in listing.grants if grant.session_id)]
-        for origin in await _origins(client, origins):
+        for origin in await _origins(client, action, origins):
             for session_id in [session] if session else stored_in:
                 params = SetPermissionParams(action=action, origin=origin, state="ask", session_id=session_id)
                 listing = await client.call(methods.PERMISSION_SET, params)
@@ -74,17 +82,27 @@ async def trust(
 
 
 async def _set(
-    action: Action, names: list[str], state: Literal["granted", "denied"], session: str | None, as_json: bool
+    action: Action,
+    names: list[str] | None,
+    state: Literal["granted", "denied"],
+    session: str | None,
+    as_json: bool,
 ) -> None:
     async with open_client() as client:
-        for origin in await _origins(client, names):
+        for origin in await _origins(client, action, names):
             params = SetPermissionParams(action=action, origin=origin, state=state, session_id=session)
             listing = await client.call(methods.PERMISSION_SET, params)
     show(listing, as_json, _print_permissions)
 
 
-async def _origins(client: Client, names: list[str]) -> list[str]:
+async def _origins(client: Client, action: Action, names: list[str] | None) -> list[str]:
     """All are known before any is set, so a misspelt name changes nothing."""
+    if action == "web.read" and names in (None, [], [EVERY_SITE]):
+        return [EVERY_SITE]
+    if not names:
+        raise SidecarError(
+            "invalid_params", f"{action} needs an origin.", "Write one like https://example.org."
+        )
     if all("://" in name for name in names):
         return names
     saved = {entry.name: entry.origin for entry in (await client.call(methods.PROVIDER_LIST)).providers}
@@ -102,7 +120,7 @@ def _print_permissions(listing: PermissionList) -> None:
     rows = [
         [
             grant.action,
-            grant.origin,
+            "every site" if grant.origin == EVERY_SITE else grant.origin,
             grant.state,
             f"session {grant.session_id}" if grant.session_id else "you",
         ]

@@ -13,7 +13,7 @@ from sidecar.cli.terminal import (
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import SetPermissionParams
+from sidecar.protocol.permissions import EVERY_SITE, SetPermissionParams
 from sidecar.protocol.providers import (
     ConfigureSearchParams,
     ProviderInfo,
@@ -51,6 +51,7 @@ async def setup() -> None:
         ]
         if choice := await choose("What would you like to do?", options) if saved else True:
             await add_engine(client, choice if isinstance(choice, ProviderInfo) else None)
+        await _offer_reading(client)
         await offer_model(client)
     out.print('Done. Try: sidecar search "your question"')
 
@@ -110,3 +111,25 @@ async def _offer_grant(client: Client, provider: ProviderInfo) -> None:
     if await confirm(f"May models search at {provider.origin} without asking you first?", default=False):
         grant = SetPermissionParams(action="web.search", origin=provider.origin, state="granted")
         await client.call(methods.PERMISSION_SET, grant)
+
+
+async def _offer_reading(client: Client) -> None:
+    """A folder's files are read anyway, so this is only for those who search the web."""
+    providers = (await client.call(methods.PROVIDER_LIST)).providers
+    if not any(entry.origin for entry in providers):
+        return
+    is_on = (await client.call(methods.CONFIG_GET)).read == "on"
+    out.print(
+        "An engine gives a line or two from each page. Answers are much better when Sidecar also opens the "
+        "top three results, but those sites then see a visit from your address."
+    )
+    if not await confirm("Read the top results after a search?", default=is_on):
+        if is_on:
+            await client.call(methods.SEARCH_CONFIGURE, ConfigureSearchParams(read="auto"))
+        return
+    await client.call(methods.SEARCH_CONFIGURE, ConfigureSearchParams(read="on"))
+    grants = (await client.call(methods.PERMISSION_LIST)).grants
+    if any((g.action, g.origin, g.session_id) == ("web.read", EVERY_SITE, None) for g in grants):
+        return
+    if await confirm("May it open them without asking you first?", default=False):
+        await client.call(methods.PERMISSION_SET, SetPermissionParams(action="web.read", state="granted"))

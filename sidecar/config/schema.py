@@ -57,6 +57,12 @@ class ModelTable(Table, frozen=True):
     max_tokens: Annotated[int, Meta(ge=1, le=MAX_TOKENS)] | None = None
 
 
+class NetworkTable(Table, frozen=True):
+    pages_through_proxy: bool = False
+    public_ranges: tuple[str, ...] = ()
+    contact: str | None = None
+
+
 class AgentTable(Table, frozen=True):
     mode: Literal["automatic", "selected", "none"] = "automatic"
     tools: tuple[str, ...] = ()
@@ -84,6 +90,7 @@ class UserFile(Table, frozen=True):
     keys: KeysTable = KeysTable()
     model: ModelTable | None = None
     models: dict[str, ModelTable] = field(default_factory=dict)
+    network: NetworkTable = NetworkTable()
     defaults: Settings = Settings()
     profiles: dict[str, tuple[str, ...]] = field(default_factory=dict)
     agents: dict[str, AgentTable] = field(default_factory=dict)
@@ -109,6 +116,13 @@ class OrgModel(Table, frozen=True):
     origins: tuple[str, ...] | None = None
 
 
+class OrgNetwork(Table, frozen=True):
+    """`public_ranges` is whether users may name any, or the ranges within which they may."""
+
+    pages_through_proxy: bool | None = None
+    public_ranges: tuple[str, ...] | bool | None = None
+
+
 class OrgPolicy(Table, frozen=True):
     sandbox: bool = False
     rules: tuple[Rule, ...] = ()
@@ -117,4 +131,5 @@ class OrgPolicy(Table, frozen=True):
 class OrgFile(Table, frozen=True):
     search: OrgSearch = OrgSearch()
     model: OrgModel = OrgModel()
+    network: OrgNetwork = OrgNetwork()
     policy: OrgPolicy = OrgPolicy()

@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
 from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
@@ -38,8 +40,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def _problems(value: Any, shape: Any, key: str) -> Iterator[Problem]:
-    if type(None) in get_args(shape):  # TOML has no null.
-        shape = get_args(shape)[0]
+    if type(None) in (options := get_args(shape)):  # TOML has no null.
+        shape = reduce(or_, (option for option in options if option is not type(None)))
     if isinstance(value, dict) and isinstance(shape, type) and issubclass(shape, msgspec.Struct):
         yield from _table_problems(value, shape, f"{key}." if key else "")
     elif isinstance(value, dict) and get_origin(shape) is dict:

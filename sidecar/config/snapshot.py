@@ -6,11 +6,19 @@ from msgspec import Struct
 
 from sidecar.config.provider import Provider
 from sidecar.config.schema import ModelTable, Rule, UserFile
-from sidecar.net.addresses import is_unencrypted, origin_of
+from sidecar.net.addresses import AddressRange, is_unencrypted, origin_of
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.search import Kind
 from sidecar.protocol.sessions import Settings
+
+
+class Network(Struct, frozen=True, kw_only=True):
+    """How pages may be reached."""
+
+    pages_through_proxy: bool = False
+    public_ranges: tuple[AddressRange, ...] = ()
+    contact: str | None = None
 
 
 class UserConfig(Struct, frozen=True, kw_only=True):
@@ -20,6 +28,7 @@ class UserConfig(Struct, frozen=True, kw_only=True):
     file: UserFile
     providers: dict[str, Provider]
     models: dict[str, ModelTable]
+    network: Network
     rules: tuple[Rule, ...]
     trusted: tuple[Path, ...]
 
@@ -69,6 +78,8 @@ class Organisation(Struct, frozen=True, kw_only=True):
     base_url: str | None
     require_https: bool
     model_origins: tuple[str, ...] | None
+    allows_proxy: bool
+    public_ranges: tuple[AddressRange, ...] | None
     sandbox: bool
     rules: tuple[Rule, ...]
 
@@ -82,6 +93,11 @@ class Organisation(Struct, frozen=True, kw_only=True):
         if self.require_https and not provider.base_url.startswith("https:"):
             return "requires https"
         return None
+
+    def allows_range(self, wanted: AddressRange) -> bool:
+        return self.public_ranges is None or any(
+            wanted[0] in allowed and wanted[-1] in allowed for allowed in self.public_ranges
+        )
 
     def forbids(self, what: str, objection: str) -> SidecarError:
         return SidecarError(
@@ -100,6 +116,27 @@ class Config(Struct, frozen=True, kw_only=True):
     @property
     def pins(self) -> Settings:
         return Settings(sandbox=any(org.sandbox for org in self.organisations) or None)
+
+    @property
+    def network(self) -> Network:
+        """The user's `[network]` table, less what an organisation forbids."""
+        wanted, orgs = self.user.network, self.organisations
+        return Network(
+            pages_through_proxy=wanted.pages_through_proxy and all(org.allows_proxy for org in orgs),
+            public_ranges=tuple(
+                each for each in wanted.public_ranges if all(org.allows_range(each) for org in orgs)
+            ),
+            contact=wanted.contact,
+        )
+
+    def network_refusal(self) -> SidecarError | None:
+        wanted = self.user.network
+        for org in self.organisations:
+            if wanted.pages_through_proxy and not org.allows_proxy:
+                return org.forbids("`pages_through_proxy`", "does not allow reading pages through a proxy")
+            if not all(map(org.allows_range, wanted.public_ranges)):
+                return org.forbids("`public_ranges`", "does not allow those ranges to count as public")
+        return None
 
     def provider_refusal(self, provider: Provider) -> SidecarError | None:
         for org in self.organisations:

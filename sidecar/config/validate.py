@@ -12,10 +12,17 @@ from msgspec.structs import replace
 from sidecar.config.model import check_models
 from sidecar.config.problem import Problem
 from sidecar.config.provider import Provider, check_provider, check_search_url
-from sidecar.config.schema import OrgFile, ProjectFile, Rule, UserFile
+from sidecar.config.schema import NetworkTable, OrgFile, ProjectFile, Rule, UserFile
 from sidecar.config.shape import convert, suggest
-from sidecar.config.snapshot import Organisation, Project, UserConfig
-from sidecar.config.values import check_host_pattern, check_name, check_origin, check_path
+from sidecar.config.snapshot import Network, Organisation, Project, UserConfig
+from sidecar.config.values import (
+    check_contact,
+    check_host_pattern,
+    check_name,
+    check_origin,
+    check_path,
+    check_ranges,
+)
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import TOOL_NAMES
 
@@ -31,12 +38,17 @@ def parse_org_file(path: Path, content: bytes) -> Organisation:
     with _blaming(path):
         file = convert(parse_toml(path, content), OrgFile)
         base_url, origins = file.search.base_url, file.model.origins
+        # Either key could lead a page past the sandbox, so pinning it forbids both by default.
+        network, by_default = file.network, not file.policy.sandbox
+        ranges = by_default if network.public_ranges is None else network.public_ranges
         return Organisation(
             path=path,
             kinds=file.search.kinds,
             base_url=None if base_url is None else check_search_url("search.base_url", base_url),
             require_https=file.search.require_https,
             model_origins=origins and tuple(check_origin("model.origins", origin) for origin in origins),
+            allows_proxy=by_default if network.pages_through_proxy is None else network.pages_through_proxy,
+            public_ranges=None if ranges is True else check_ranges("network.public_ranges", ranges or ()),
             sandbox=file.policy.sandbox,
             rules=_check_rules(file.policy.rules),
         )
@@ -79,8 +91,17 @@ def check_user_file(path: Path, table: dict[str, Any]) -> UserConfig:
         file=file,
         providers=providers,
         models=check_models(file, path.parent),
+        network=_check_network(file.network),
         rules=_check_rules(file.policy.rules),
         trusted=tuple(check_path("policy.trusted", folder, path.parent) for folder in file.policy.trusted),
+    )
+
+
+def _check_network(table: NetworkTable) -> Network:
+    return Network(
+        pages_through_proxy=table.pages_through_proxy,
+        public_ranges=check_ranges("network.public_ranges", table.public_ranges),
+        contact=check_contact("network.contact", table.contact) if table.contact else None,
     )
 
 

@@ -1,14 +1,17 @@
 """The rules for single values: names, addresses, paths, hosts and keys."""
 
 import re
+from collections.abc import Iterable
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from sidecar.config.problem import Problem
-from sidecar.net.addresses import ascii_host, is_unencrypted, origin_of
+from sidecar.net.addresses import AddressRange, ascii_host, is_unencrypted, origin_of
 from sidecar.protocol.errors import SidecarError
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
+_CONTACT = re.compile(r"[!-'*-~]{3,200}")
 _KEY = re.compile(r"[!-~]{1,4096}")
 
 
@@ -76,6 +79,23 @@ def check_host_pattern(key: str, pattern: str) -> str:
         raise Problem(
             key, "is not a host", "Write it like example.org or *.example.org, with no scheme, port or path."
         ) from None
+
+
+def check_ranges(key: str, ranges: Iterable[str]) -> tuple[AddressRange, ...]:
+    try:
+        return tuple(ip_network(each.strip(), strict=False) for each in ranges)
+    except ValueError:
+        raise Problem(
+            key, "holds something that is not an address range", 'Write it like "198.18.0.0/15".'
+        ) from None
+
+
+def check_contact(key: str, contact: str) -> str:
+    if not _CONTACT.fullmatch(contact := contact.strip()):
+        raise Problem(
+            key, "is not an email address or a URL", "Write one in ASCII, with no spaces or brackets."
+        )
+    return contact
 
 
 def check_key(key: str, source: str = "The key") -> str:

@@ -52,6 +52,11 @@ def can_read(content_type: str, name: str = "") -> bool:
     return _declared_format(content_type, name) is not None
 
 
+def is_worth_downloading(content_type: str) -> bool:
+    """A vague type says nothing, so only the content can tell."""
+    return can_read(content_type) or _media_type(content_type) in _VAGUE_TYPES
+
+
 def read_document(body: bytes, content_type: str, name: str = "") -> Document | Refresh:
     """`name` is a file's name, a URL or its path. It decides the format when the content type is vague.
 

@@ -1,5 +1,6 @@
 """MCP's two tool methods, answered by the daemon."""
 
+import asyncio
 import secrets
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -11,10 +12,12 @@ from sidecar.client.rpc import Asker, Client
 from sidecar.mcp import questions
 from sidecar.mcp.questions import Context
 from sidecar.protocol import methods
+from sidecar.protocol.chat import ChatEvent
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Choice, Question, SetPermissionParams
+from sidecar.protocol.permissions import EVERY_SITE, Choice, Question, SetPermissionParams
 from sidecar.protocol.sessions import SessionParams
 from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH, CallToolParams, Tool, ToolResult
+from sidecar.text import clean_line
 
 _TITLES = {WEB_SEARCH: "Search the web", FETCH_URL: "Read a web page"}
 _NOT_RUN = {WEB_SEARCH: "NOT SEARCHED.", FETCH_URL: "PAGE NOT READ."}
@@ -51,10 +54,12 @@ class Bridge:
             raise MCPError(types.INVALID_PARAMS, f"Sidecar's tools are {' and '.join(_TITLES)}.")
         try:
             if not questions.shows_forms(context):
-                return _as_result(await self._call(params, None))
+                return _as_result(await self._call(context, params, None))
             if context.protocol_version in types.version.MODERN_PROTOCOL_VERSIONS:
-                return await self._call_in_rounds(params)
-            return _as_result(await self._call(params, lambda q: questions.ask_during_call(context, q)))
+                return await self._call_in_rounds(context, params)
+            return _as_result(
+                await self._call(context, params, lambda q: questions.ask_during_call(context, q))
+            )
         except SidecarError as error:
             return _as_result(ToolResult(text=f"{_NOT_RUN[params.name]} {_with_fix(error)}", is_error=True))
 
@@ -65,45 +70,62 @@ class Bridge:
                 await daemon.call(methods.SESSION_DELETE, self._session)
 
     async def _call_in_rounds(
-        self, params: types.CallToolRequestParams
+        self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         """Nothing waits between rounds. An answer counts if the daemon asks the very same question again."""
-        answered, choice = questions.answer_brought(params) or (None, "deny")
-        if answered and choice in ("deny", "never"):
-            # The call is not repeated: with a grant made meanwhile, it would run against this answer.
+        answers = questions.answers_brought(params)
+        for answered, choice in answers[-1:]:
             if choice == "never":
                 await self._store_denial(answered)
-            raise SidecarError("not_permitted", "The user refused. Nothing was sent.")
+            # The call is not repeated: with a grant made meanwhile, it would run against this answer.
+            # A refusal to read is different, since the search's own results are still wanted.
+            if choice in ("deny", "never") and answered.action != "web.read":
+                raise SidecarError("not_permitted", "The user refused. Nothing was sent.")
         unanswered: Question | None = None
 
         async def ask(question: Question) -> Choice:
             nonlocal unanswered
-            if answered and questions.is_same_question(answered, question):
-                return choice
+            for answered, choice in answers:
+                if questions.is_same_question(answered, question):
+                    return choice
             unanswered = question
             return "deny"
 
-        result = await self._call(params, ask)
-        if unanswered and result.reason == "not_permitted":
-            return questions.ask_between_calls(unanswered)
+        result = await self._call(context, params, ask)
+        if unanswered and (result.reason == "not_permitted" or unanswered.action == "web.read"):
+            return questions.ask_between_calls(unanswered, answers)
         return _as_result(result)
 
-    async def _call(self, params: types.CallToolRequestParams, ask: Asker | None) -> ToolResult:
+    async def _call(
+        self, context: Context, params: types.CallToolRequestParams, ask: Asker | None
+    ) -> ToolResult:
         async def ask_and_note(question: Question) -> Choice:
             assert ask
             choice = await ask(question)
             self._has_session_grant |= choice == "session"
             return choice
 
+        events = asyncio.Queue[ChatEvent]()
+
+        async def report_reading() -> None:
+            urls = (await events.get()).urls or ()
+            await context.session.report_progress(1, message=clean_line(f"Opening {', '.join(urls)}"))
+
         call = CallToolParams(
             session_id=self._session.session_id, name=params.name, arguments=params.arguments or {}
         )
         async with self._connect(ask_and_note if ask else None) as daemon:
-            return await daemon.call(methods.TOOLS_CALL, call)
+            daemon.on(methods.CHAT_EVENT, events.put_nowait)
+            reporting = asyncio.create_task(report_reading())
+            try:
+                return await daemon.call(methods.TOOLS_CALL, call)
+            finally:
+                reporting.cancel()
+                await asyncio.wait([reporting])
 
     async def _store_denial(self, question: Question) -> None:
         async with self._connect() as daemon:
-            for origin in question.origins:
+            for origin in [EVERY_SITE] if question.action == "web.read" else question.origins:
                 denial = SetPermissionParams(action=question.action, origin=origin, state="denied")
                 await daemon.call(methods.PERMISSION_SET, denial)
 

@@ -1,5 +1,6 @@
 """The permission question as an MCP form, and the two ways of putting it to a host."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from sidecar.protocol.permissions import Choice, Question
 from sidecar.text import clean_line
 
 Context = ServerRequestContext[Any]
+Answered = tuple[Question, Choice]
 
 _FORM_KEY = "permission"
 _FIELD = "choice"
@@ -41,23 +43,26 @@ async def ask_during_call(context: Context, question: Question) -> Choice:
     return _chosen(question, reply)
 
 
-def ask_between_calls(question: Question) -> types.InputRequiredResult:
-    """From MCP 2026-07-28, the call ends with the form, and the host calls again with the answer."""
+def ask_between_calls(question: Question, earlier: Sequence[Answered]) -> types.InputRequiredResult:
+    """From MCP 2026-07-28, the call ends with the form, and the host calls again with the answer.
+
+    A search can need two answers, one to search and one to read, so the `earlier` ones travel along.
+    """
     return types.InputRequiredResult(
         input_requests={_FORM_KEY: types.ElicitRequest(params=_form(question))},
-        request_state=msgspec.json.encode(question).decode(),
+        request_state=msgspec.json.encode((earlier, question)).decode(),
     )
 
 
-def answer_brought(params: types.CallToolRequestParams) -> tuple[Question, Choice] | None:
-    """What `ask_between_calls` asked and what the user chose, if this call follows it."""
+def answers_brought(params: types.CallToolRequestParams) -> list[Answered]:
+    """What `ask_between_calls` has asked in this call's earlier rounds, and what the user chose."""
     if params.request_state is None:
-        return None
+        return []
     try:
-        question = msgspec.json.decode(params.request_state, type=Question)
+        earlier, question = msgspec.json.decode(params.request_state, type=tuple[list[Answered], Question])
     except msgspec.DecodeError:
         raise MCPError(types.INVALID_PARAMS, "Send `requestState` back as it was given.") from None
-    return question, _chosen(question, (params.input_responses or {}).get(_FORM_KEY))
+    return [*earlier, (question, _chosen(question, (params.input_responses or {}).get(_FORM_KEY)))]
 
 
 def is_same_question(one: Question, other: Question) -> bool:
@@ -69,6 +74,9 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
     origins = ", ".join(question.origins)
     if question.action == "web.search":
         message = f"Allow this search?\nSent to: {origins}\nQuery: {clean_line(question.query or '')}"
+    elif question.urls:
+        pages = "\n".join(clean_line(url) for url in question.urls)
+        message = f"Allow reading these search results? A lasting answer covers every site.\n{pages}"
     else:
         message = f"Allow reading this page?\nSent to: {origins}\nPage: {clean_line(question.url or '')}"
     field = {"type": "string", "title": "Permission", "enum": [_LABELS[each] for each in question.choices]}

@@ -3,6 +3,8 @@
 import ipaddress
 from urllib.parse import urlsplit
 
+AddressRange = ipaddress.IPv4Network | ipaddress.IPv6Network
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 

@@ -12,7 +12,7 @@ from sidecar.permissions.grants import put_answer, times_deleted
 from sidecar.permissions.policy import Policy
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Choice, Grant, Question
+from sidecar.protocol.permissions import Action, Choice, Grant, Question
 from sidecar.storage.database import Database
 
 T = TypeVar("T")
@@ -20,6 +20,11 @@ T = TypeVar("T")
 _ANSWER_SECONDS = 300
 _EVERY_CHOICE: list[Choice] = ["once", "session", "always", "deny", "never"]
 _EACH_TIME: list[Choice] = ["once", "deny"]
+_ACTS: dict[Action, str] = {
+    "web.search": "a search",
+    "net.fetch": "reading a page",
+    "web.read": "reading the results",
+}
 
 
 class Proposal(Struct, Generic[T], frozen=True, kw_only=True):
@@ -32,6 +37,7 @@ class Proposal(Struct, Generic[T], frozen=True, kw_only=True):
     session_deletions: int
     query: str | None = None
     url: str | None = None
+    urls: list[str] | None = None
 
     @property
     def unsettled(self) -> list[str]:
@@ -95,6 +101,7 @@ class Consent:
             action=asked.policy.action,
             query=asked.query,
             url=asked.url,
+            urls=asked.urls,
             origins=asked.origins,
             choices=asked.choices,
         )
@@ -139,7 +146,7 @@ class Consent:
                     state="denied" if choice == "never" else "granted",
                     session_id=asked.session_id if choice == "session" else None,
                 )
-                for origin in asked.origins
+                for origin in asked.policy.scope_of(asked.origins)
             ]
 
             def store(db: sqlite3.Connection) -> None:
@@ -154,11 +161,12 @@ class Consent:
 
 def _is_granted_since(asked: Proposal[T], now: Proposal[T]) -> bool:
     """Whether the user has in effect answered elsewhere, or nothing would leave the machine any more."""
-    granted = {grant.origin for grant in now.policy.grants if grant not in asked.policy.grants}
-    return not now.origins or (not now.unsettled and not granted.isdisjoint(now.origins))
+    grants = [grant for origin in now.origins for grant in now.policy.grants_at(origin)]
+    return not now.origins or (
+        not now.unsettled and any(grant not in asked.policy.grants for grant in grants)
+    )
 
 
 def _refusal(proposal: Proposal[T], sentence: str) -> SidecarError:
-    act = "a search at" if proposal.policy.action == "web.search" else "reading a page at"
-    message = sentence.format(f"{act} {', '.join(proposal.origins)}")
+    message = sentence.format(f"{_ACTS[proposal.policy.action]} at {', '.join(proposal.origins)}")
     return SidecarError("not_permitted", message, proposal.policy.how_to_allow(proposal.unsettled))

@@ -18,7 +18,9 @@ async def read_permissions(
 ) -> tuple[SessionRecord, Config, Policy]:
     def read(db: sqlite3.Connection) -> tuple[SessionRecord, list[Grant]]:
         session = read_session(db, session_id) if session_id else SessionRecord("")
-        return session, grants_for(db, action, session_id)
+        # The two ways of opening a page bear on each other.
+        actions: tuple[Action, ...] = (action,) if action == "web.search" else ("net.fetch", "web.read")
+        return session, [grant for each in actions for grant in grants_for(db, each, session_id)]
 
     about = session_topic(session_id or ""), GRANTS_TOPIC
     session, grants = await database.read(read, about=about)

@@ -10,12 +10,22 @@ from msgspec import Struct
 from sidecar.config.schema import Rule
 from sidecar.net.addresses import host_of
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Action, Decision, Grant, RuleFile
+from sidecar.protocol.permissions import EVERY_SITE, Action, Decision, Grant, RuleFile
 
 Standing = Literal["allowed", "ask", "ask_each_time"]
 
 _STRICTNESS: dict[Decision, int] = {"allow": 0, "ask": 1, "deny": 2}
-_VERBS: dict[Action, str] = {"web.search": "Searching", "net.fetch": "Reading pages"}
+_VERBS: dict[Action, str] = {
+    "web.search": "Searching",
+    "net.fetch": "Reading pages",
+    "web.read": "Reading search results",
+}
+# Whose denials and `ask` rules hold for each action. Reading a search result is still fetching a page.
+_BOUND_BY: dict[Action, tuple[Action, ...]] = {
+    "web.search": ("web.search",),
+    "net.fetch": ("net.fetch",),
+    "web.read": ("web.read", "net.fetch"),
+}
 
 
 class RuleSet(Struct, frozen=True, kw_only=True):
@@ -50,7 +60,7 @@ class Policy(Struct, frozen=True):
     grants: Sequence[Grant]
 
     def refusal(self, origin: str | None) -> SidecarError | None:
-        act = _VERBS[self.action] + (f" at {origin}" if origin else "")
+        act = _VERBS[self.action] + (f" at {origin}" if origin and origin != EVERY_SITE else "")
         if denying := self._saying("deny", origin):
             path = denying[0].path
             if denying[0].file == "org":
@@ -62,18 +72,32 @@ class Policy(Struct, frozen=True):
             return SidecarError(
                 "not_permitted", f"{act} is denied by a rule.", f"Change that rule in {path}."
             )
-        if any(grant.origin == origin and grant.state == "denied" for grant in self.grants):
-            fix = f"To be asked again, run {self._command('reset', origin or '')}."
-            return SidecarError("not_permitted", f"{act} was denied by the user.", fix)
+        for grant in self.grants_at(origin):
+            if grant.state == "denied":
+                fix = f"To be asked again, run {_command('reset', grant.action, [grant.origin])}."
+                return SidecarError("not_permitted", f"{act} was denied by the user.", fix)
         return None
 
     def standing(self, origin: str) -> Standing:
         """For an origin that is not refused."""
         if self._saying("ask", origin):
             return "ask_each_time"
-        if self._saying("allow", origin) or any(grant.origin == origin for grant in self.grants):
+        if self._saying("allow", origin) or any(
+            grant.action == self.action for grant in self.grants_at(origin)
+        ):
             return "allowed"
         return "ask"
+
+    def grants_at(self, origin: str | None) -> list[Grant]:
+        return [
+            grant
+            for grant in self.grants
+            if origin and grant.origin in (origin, EVERY_SITE) and grant.action in _BOUND_BY[self.action]
+        ]
+
+    def scope_of(self, origins: Sequence[str]) -> Sequence[str]:
+        """What a lasting answer about `origins` is stored for. One answer about reading covers all sites."""
+        return [EVERY_SITE] if self.action == "web.read" else origins
 
     def obstacle(self, origin: str | None, agreed_once: Collection[str]) -> SidecarError | None:
         """Why a call that has had its consent may no longer reach `origin`."""
@@ -88,14 +112,21 @@ class Policy(Struct, frozen=True):
         for origin in origins:
             if asking := self._saying("ask", origin):
                 return f"A rule in {asking[0].path} asks each time: use a client that can ask, or change it."
-        return f"Run {self._command('allow', *origins)}."
-
-    def _command(self, verb: str, *origins: str) -> str:
-        return f"`sidecar permissions {verb} {self.action} {shlex.join(origins)}`"
+        return f"Run {_command('allow', self.action, self.scope_of(origins))}."
 
     def _saying(self, decision: Decision, origin: str | None) -> list[RuleSet]:
-        host = host_of(origin) if origin else None
-        return [rule_set for rule_set in self.rule_sets if rule_set.verdict(self.action, host) == decision]
+        host = host_of(origin) if origin and origin != EVERY_SITE else None
+        actions = (self.action,) if decision == "allow" else _BOUND_BY[self.action]
+        return [
+            rule_set
+            for rule_set in self.rule_sets
+            if any(rule_set.verdict(action, host) == decision for action in actions)
+        ]
+
+
+def _command(verb: str, action: Action, origins: Sequence[str]) -> str:
+    named = [origin for origin in origins if origin != EVERY_SITE]
+    return f"`{shlex.join(['sidecar', 'permissions', verb, action, *named])}`"
 
 
 def _covers(pattern: str | None, host: str | None) -> bool:

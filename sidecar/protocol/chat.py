@@ -6,11 +6,12 @@ from msgspec import Meta
 
 from sidecar.protocol.base import Notice, Params, RequestId, Timestamp, Value
 from sidecar.protocol.reasons import Reason
-from sidecar.protocol.search import Outcome, Result, SessionId
+from sidecar.protocol.search import Filters, Outcome, Result, SessionId
 from sidecar.protocol.sessions import Settings
-from sidecar.protocol.tools import Tool
+from sidecar.protocol.tools import OpenedPage, Tool
 
 TurnStatus = Literal["answered", "sources", "empty", "refused", "failed", "interrupted"]
+EventType = Literal["accepted", "call", "reading", "sources", "delta"]
 
 
 class TurnConfig(Value, frozen=True, kw_only=True):
@@ -27,8 +28,10 @@ class Call(Value, frozen=True, kw_only=True):
     tool: str
     query: str | None = None
     url: str | None = None
+    filters: Annotated[Filters, Meta(description="What the model narrowed the search to.")] | None = None
     reason: Reason | None = None
     outcomes: list[Outcome] | None = None
+    pages: list[OpenedPage] | None = None
 
 
 class Source(Result, frozen=True, kw_only=True):
@@ -93,16 +96,18 @@ class EndTurnParams(Params, frozen=True, kw_only=True):
 
 
 class ChatEvent(Value, frozen=True, kw_only=True):
-    """`accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `sources` has all
-    the turn's `sources` so far; `delta` has `text`. The final message replaces the deltas."""
+    """`accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `reading` has the
+    `urls` that are being opened; `sources` has all the turn's `sources` so far; `delta` has `text`. The final
+    message replaces the deltas."""
 
     session_id: str
     request_id: RequestId
-    type: Literal["accepted", "call", "sources", "delta"]
+    type: EventType
     turn_id: str | None = None
     config: TurnConfig | None = None
     tool: str | None = None
     query: str | None = None
     url: str | None = None
+    urls: list[str] | None = None
     sources: list[Source] | None = None
     text: str | None = None

@@ -61,9 +61,11 @@ PAGE_PASS = Request("page/pass", Empty, page.PagePass,
     "Gives a browser that came with a single-use code a way back in after a reload or a restart.")
 
 SEARCH_QUERY = Request("search/query", search.SearchParams, search.SearchResult,
-    "A person's own search: it asks nothing, but denials hold.")
+    "A person's own search. No permission prompt is shown, but deny rules still apply.")
+URL_READ = Request("url/read", tools.ReadParams, tools.ReadResult,
+    "Reads a page for a person. No permission prompt is shown, but deny rules still apply.")
 SEARCH_CONFIGURE = Request("search/configure", providers.ConfigureSearchParams, providers.ProviderList,
-    "Saves the default provider, the strategy or the order.")
+    "Saves the default provider, the strategy, the order, or whether results are read.")
 PROVIDER_LIST = Request("provider/list", Empty, providers.ProviderList,
     "Lists the user's providers, and whether each can be used.")
 PROVIDER_SAVE = Request("provider/save", providers.SaveProviderParams, providers.ProviderList,
@@ -120,7 +122,7 @@ TURN_END = Request("turn/end", chat.EndTurnParams, chat.Message,
 CHAT_SEND = Request("chat/send", chat.SendParams, chat.Message,
     "Runs a whole turn with Sidecar's model.")
 CHAT_EVENT = Notification("chat/event", chat.ChatEvent,
-    "The progress of a `chat/send`.", "daemon")
+    "The progress of a `chat/send`, and `reading` also for a `tools/call`.", "daemon")
 MODEL_LIST = Request("model/list", Empty, models.ModelList,
     "Lists the user's models.")
 MODEL_STATUS = Request("model/status", models.ModelParams, models.ModelStatus,

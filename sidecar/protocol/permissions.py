@@ -7,12 +7,14 @@ from msgspec import Meta
 from sidecar.protocol.base import Params, RequestId, Value
 from sidecar.protocol.search import SessionId
 
-Action = Literal["web.search", "net.fetch"]
+Action = Literal["web.search", "net.fetch", "web.read"]
 Decision = Literal["allow", "ask", "deny"]
 Choice = Literal["once", "session", "always", "deny", "never"]
 GrantState = Literal["granted", "denied"]
 RuleFile = Literal["user", "project", "org"]
-Origin = Annotated[str, Meta(description="`scheme://host[:port]`")]
+Origin = Annotated[str, Meta(description="`scheme://host[:port]`, or for `web.read` also `*`: every site.")]
+
+EVERY_SITE = "*"
 
 
 class Question(Value, frozen=True, kw_only=True):
@@ -21,6 +23,9 @@ class Question(Value, frozen=True, kw_only=True):
     action: Action
     query: str | None = None
     url: str | None = None
+    urls: Annotated[list[str], Meta(description="For `web.read`: the pages that would be opened.")] | None = (
+        None
+    )
     origins: Annotated[list[str], Meta(description="Every origin that may receive it.")]
     choices: list[Choice]
 
@@ -53,7 +58,7 @@ class PermissionList(Value, frozen=True, kw_only=True):
 
 class SetPermissionParams(Params, frozen=True, kw_only=True):
     action: Action
-    origin: Origin
+    origin: Origin = EVERY_SITE
     state: Annotated[Literal["granted", "denied", "ask"], Meta(description="`ask` forgets what is stored.")]
     session_id: SessionId | None = None
 

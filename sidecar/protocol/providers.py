@@ -82,6 +82,10 @@ class ConfigureSearchParams(Params, frozen=True, kw_only=True):
     default: str | None = None
     strategy: Strategy | None = None
     order: Annotated[list[str], Meta(description="An empty list restores the automatic order.")] | None = None
+    read: (
+        Annotated[Literal["on", "off", "auto"], Meta(description="Every chat's default. `auto` unsets it.")]
+        | None
+    ) = None
 
 
 class SetKeyParams(Params, frozen=True, kw_only=True):
@@ -120,4 +124,5 @@ class ConfigInfo(Value, frozen=True, kw_only=True):
     agents: list[str]
     modes: list[ModeInfo]
     pinned: Annotated[list[SettingName], Meta(description="Settings that the organisation has fixed.")]
+    read: Annotated[Literal["on", "off"], Meta(description="The default of that setting.")] | None = None
     warnings: list[Notice]

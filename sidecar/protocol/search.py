@@ -69,14 +69,25 @@ class SearchParams(Params, frozen=True, kw_only=True):
     slot: Slot | None = None
 
 
+class SourcePassage(Value, frozen=True, kw_only=True):
+    """A stretch of a page that a model was given, as Markdown. It is a stranger's text."""
+
+    text: str
+    url: Annotated[str, Meta(description="Leads to the place, where the page has an anchor for it.")]
+    heading: str | None = None
+
+
 class Result(Value, frozen=True, kw_only=True):
-    """A stranger's text, cleaned to one line a field. Show it as text, never as markup."""
+    """A stranger's text, cleaned to one line a field but for `passages`. Show it as text, never as markup."""
 
     title: str
     url: str
     snippet: str
     published: str | None = None
     providers: list[str]
+    passages: (
+        Annotated[list[SourcePassage], Meta(description="In page order, if the page was read.")] | None
+    ) = None
 
 
 class Indexing(Value, frozen=True, kw_only=True):

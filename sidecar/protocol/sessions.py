@@ -9,7 +9,7 @@ from sidecar.protocol.search import Filters, SessionId, Strategy
 
 Mode = Literal["chat", "search", "brainstorm", "grammar", "tone"]
 SettingName = Literal[
-    "search", "tools", "profile", "agent", "mode", "sandbox", "provider", "strategy", "filters"
+    "search", "tools", "profile", "agent", "mode", "sandbox", "provider", "strategy", "filters", "read"
 ]
 Name = Annotated[str, Meta(min_length=1, max_length=128)]
 
@@ -35,6 +35,13 @@ class Settings(Params, frozen=True, kw_only=True):
     provider: Name | None = None
     strategy: Strategy | None = None
     filters: Filters | None = None
+    read: (
+        Annotated[
+            Literal["on", "off"],
+            Meta(description="Whether the top results are opened. Left out: only a folder's."),
+        ]
+        | None
+    ) = None
 
 
 class Session(Value, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """The tools that a model is offered."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -41,6 +41,18 @@ class CallToolParams(Params, frozen=True, kw_only=True):
     )
 
 
+class OpenedPage(Value, frozen=True, kw_only=True):
+    """A result that was to be read after a search. One that `failed` or was `skipped` has a `reason`."""
+
+    url: str
+    status: Annotated[
+        Literal["read", "failed", "skipped"], Meta(description="`skipped`: it was not requested.")
+    ]
+    reason: Reason | None = None
+    message: str | None = None
+    fix: str | None = None
+
+
 class ToolResult(Value, frozen=True, kw_only=True):
     text: Annotated[str, Meta(description="What the model should read.")]
     is_error: bool
@@ -50,3 +62,25 @@ class ToolResult(Value, frozen=True, kw_only=True):
     truncated: bool | None = None
     results: Annotated[list[Result], Meta(description="The results that `text` holds.")] | None = None
     outcomes: list[Outcome] | None = None
+    pages: list[OpenedPage] | None = None
+
+
+class ReadParams(Params, frozen=True, kw_only=True):
+    """A web page, or a `file:` URL inside a folder provider. With `#anchor`, the text starts there."""
+
+    url: str
+    query: (
+        Annotated[str, Meta(description="Gives the passages that match it best, in page order.")] | None
+    ) = None
+    page: Annotated[int, Meta(ge=1, description="Which part.")] = 1
+
+
+class ReadResult(Value, frozen=True, kw_only=True):
+    """One part of a page, as Markdown. It is a stranger's text."""
+
+    title: str
+    url: Annotated[str, Meta(description="After any redirects.")]
+    text: str
+    page: int
+    pages: Annotated[int, Meta(description="How many parts there are.")]
+    warnings: list[Notice]

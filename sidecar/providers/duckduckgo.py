@@ -24,6 +24,14 @@ _MAX_CHARS = 499
 # search. Each tag and each attribute comes after a break. A real page has about 3,000 breaks.
 _BREAK = re.compile(rb"""<|[\s/"']+""")
 _MAX_BREAKS = 12_000
+# Browsers send these, and they are true of this request too: it asks for a whole page, and no site began it.
+# A Referer would be false, so none is sent.
+_HEADERS = {
+    "Accept": "text/html",
+    "Sec-Fetch-Dest": "document",
+    "Sec-Fetch-Mode": "navigate",
+    "Sec-Fetch-Site": "none",
+}
 _COMMANDS = re.compile(r"![^\s=]\S*")  # A `!bang` would redirect to another site.
 _WRAPPED_LINK = re.compile(r"(?:(?:https?:)?//(?:\w+\.)?duckduckgo\.com)?/l/\?(?:[^#]*&)?uddg=([^&#]*)")
 # Country, then language. The first with a language, or with a country, stands for it.
@@ -49,7 +57,7 @@ def build(query: Query, account: Account) -> Prepared:
         q=narrowed if sites_fit else text, b="", kl=locale, df=filters.recency[0] if filters.recency else None
     )
     missed = ignored(filters, language=has_language, region=has_region, safe_search=False, domains=sites_fit)
-    return Prepared(HttpRequest(url=f"{account.base_url}/html/", form=form), missed)
+    return Prepared(HttpRequest(url=f"{account.base_url}/html/", form=form, headers=_HEADERS), missed)
 
 
 def _locale(filters: Filters) -> tuple[str | None, bool, bool]:

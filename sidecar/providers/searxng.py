@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlencode
 
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
@@ -19,6 +20,7 @@ LABEL = "SearXNG"
 _COMMANDS = re.compile(r"!!\S*|[!?:]\w\S*|<\w+")
 # An instance's limiter refuses a client that would not take HTML, or that sends no Accept-Language.
 _HEADERS = {"Accept": "application/json, text/html;q=0.1", "Accept-Language": "*"}
+_MAX_INSTANT = 8
 
 
 def build(query: Query, account: Account) -> Prepared:
@@ -47,6 +49,8 @@ def _locale(filters: Filters) -> tuple[str | None, bool]:
 
 def read(reply: HttpReply, account: Account) -> list[Hit]:
     match reply.status, parse_json(reply.body):
+        case 200, {"results": list(rows), **rest} if instant := _instant_hits(rest, bool(rows), account):
+            return instant + hits_of(rows, _read_row)
         case 200, {"results": [], "unresponsive_engines": list(engines)} if engines:
             raise _engines_down(engines, account)
         case 200, {"results": list(rows)}:
@@ -83,6 +87,37 @@ def read(reply: HttpReply, account: Account) -> list[Hit]:
 
 def _read_row(row: Mapping[str, Any]) -> Hit:
     return hit(row.get("title"), row.get("url"), row.get("content"), row.get("publishedDate"))
+
+
+def _instant_hits(page: Mapping[Any, Any], has_results: bool, account: Account) -> list[Hit]:
+    """An instance's direct answers. Infoboxes mostly repeat results, so they only stand in for them."""
+    own_page = results_page(account.base_url) + urlencode({"q": page.get("query", "")}, errors="replace")
+    texts: dict[tuple[str, str], list[str]] = {}
+    for item in [*_items(page.get("answers")), *([] if has_results else _items(page.get("infoboxes")))]:
+        match item:
+            case str(text) | {"answer": str(text)}:
+                title = "SearXNG's answer"
+            case {"infobox": str(title)}:
+                facts = [
+                    f"{row.get('label')}: {row.get('value')}."
+                    for row in _items(item.get("attributes"))
+                    if isinstance(row, dict)
+                ]
+                text = " ".join([str(item.get("content") or ""), *facts])
+            case _:
+                continue
+        url = str(item.get("url") or item.get("id")) if isinstance(item, dict) else ""
+        texts.setdefault((title, url if url.startswith("http") else own_page), []).append(text)
+    return [hit(title, url, " ".join(parts), None) for (title, url), parts in texts.items()]
+
+
+def _items(value: object) -> list[Any]:
+    return value[:_MAX_INSTANT] if isinstance(value, list) else []
+
+
+def results_page(base_url: str) -> str:
+    """How the address of an answer starts that has no page of its own."""
+    return f"{base_url}/search?"
 
 
 def _engines_down(engines: list[object], account: Account) -> SidecarError:

@@ -11,9 +11,8 @@ from sidecar.net.addresses import ascii_host
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
 from sidecar.providers.base import Hit, Query
-from sidecar.text import MAX_TITLE_CHARS, clean_line, shorten
+from sidecar.text import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS, clean_line, shorten
 
-_MAX_SNIPPET_CHARS = 400
 _MAX_URL_CHARS = 2048
 
 # A backslash ends the host, as it does in browsers, so the host judged is the one a click would reach.
@@ -66,7 +65,7 @@ def clean_hits(hits: Sequence[Hit], provider: Provider, query: Query) -> list[Re
             results[page] = Result(
                 title=clean_line(hit.title, MAX_TITLE_CHARS) or shorten(url, MAX_TITLE_CHARS),
                 url=url,
-                snippet=clean_line(hit.snippet, _MAX_SNIPPET_CHARS),
+                snippet=clean_line(hit.snippet, MAX_SNIPPET_CHARS),
                 published=hit.published,
                 providers=[provider.name],
             )

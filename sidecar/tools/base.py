@@ -1,22 +1,25 @@
 """What a tool is: a schema for the model, a description of what a call would send, and a way to run it."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 from msgspec import Struct
 
 from sidecar.config.files import ConfigFiles
+from sidecar.documents.ranking import Prepared
 from sidecar.fetch.service import Fetcher
 from sidecar.permissions.consent import Consent
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result
-from sidecar.protocol.tools import Tool
+from sidecar.protocol.tools import OpenedPage, Tool
 from sidecar.search.service import Searcher
 from sidecar.sessions.store import SessionStore
 from sidecar.text import clean_line
+from sidecar.tools.returned import ReturnedAddresses
 from sidecar.tools.rights import RightsCheck
 
 Arguments = Mapping[str, object]
@@ -30,10 +33,11 @@ class Services(NamedTuple):
     consent: Consent
     searcher: Searcher
     fetcher: Fetcher
+    returned: ReturnedAddresses
 
 
 class Invocation(NamedTuple):
-    """One call as its tool sees it. `record` puts what is about to be sent in the turn's receipt."""
+    """One call as its tool sees it. `record` is given what is about to be sent, before that leaves."""
 
     caller: Caller
     arguments: Arguments
@@ -42,15 +46,24 @@ class Invocation(NamedTuple):
     record: Callable[[Call], Awaitable[None]]
 
 
-class SearchFindings(Struct, frozen=True):
+class SearchFindings(Struct, frozen=True, kw_only=True):
+    """`pages` are the results that were read, by their place in `results`."""
+
+    query: str
     results: list[Result]
     outcomes: list[Outcome]
+    pages: Mapping[int, Prepared] = {}
+    opened: Sequence[OpenedPage] = ()
 
 
-class PageFindings(Struct, frozen=True):
+class PageFindings(Struct, frozen=True, kw_only=True):
+    """A page, and which part of it was asked for."""
+
     url: str
-    title: str
-    text: str
+    page: Prepared
+    anchor: str = ""
+    query: str | None = None
+    part: int = 1
 
 
 class Note(Struct, frozen=True):
@@ -86,6 +99,18 @@ def text_argument(arguments: Arguments, name: str) -> str:
     """Small models send a number where they mean its digits."""
     value = arguments.get(name)
     return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+
+
+def optional_argument(arguments: Arguments, name: str, shape: Any, expected: str) -> Any:
+    """Models send null or an empty string for what they mean to leave out, and digits for a number."""
+    if (value := arguments.get(name)) in (None, ""):
+        return None
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError:
+        raise SidecarError(
+            "invalid_params", f"`{name}` must be {expected}.", "Correct it, or leave it out."
+        ) from None
 
 
 def recorded(arguments: Arguments, name: str) -> str | None:

@@ -1,45 +1,70 @@
-"""`fetch_url`."""
+"""`fetch_url`: one page, or a file in a folder provider."""
 
-from sidecar.fetch.address import page_url
-from sidecar.fetch.sandbox import check_literal_host
-from sidecar.net.addresses import host_of, origin_of
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from sidecar.documents.ranking import Prepared
+from sidecar.fetch.address import anchor_of, at_anchor, page_url
+from sidecar.fetch.hop import Reach
+from sidecar.net.addresses import origin_of
 from sidecar.permissions.consent import Proposal
 from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import FETCH_URL
+from sidecar.search.plan import check_query
 from sidecar.tools.base import (
     Failure,
     Invocation,
     ModelTool,
     PageFindings,
+    optional_argument,
     recorded,
     schema_of,
     text_argument,
 )
+from sidecar.tools.opening import check_address, check_folders_allowed, is_file, open_file
+from sidecar.tools.rights import Rights
 
 
 async def run(invocation: Invocation) -> PageFindings:
     caller, arguments, rights, services, _ = invocation
+    now = await rights.to_use(FETCH_URL, "net.fetch")
+    url, query = text_argument(arguments, "url"), text_argument(arguments, "query").strip()
+    part = optional_argument(arguments, "page", Annotated[int, Meta(ge=1)], "a whole number, from 1") or 1
+    query, anchor = query and check_query(query), anchor_of(url)
+    if is_file(url):
+        check_folders_allowed(now.policy)
+        url, page = at_anchor(url.strip(), ""), await open_file(url, now.config, services.fetcher, caller)
+    else:
+        url, page = await _fetch(invocation, page_url(url), now.config.user.file.search.cache_seconds)
+    return PageFindings(url=url, page=page, anchor=anchor, query=query or None, part=part)
 
-    async def propose() -> Proposal[tuple[str, bool]]:
+
+async def _fetch(invocation: Invocation, url: str, max_age: float) -> tuple[str, Prepared]:
+    caller, _, rights, services, _ = invocation
+
+    async def is_covered_by_reading(origin: str, now: Rights) -> bool:
+        """Consent to reading search results also covers a fetch of exactly those addresses."""
+        reading = replace(now.policy, action="web.read")
+        return not reading.obstacle(origin, ()) and await services.returned.include(now.session, url)
+
+    async def propose() -> Proposal[None]:
         now = await rights.to_use(FETCH_URL, "net.fetch")
-        url, sandbox = page_url(text_argument(arguments, "url")), now.settings.sandbox is not False
-        if refusal := now.policy.refusal(origin_of(url)):
-            raise refusal
-        check_literal_host(host_of(url), sandbox=sandbox)
-        return now.propose((url, sandbox), [origin_of(url)], url=url)
+        origin = check_address(url, now.policy, now.reach)
+        return now.propose(None, [] if await is_covered_by_reading(origin, now) else [origin], url=url)
 
-    async def check_hop(next_url: str) -> bool:
-        now, origin = await rights.to_use(FETCH_URL, "net.fetch"), origin_of(next_url)
-        if refusal := now.policy.refusal(origin):
-            raise refusal
-        if origin != origin_of(url) and now.policy.standing(origin) != "allowed":
-            raise RedirectNotFollowed(next_url)
-        return now.settings.sandbox is not False
+    async def judge(hop: str) -> Reach:
+        now = await rights.to_use(FETCH_URL, "net.fetch")
+        origin = check_address(hop, now.policy, now.reach)
+        obstacle = now.policy.obstacle(origin, agreed.once)
+        if obstacle and not await is_covered_by_reading(origin, now):
+            raise obstacle if origin == origin_of(url) else RedirectNotFollowed(hop)
+        return now.reach
 
-    url, sandbox = (await services.consent.obtain(caller, propose)).plan
-    last_url, article = await services.fetcher.fetch(url, sandbox=sandbox, check_hop=check_hop)
-    return PageFindings(last_url, article.title or last_url, article.text)
+    agreed = await services.consent.obtain(caller, propose)
+    return await services.fetcher.fetch(url, caller.client, judge, max_age=max_age)
 
 
 class RedirectNotFollowed(SidecarError):
@@ -63,8 +88,10 @@ def failure(error: SidecarError) -> Failure:
 TOOL = ModelTool(
     schema=schema_of(
         FETCH_URL,
-        "Read one web page as text.",
-        url={"type": "string", "description": "The page's http or https address."},
+        "Read a web page, PDF or text file. A long one comes in parts.",
+        url={"type": "string", "description": "Its address. With #anchor, reading starts there."},
+        query={"type": "string", "description": "Give only the passages about this."},
+        page={"type": "integer", "minimum": 1, "description": "Which part, from 1."},
     ),
     describe=lambda arguments: Call(tool=FETCH_URL, url=recorded(arguments, "url")),
     run=run,

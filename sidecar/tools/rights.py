@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from sidecar.config.files import ConfigFiles
 from sidecar.config.snapshot import Config
+from sidecar.fetch.hop import Reach
 from sidecar.permissions.consent import Proposal
 from sidecar.permissions.current import read_permissions
 from sidecar.permissions.policy import Policy
@@ -31,8 +32,18 @@ class Rights(NamedTuple):
     tools: list[str]
     policy: Policy
 
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.settings.sandbox is not False, self.config.network)
+
     def propose(
-        self, plan: T, origins: list[str], *, query: str | None = None, url: str | None = None
+        self,
+        plan: T,
+        origins: list[str],
+        *,
+        query: str | None = None,
+        url: str | None = None,
+        urls: list[str] | None = None,
     ) -> Proposal[T]:
         return Proposal(
             plan=plan,
@@ -42,6 +53,7 @@ class Rights(NamedTuple):
             session_deletions=self.session.deletions,
             query=query,
             url=url,
+            urls=urls,
         )
 
 
@@ -83,5 +95,9 @@ class RightsCheck:
                     f"This turn began without {tool}. {why}".strip(),
                     "Send a new message.",
                 )
-            settings = replace(frozen.settings, sandbox=frozen.settings.sandbox or settings.sandbox)
+            settings = replace(
+                frozen.settings,
+                sandbox=frozen.settings.sandbox or settings.sandbox,
+                read=min(frozen.settings.read, settings.read, key=("off", None, "on").index),
+            )
         return Rights(config, session, settings, tools, policy)

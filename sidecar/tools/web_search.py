@@ -1,12 +1,16 @@
 """`web_search`. Its schema never varies: a model neither sees nor picks the provider."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from sidecar.config.provider import Provider
 from sidecar.permissions.consent import Proposal
 from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import Filters
 from sidecar.protocol.tools import WEB_SEARCH
+from sidecar.providers.filters import with_sites
 from sidecar.search.plan import Plan, check_query
 from sidecar.search.service import check_provider_may_be_asked
 from sidecar.tools.base import (
@@ -19,20 +23,31 @@ from sidecar.tools.base import (
     schema_of,
     text_argument,
 )
+from sidecar.tools.narrowing import RECENCIES, asked_filters, narrowed
+from sidecar.tools.reading import read_top_results
+from sidecar.tools.rights import Rights
 
 
 def describe(arguments: Arguments) -> Call:
-    return Call(tool=WEB_SEARCH, query=recorded(arguments, "query"))
+    call = Call(tool=WEB_SEARCH, query=recorded(arguments, "query"))
+    with suppress(SidecarError):  # The call will be refused for it.
+        return replace(call, filters=asked_filters(arguments))
+    return call
 
 
 async def run(invocation: Invocation) -> SearchFindings:
     caller, arguments, rights, services, record = invocation
 
-    async def propose() -> Proposal[Plan]:
+    async def propose() -> Proposal[tuple[Plan, Rights]]:
         now = await rights.to_use(WEB_SEARCH, "web.search")
-        query = check_query(text_argument(arguments, "query"))
-        plan = await services.searcher.plan(query, now.settings, now.config, now.policy)
-        return now.propose(plan, plan.origins, query=query)
+        shown = query = check_query(text_argument(arguments, "query"))
+        settings = now.settings
+        if asked := asked_filters(arguments):
+            settings = replace(settings, filters=narrowed(settings.filters or Filters(), asked))
+            # The engine gets the site too, and the model wrote it, so the user is asked about both.
+            shown = with_sites(query, asked.include_domains, ())
+        plan = await services.searcher.plan(query, settings, now.config, now.policy)
+        return now.propose((plan, now), plan.origins, query=shown)
 
     async def judge(provider: Provider) -> None:
         now = await rights.to_use(WEB_SEARCH, "web.search")
@@ -41,9 +56,12 @@ async def run(invocation: Invocation) -> SearchFindings:
             raise obstacle
 
     agreed = await services.consent.obtain(caller, propose)
-    await record(replace(describe(arguments), outcomes=agreed.plan.if_cut_short()))
-    found = await services.searcher.run(agreed.plan, judge)
-    return SearchFindings(found.results, found.outcomes)
+    (plan, then), call = agreed.plan, describe(arguments)
+    await record(replace(call, outcomes=plan.if_cut_short()))
+    found = await services.searcher.run(plan, judge)
+    services.returned.add(then.session, found.results)
+    findings = SearchFindings(query=plan.query.text, results=found.results, outcomes=found.outcomes)
+    return await read_top_results(invocation, findings, then, replace(call, outcomes=found.outcomes))
 
 
 def failure(error: SidecarError) -> Failure:
@@ -55,8 +73,10 @@ def failure(error: SidecarError) -> Failure:
 TOOL = ModelTool(
     schema=schema_of(
         WEB_SEARCH,
-        "Search the web for current or specific facts. Returns numbered results with title, URL and snippet.",
+        "Search the web for current or specific facts. Returns numbered results with title, URL and text.",
         query={"type": "string", "description": "What to search for, in words that stand alone."},
+        recency={"type": "string", "enum": list(RECENCIES), "description": "Only pages this recent."},
+        site={"type": "string", "description": "Only this domain."},
     ),
     describe=describe,
     run=run,

@@ -78,7 +78,7 @@ def test_ctrl_c_interrupts_the_turn(home, model, terminal):
 def test_a_pipe_gets_the_checked_answer_once(home, model):
     model.script(says("Snippet 2 [1]."))
     done = home.cli("ask", "Which?")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr.count("note:"), "snippets only" in done.stderr) == (0, 1, True)
     assert done.stdout.startswith("Snippet 2 [2].\n\n[1] Title 1 https://example.org/1\n")
     assert done.stdout.endswith('via Search (home) for "Which?"\n')
 
@@ -112,6 +112,7 @@ def test_setup_asks_for_a_key_and_a_name_once_they_prove_needed(home, run, searx
     server = run(FakeModel(key="sk-model-7c1e95a0"))
     screen = terminal("setup")
     screen.choose("Leave the engines")
+    screen.answer("Read the top results")
     screen.choose("One on a server")
     screen.answer("Address", server.base_url)
     screen.answer("key (not shown)", server.key)

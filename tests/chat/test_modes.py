@@ -178,7 +178,7 @@ async def test_a_model_without_tool_calling_is_routed(model, searx, client, want
     model.calls_tools, model.wants_search = False, wants_search
     answer = await send(client)
     assert (answer["receipt"]["searched"], len(searx.requests)) == (wants_search, wants_search)
-    assert warnings(answer) == ["no_tool_calling"]
+    assert warnings(answer) == ["no_tool_calling", *["snippets_only"] * answer["receipt"]["searched"]]
     assert "tools" not in model.bodies[0]
 
 

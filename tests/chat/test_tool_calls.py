@@ -11,7 +11,7 @@ async def test_the_schema_is_in_the_very_first_request_even_if_deferred(home, mo
     home.add('[tools]\ndeferred = ["web_search", "fetch_url"]\n')
     await send(client, search="on")
     search = model.bodies[0]["tools"][tool_names(model.bodies[0]).index("web_search")]["function"]
-    assert list(search["parameters"]["properties"]) == ["query"]
+    assert list(search["parameters"]["properties"]) == ["query", "recency", "site"]
     assert not [aside for aside in model.asides if aside.method == "POST"]
 
 
@@ -95,7 +95,7 @@ async def test_search_switched_off_mid_turn_stops_the_call(model, searx, client)
 async def test_a_server_that_refuses_tools_is_routed_instead(model, searx, client):
     model.script(json_reply({"error": {"message": "gemma:2b does not support tools"}}, 400))
     answer = await send(client)
-    assert (answer["receipt"]["searched"], warnings(answer)) == (True, ["no_tool_calling"])
+    assert (answer["receipt"]["searched"], warnings(answer)) == (True, ["no_tool_calling", "snippets_only"])
     assert ["tools" in body for body in model.bodies] == [True, False]
 
 

@@ -9,6 +9,7 @@ from tests.support.daemon import FILE_KEYS
 from tests.support.vendors import KEY, FakeBrave, FakeDuckDuckGo, FakeSearxng
 
 GRANT = "without asking you first?"
+READ = "Read the top results after a search?"
 LOGIN, LOGIN_HEADER = "ann:hunter2", "Basic YW5uOmh1bnRlcjI="
 
 
@@ -16,7 +17,9 @@ def saved(home):
     return tomllib.loads(home.config.read_text())
 
 
-def end(screen):
+def end(screen, *, searches_the_web=True):
+    if searches_the_web:
+        screen.answer(READ)
     screen.choose("None for now")
     assert screen.finish() == 0
 
@@ -155,3 +158,14 @@ def test_leaving_midway_saves_nothing(terminal, home, keys, status):
 
 def test_off_a_terminal_it_names_the_commands_for_a_script(cli):
     assert "sidecar providers add" in cli("setup", status=2).stderr
+
+
+def test_reading_is_explained_and_offered_with_its_grant(terminal, cli, home, searx):
+    screen = terminal("setup")
+    screen.choose("Leave the engines")
+    screen.answer(READ, "y")
+    screen.answer("open them without asking", "y")
+    end(screen, searches_the_web=False)
+    assert saved(home)["defaults"] == {"read": "on"}
+    assert "web.read  every site  granted" in cli("permissions").stdout
+    assert "no grants" in cli("permissions", "reset", "web.read").stdout

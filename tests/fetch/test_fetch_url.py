@@ -7,7 +7,6 @@ import pytest
 from sidecar.fetch import download, service
 from tests.support.chats import Chat
 from tests.support.http_server import LoopbackServer, Reply, drip, html_reply, redirect
-from tests.support.wire import PATIENCE
 
 PARAGRAPH = "The quokka is a small marsupial that lives on islands off the coast of Western Australia."
 ARTICLE = f"""<html><head><title>Quokka</title><script>track()</script></head><body>
@@ -92,7 +91,7 @@ async def test_a_redirect_leaves_its_origin_only_for_one_already_allowed(run, si
         ([html_reply("Gone", 404)], "http_error"),
         ([Reply(200, b"%PDF", {"Content-Type": "application/pdf"})], "bad_reply"),
         ([html_reply("<script>draw()</script>")], "bad_reply"),
-        ([Reply(200, b"a", {"Content-Type": "text/plain; charset=nonsense"})], "bad_reply"),
+        ([Reply(200, b"GIF89a", {"Content-Type": "image/gif"})], "bad_reply"),
         ([Reply(200, gzip.compress(bytes(6 * 2**20)), {"Content-Encoding": "gzip"})], "too_large"),
     ],
 )
@@ -109,16 +108,13 @@ async def test_a_dripping_page_ends_at_the_deadline(site, chat, monkeypatch):
     await site.all_closed()
 
 
-async def test_a_page_that_keeps_the_parser_busy_is_killed_with_its_call(site, home, client, chat):
-    site.script(html_reply(f"<p {' '.join(f'a{n}' for n in range(500_000))}>Hello"))
-    request = chat.send("fetch_url", {"url": site.url})
-    client.answer(await client.question(), "once")
-    async with asyncio.timeout(PATIENCE):
-        while not (parsers := home.processes()):
-            await client.call("daemon/status")
-    client.cancel(request)
-    await client.error(request)
-    _, alive = await asyncio.to_thread(psutil.wait_procs, parsers, 20)
+async def test_a_reader_that_is_stuck_is_killed_with_its_call(site, home, chat, monkeypatch):
+    await chat.fetch(site.url, answer="session")
+    (reader,) = home.processes()
+    reader.suspend()
+    monkeypatch.setattr(service, "_PAGE_SECONDS", 1)
+    assert (await chat.fetch(f"{site.url}/next"))["reason"] == "timeout"
+    _, alive = await asyncio.to_thread(psutil.wait_procs, [reader], 20)
     assert not alive
 
 

@@ -7,7 +7,9 @@ import shlex
 import pytest
 from mcp import MCPError, types
 
+from tests.support.http_server import LoopbackServer, html_reply
 from tests.support.vendors import FakeSearxng
+from tests.support.vendors.base import Page
 
 
 async def search(host, query="tides"):
@@ -132,3 +134,23 @@ async def test_an_answer_belongs_to_its_own_question(open_host, user, searx):
         with pytest.raises(MCPError, match="requestState"):
             await host.call_tool("web_search", {"query": "private"}, request_state="garbled")
     assert searx.queries == ["public"]
+
+
+async def test_a_search_that_is_read_asks_twice_and_a_refusal_leaves_snippets(
+    open_host, user, run, home, searx
+):
+    site = run(LoopbackServer(lambda request: html_reply("<p>The tides turn at six.")))
+    searx.results = [Page("Tides", f"{site.url}/a", "A snippet.")]
+    home.add('[defaults]\nsandbox = false\nread = "on"')
+    user.replies += ["Allow once", "Don't allow", "Allow once", "Allow once"]
+    progress = []
+
+    async def note(done, total, message):
+        progress.append(message)
+
+    async with open_host() as host:
+        refused = await search(host)
+        assert (refused.is_error, "A snippet." in refused.content[0].text, site.requests) == (False, True, [])
+        read = await host.call_tool("web_search", {"query": "tides turn"}, progress_callback=note)
+    assert "turn at six" in read.content[0].text and f"{site.url}/a" in user.forms[-1].message
+    assert (searx.queries, progress) == (["tides", "tides turn"], [f"Opening {site.url}/a"])

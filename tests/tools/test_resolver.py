@@ -46,7 +46,10 @@ async def test_search_on_promotes_a_copy_for_its_own_session(home, client, chat)
     home.configure(DEFER_BOTH)
     await chat.set(search="on", tools=False)
     (tool,) = (await chat.begin())["tools"]
-    assert (tool["name"], list(tool["inputSchema"]["properties"])) == ("web_search", ["query"])
+    assert (tool["name"], list(tool["inputSchema"]["properties"])) == (
+        "web_search",
+        ["query", "recency", "site"],
+    )
     assert await Chat(client, "b").tools() == (["tool_search"], list(BOTH))
 
 

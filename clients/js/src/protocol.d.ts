@@ -13,9 +13,11 @@ export interface Requests {
   "page/open": { params: OpenPageParams; result: PageAddress };
   /** Gives a browser that came with a single-use code a way back in after a reload or a restart. */
   "page/pass": { params: Empty; result: PagePass };
-  /** A person's own search: it asks nothing, but denials hold. */
+  /** A person's own search. No permission prompt is shown, but deny rules still apply. */
   "search/query": { params: SearchParams; result: SearchResult };
-  /** Saves the default provider, the strategy or the order. */
+  /** Reads a page for a person. No permission prompt is shown, but deny rules still apply. */
+  "url/read": { params: ReadParams; result: ReadResult };
+  /** Saves the default provider, the strategy, the order, or whether results are read. */
   "search/configure": { params: ConfigureSearchParams; result: ProviderList };
   /** Lists the user's providers, and whether each can be used. */
   "provider/list": { params: Empty; result: ProviderList };
@@ -91,11 +93,11 @@ export interface DaemonNotifications {
   "config/didChange": Empty;
   /** Sent to every connection that has read or written the session. */
   "session/didChange": Session;
-  /** The progress of a `chat/send`. */
+  /** The progress of a `chat/send`, and `reading` also for a `tools/call`. */
   "chat/event": ChatEvent;
 }
 
-export type Action = "net.fetch" | "web.search";
+export type Action = "net.fetch" | "web.read" | "web.search";
 
 export type Choice = "always" | "deny" | "never" | "once" | "session";
 
@@ -109,7 +111,7 @@ export type Reason = "all_failed" | "bad_key" | "bad_reply" | "blocked" | "cance
 
 export type Recency = "day" | "month" | "week" | "year";
 
-export type SettingName = "agent" | "filters" | "mode" | "profile" | "provider" | "sandbox" | "search" | "strategy" | "tools";
+export type SettingName = "agent" | "filters" | "mode" | "profile" | "provider" | "read" | "sandbox" | "search" | "strategy" | "tools";
 
 export type Strategy = "fallback" | "race" | "rrf" | "single";
 
@@ -123,8 +125,10 @@ export interface Call {
   tool: string;
   query?: string;
   url?: string;
+  filters?: Filters;
   reason?: Reason;
   outcomes?: Outcome[];
+  pages?: OpenedPage[];
 }
 
 export interface CallToolParams {
@@ -145,16 +149,17 @@ export interface Capabilities {
   experimental: Experimental;
 }
 
-/** `accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `sources` has all the turn's `sources` so far; `delta` has `text`. The final message replaces the deltas. */
+/** `accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `reading` has the `urls` that are being opened; `sources` has all the turn's `sources` so far; `delta` has `text`. The final message replaces the deltas. */
 export interface ChatEvent {
   sessionId: string;
   requestId: number | string;
-  type: "accepted" | "call" | "delta" | "sources";
+  type: "accepted" | "call" | "delta" | "reading" | "sources";
   turnId?: string;
   config?: TurnConfig;
   tool?: string;
   query?: string;
   url?: string;
+  urls?: string[];
   sources?: Source[];
   text?: string;
 }
@@ -167,6 +172,8 @@ export interface ConfigInfo {
   modes: ModeInfo[];
   /** Settings that the organisation has fixed. */
   pinned: SettingName[];
+  /** The default of that setting. */
+  read?: "off" | "on";
   warnings: Notice[];
 }
 
@@ -179,6 +186,8 @@ export interface ConfigureSearchParams {
   strategy?: Strategy;
   /** An empty list restores the automatic order. */
   order?: string[];
+  /** Every chat's default. `auto` unsets it. */
+  read?: "auto" | "off" | "on";
 }
 
 export interface DaemonStatus {
@@ -256,7 +265,7 @@ export interface GetSessionParams {
 
 export interface Grant {
   action: Action;
-  /** `scheme://host[:port]` */
+  /** `scheme://host[:port]`, or for `web.read` also `*`: every site. */
   origin: string;
   state: "denied" | "granted";
   sessionId?: string;
@@ -409,6 +418,16 @@ export interface OpenPageParams {
   port?: number;
 }
 
+/** A result that was to be read after a search. One that `failed` or was `skipped` has a `reason`. */
+export interface OpenedPage {
+  url: string;
+  /** `skipped`: it was not requested. */
+  status: "failed" | "read" | "skipped";
+  reason?: Reason;
+  message?: string;
+  fix?: string;
+}
+
 /** What became of one provider in one search. With `indexing` or `skipped`, only part of a folder was searched, and `message` says so in words. */
 export interface Outcome {
   provider: string;
@@ -496,9 +515,32 @@ export interface Question {
   action: Action;
   query?: string;
   url?: string;
+  /** For `web.read`: the pages that would be opened. */
+  urls?: string[];
   /** Every origin that may receive it. */
   origins: string[];
   choices: Choice[];
+}
+
+/** A web page, or a `file:` URL inside a folder provider. With `#anchor`, the text starts there. */
+export interface ReadParams {
+  url: string;
+  /** Gives the passages that match it best, in page order. */
+  query?: string;
+  /** Which part. */
+  page?: number;
+}
+
+/** One part of a page, as Markdown. It is a stranger's text. */
+export interface ReadResult {
+  title: string;
+  /** After any redirects. */
+  url: string;
+  text: string;
+  page: number;
+  /** How many parts there are. */
+  pages: number;
+  warnings: Notice[];
 }
 
 /** Written by code, never taken from a model's words. */
@@ -514,13 +556,15 @@ export interface Receipt {
   warnings: Notice[];
 }
 
-/** A stranger's text, cleaned to one line a field. Show it as text, never as markup. */
+/** A stranger's text, cleaned to one line a field but for `passages`. Show it as text, never as markup. */
 export interface Result {
   title: string;
   url: string;
   snippet: string;
   published?: string;
   providers: string[];
+  /** In page order, if the page was read. */
+  passages?: SourcePassage[];
 }
 
 export interface RuleInfo {
@@ -637,8 +681,8 @@ export interface SetKeyParams {
 
 export interface SetPermissionParams {
   action: Action;
-  /** `scheme://host[:port]` */
-  origin: string;
+  /** `scheme://host[:port]`, or for `web.read` also `*`: every site. */
+  origin?: string;
   /** `ask` forgets what is stored. */
   state: "ask" | "denied" | "granted";
   /** Chosen by the client, best at random. */
@@ -656,6 +700,8 @@ export interface Settings {
   provider?: string;
   strategy?: Strategy;
   filters?: Filters;
+  /** Whether the top results are opened. Left out: only a folder's. */
+  read?: "off" | "on";
 }
 
 export interface ShowMessageParams {
@@ -683,7 +729,17 @@ export interface Source {
   snippet: string;
   published?: string;
   providers: string[];
+  /** In page order, if the page was read. */
+  passages?: SourcePassage[];
   n: number;
+}
+
+/** A stretch of a page that a model was given, as Markdown. It is a stranger's text. */
+export interface SourcePassage {
+  text: string;
+  /** Leads to the place, where the page has an anchor for it. */
+  url: string;
+  heading?: string;
 }
 
 export interface Tool {
@@ -711,6 +767,7 @@ export interface ToolResult {
   /** The results that `text` holds. */
   results?: Result[];
   outcomes?: Outcome[];
+  pages?: OpenedPage[];
 }
 
 export interface TrustParams {

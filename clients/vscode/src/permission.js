@@ -16,6 +16,13 @@ const CHOICES = {
   never: { label: "Never allow", description: "Every chat, until you lift it in Sidecar's settings" },
 };
 
+/** @type {Record<string, string>} */
+const ACTS = {
+  "web.search": "this search",
+  "net.fetch": "reading this page",
+  "web.read": "reading these results",
+};
+
 /**
  * Questions take turns, since a second quick pick would dismiss the first.
  *
@@ -32,8 +39,7 @@ export function askInTurn() {
 function ask(question, withdrawn) {
   /** @type {vscode.QuickPick<vscode.QuickPickItem & { choice: Choice }>} */
   const picker = vscode.window.createQuickPick();
-  picker.title =
-    question.action === "net.fetch" ? "Sidecar: allow reading this page?" : "Sidecar: allow this search?";
+  picker.title = `Sidecar: allow ${ACTS[question.action] ?? "this"}?`;
   picker.placeholder = "Choose with the arrow keys or the mouse";
   picker.prompt = plain(describe(question));
   picker.ignoreFocusOut = true;
@@ -71,7 +77,8 @@ function ask(question, withdrawn) {
  *
  * @param {Question} question
  */
-function describe({ query, url, origins }) {
+function describe({ query, url, urls, origins }) {
+  if (urls) return `A lasting answer covers every site. Read ${urls.join(" and ")}`;
   if (query === undefined) return `Read ${url}`;
   return origins.length ? `Send to ${origins.join(", ")}: “${query}”` : `Search your folder for “${query}”`;
 }

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from sidecar.chat.calls import Calls
-from sidecar.chat.selection import select
+from sidecar.chat.calls import Calls, select
+from sidecar.chat.direct import read_for_person
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import EndTurnParams, Message, SendParams, TurnStart
 from sidecar.protocol.permissions import PermissionList, SetPermissionParams, TrustParams
 from sidecar.protocol.sessions import SessionParams
-from sidecar.protocol.tools import CallToolParams, ToolList, ToolResult
+from sidecar.protocol.tools import CallToolParams, ReadParams, ReadResult, ToolList, ToolResult
 from sidecar.server.context import Context, handles
 from sidecar.sessions.settings import effective_settings
 from sidecar.text import shorten
@@ -29,11 +29,16 @@ async def list_tools(context: Context, params: SessionParams) -> ToolList:
 async def call_tool(context: Context, params: CallToolParams) -> ToolResult:
     turn = None if params.turn_id is None else context.app.turns.find(params.session_id, params.turn_id)
     calls = Calls(context.app.services, context, params.session_id, turn)
-    findings = await calls.run(params.name, params.arguments)
-    result = await calls.deliver(select(findings, params.max_chars, calls.next_number))
+    found = await calls.run(params.name, params.arguments)
+    result = await calls.deliver(await select(found, params.max_chars))
     if len(result.text) > params.max_chars:  # Only Sidecar's own words: a frame is never cut open.
         return replace(result, text=shorten(result.text, params.max_chars), truncated=True)
     return result
+
+
+@handles(methods.URL_READ)
+async def read_url(context: Context, params: ReadParams) -> ReadResult:
+    return await read_for_person(params, context, context.app.services)
 
 
 @handles(methods.TURN_BEGIN, writes=True)

@@ -40,6 +40,7 @@ local SUBCOMMANDS = {
   search = { run = run_search },
   ask = { run = run_ask },
   toggle = { run = settings.toggle, values = settings.SEARCH },
+  read = { run = settings.read, values = settings.SEARCH },
   mode = { run = settings.mode, values = settings.MODES },
   stop = { run = chat.stop, values = {} },
   chat = { run = chat.open, values = {} },

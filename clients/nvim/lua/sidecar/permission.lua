@@ -20,7 +20,11 @@ local blocking
 ---The model's words come last, so that they cannot pass for Sidecar's.
 function M.wording(question)
   local origins = #question.origins > 0 and table.concat(question.origins, ", ") or "your folder"
-  if question.url then
+  if question.urls then
+    return ("Allow reading these results? A lasting answer covers every site. %s"):format(
+      table.concat(question.urls, " ")
+    )
+  elseif question.url then
     return ("Allow reading a page at %s? %s"):format(origins, question.url)
   end
   return ('Allow a search at %s? "%s"'):format(origins, question.query)

@@ -110,6 +110,14 @@ local function add_receipt(lines, receipt, is_answered)
     local failure = call.reason and (" (%s)"):format((call.reason:gsub("_", " "))) or ""
     add(lines, ("%s: %s%s"):format(call.tool, call.query or call.url or "", failure), "SidecarNote")
     add_outcomes(lines, call.outcomes)
+    for _, page in ipairs(call.pages or {}) do
+      if page.status == "read" then
+        add(lines, "read: " .. page.url, "SidecarNote", page.url)
+      else
+        local message = ("not read: %s (%s)"):format(page.url, page.message or page.reason)
+        add_problem(lines, { message = message, fix = page.fix }, "SidecarWarning")
+      end
+    end
   end
   end_paragraph(lines)
 end

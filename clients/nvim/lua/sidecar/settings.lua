@@ -40,6 +40,14 @@ function M.toggle(tab, wanted)
 end
 
 ---@param tab sidecar.Tab
+---@param wanted? "on"|"off"|"auto" Left out: on.
+function M.read(tab, wanted)
+  tab:enqueue(function()
+    update(tab, wanted == "auto" and { unset = { "read" } } or { set = { read = wanted or "on" } })
+  end)
+end
+
+---@param tab sidecar.Tab
 ---@param mode? string Left out, the user picks one.
 function M.mode(tab, mode)
   local function set(chosen)

@@ -51,9 +51,10 @@ function Tab:describe()
   local settings = self.session.effective
   local activity = self.turn and (self.turn.question and "asking" or "answering")
   activity = activity or self.cancel_search and "searching"
-  return ("%s mode, search %s%s"):format(
+  return ("%s mode, search %s%s%s"):format(
     settings.mode,
     settings.search or "auto",
+    settings.read and ", reading " .. settings.read or "",
     activity and ", " .. activity .. "…" or ""
   )
 end

@@ -38,6 +38,8 @@ function Turn:follow(event)
   elseif event.type == "call" then
     self.activity = event.url and ("Reading %s…"):format(event.url)
       or ('Searching for "%s"…'):format(event.query or "")
+  elseif event.type == "reading" then
+    self.activity = ("Opening %s…"):format(table.concat(event.urls, ", "))
   elseif event.type == "sources" then
     self.activity = ("Reading %d source%s…"):format(#event.sources, #event.sources == 1 and "" or "s")
   end

@@ -3,6 +3,8 @@ import { Task } from "./task.js";
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
 
+/** @typedef {"snippets" | "ask" | "always"} Reading */
+
 /** What the daemon last said of its settings. Screens show only this, never what was merely asked for. */
 export class Config {
   #client;
@@ -30,6 +32,15 @@ export class Config {
 
   get hasNoModel() {
     return this.model.result?.state === "none";
+  }
+
+  /** @returns {Reading} */
+  get reading() {
+    const grant = this.permissions.result?.grants.find(
+      ({ action, origin, sessionId }) => action === "web.read" && origin === "*" && !sessionId,
+    );
+    if (this.info.result?.read !== "on" || grant?.state === "denied") return "snippets";
+    return grant ? "always" : "ask";
   }
 
   async refresh() {

@@ -165,7 +165,7 @@ export class Conversation {
  */
 function advance(turn, event) {
   turn.accepted = true;
-  turn.call = event.type === "call" ? event : undefined;
+  turn.call = event.type === "call" || event.type === "reading" ? event : undefined;
   if (event.type === "sources") turn.sources = event.sources ?? [];
   if (event.type === "delta") turn.answer += event.text ?? "";
   redrawNextFrame();

@@ -4,7 +4,7 @@ import { Task } from "./task.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
-/** @import { Config } from "./config.js" */
+/** @import { Config, Reading } from "./config.js" */
 
 /** What the user is in the middle of on the settings and set-up screens. */
 export class SettingsState {
@@ -18,6 +18,8 @@ export class SettingsState {
   modelForm;
   /** @type {string | undefined} The provider whose removal is waiting to be confirmed. */
   removing;
+  /** Whether set-up has come to its step about reading. */
+  isAtReading = false;
   /** @type {{ action: P.Action, origin: string }} */
   newGrant = { action: "web.search", origin: "" };
   /** @type {Task<P.KeyStoreStatus>} Read only for the settings screen, since asking may wake a keyring. */
@@ -66,6 +68,16 @@ export class SettingsState {
     }
   }
 
+  /** @param {Reading} reading */
+  useReading(reading) {
+    return this.task("reading").restart(async () => {
+      // The grant goes first, so that a failure in between never leaves pages opened unasked.
+      const state = reading === "always" ? "granted" : "ask";
+      await this.#client.request("permission/set", { action: "web.read", state });
+      await this.#config.save("search/configure", { read: reading === "snippets" ? "auto" : "on" });
+    });
+  }
+
   /** @param {P.ProviderInfo} [saved] */
   editProvider(saved) {
     if (saved) this.task(`test ${saved.name}`).clear();
@@ -80,6 +92,7 @@ export class SettingsState {
   /** Forgets typed keys, and outcomes that would be stale on the next visit. */
   reset() {
     this.providerForm = this.modelForm = this.removing = undefined;
+    this.isAtReading = false;
     this.#tasks.clear();
   }
 }

@@ -168,12 +168,16 @@ function controls(app, pane) {
   const { session, pending } = pane.scope;
   const { profiles = [], agents = [], pinned = [] } = app.config.info.result ?? {};
 
-  /** @type {(label: string, name: "search" | "profile" | "agent", unset: string, options: string[][]) => ReturnType<typeof h>} */
+  /** @type {(label: string, name: "search" | "read" | "profile" | "agent", unset: string, options: string[][]) => ReturnType<typeof h>} */
   const picker = (label, name, unset, options) => {
     const effective = session?.effective[name];
     const chosen = pinned.includes(name) ? effective : session?.settings[name];
     const fallback =
-      effective && !chosen ? `Default (${effective})` : chosen && name !== "search" ? "Default" : unset;
+      effective && !chosen
+        ? `Default (${effective})`
+        : chosen && (name === "profile" || name === "agent")
+          ? "Default"
+          : unset;
     /** @param {string} value */
     const choose = (value) => pane.choose(/** @type {Changes} */ ({ [name]: value || null }));
     return chip(label, chosen ?? "", [["", fallback], ...options], choose, stateOf(app, pane, name));
@@ -195,6 +199,10 @@ function controls(app, pane) {
     "div.controls",
     { role: "group", "aria-label": "This chat's settings" },
     picker("Search", "search", "Auto", [
+      ["on", "On"],
+      ["off", "Off"],
+    ]),
+    picker("Read", "read", "Folders only", [
       ["on", "On"],
       ["off", "Off"],
     ]),

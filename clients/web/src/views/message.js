@@ -58,6 +58,7 @@ export function turnView(app, turn, { questions, hostQuestions }) {
 
 /** @param {Turn} turn */
 function activity({ call, sources }) {
+  if (call?.urls) return `Opening ${call.urls.join(", ")}`;
   if (call?.url) return `Reading ${call.url}`;
   if (call?.tool === "web_search") return `Searching for “${call.query}”`;
   return sources.length ? `Reading ${count(sources.length, "source")}` : "Thinking";

@@ -6,7 +6,7 @@ import { badge, button, onSubmit, select } from "./widgets.js";
 /** @import { App } from "../state/app.js" */
 
 /** @type {Record<string, string>} */
-const ACTIONS = { "web.search": "Search", "net.fetch": "Read pages" };
+const ACTIONS = { "web.search": "Search", "net.fetch": "Read pages", "web.read": "Read search results" };
 /** @type {Record<string, string>} */
 const FILES = { user: "your config file", project: "the project's file", org: "your organisation" };
 /** @type {Record<string, [label: string, tone?: string]>} */
@@ -62,6 +62,7 @@ export function permissionsSection(app) {
  */
 function grantRow(app, grant, mayBeRuled) {
   const { action, origin, state, sessionId } = grant;
+  const place = origin === "*" ? "Every site" : origin;
   const [label, next] =
     state === "ask" ? ["Allow", "granted"] : [state === "granted" ? "Revoke" : "Forget", "ask"];
   const change = () =>
@@ -77,11 +78,11 @@ function grantRow(app, grant, mayBeRuled) {
     h(
       "div",
       {},
-      h("p", {}, origin),
+      h("p", {}, place),
       h("p.hint", {}, ACTIONS[action] ?? action, sessionId && `, in “${app.titleOf(sessionId)}” only`),
     ),
     state === "ask" && mayBeRuled ? badge("No grant") : badge(...(VERDICTS[state] ?? [state])),
-    button(label, change, { "aria-label": `${label} ${origin}` }),
+    button(label, change, { "aria-label": `${label} ${place}` }),
   );
 }
 

@@ -15,6 +15,13 @@ const CHOICES = {
   never: "Never allow",
 };
 
+/** @type {Record<string, string>} */
+const TITLES = {
+  "web.search": "Allow this search?",
+  "net.fetch": "Allow reading this page?",
+  "web.read": "Allow reading these results?",
+};
+
 /** @type {WeakSet<HTMLElement>} */
 const introduced = new WeakSet();
 
@@ -23,7 +30,7 @@ const introduced = new WeakSet();
  * @param {OpenQuestion} open
  */
 export function questionCard(pane, { id, question, answer }) {
-  const { action, query, url, origins, choices } = question;
+  const { action, query, url, urls, origins, choices } = question;
   const name = `question-${id}`;
   /** @param {Choice} choice */
   const choose = (choice) => {
@@ -49,17 +56,12 @@ export function questionCard(pane, { id, question, answer }) {
       drawn,
       onkeydown: (event) => event.key === "Escape" && choose("deny"),
     },
-    h(
-      "h2",
-      { id: name },
-      icon("shield"),
-      action === "net.fetch" ? "Allow reading this page?" : "Allow this search?",
-    ),
+    h("h2", { id: name }, icon("shield"), TITLES[action] ?? "Allow this?"),
     h(
       "dl",
       { id: `${name}-about` },
-      h("dt", {}, query === undefined ? "Page" : "Query"),
-      h("dd.asked", { dir: "auto" }, query ?? url),
+      h("dt", {}, urls ? "Pages" : query === undefined ? "Page" : "Query"),
+      h("dd.asked", { dir: "auto" }, urls?.map((each) => h("div", {}, each)) ?? query ?? url),
       origins.length > 0 && [
         h("dt", {}, "Goes to"),
         h(
@@ -69,6 +71,9 @@ export function questionCard(pane, { id, question, answer }) {
         ),
       ],
     ),
+    urls &&
+      choices.includes("always") &&
+      h("p.hint", {}, "A lasting answer covers the results of later searches too, at any site."),
     h(
       "div.actions",
       {},

@@ -2,11 +2,12 @@ import { h } from "../dom.js";
 import { icon } from "./icons.js";
 import { badge, count, duration, withCode } from "./widgets.js";
 
-/** @import { Call, Outcome, Receipt, TurnConfig } from "../../../js/src/protocol.js" */
+/** @import { Call, OpenedPage, Outcome, Receipt, TurnConfig } from "../../../js/src/protocol.js" */
 
 /** @type {Record<string, [label: string, tone?: string]>} */
 const STATUSES = {
   ok: ["Answered", "success"],
+  read: ["Read", "success"],
   empty: ["Found nothing"],
   failed: ["Failed", "error"],
   cancelled: ["Cancelled"],
@@ -21,6 +22,8 @@ const TOOLS = { web_search: "Search", fetch_url: "Page", tool_search: "Tool look
  * @param {TurnConfig | undefined} config
  */
 export function receiptView({ searched, via, calls, sources, cited, warnings }, config) {
+  const pages = calls.flatMap((call) => call.pages ?? []);
+  const read = pages.filter(({ status }) => status === "read").length;
   return h(
     "details.receipt",
     { ontoggle: ({ target }) => target.open && target.scrollIntoView({ block: "nearest" }) },
@@ -29,6 +32,8 @@ export function receiptView({ searched, via, calls, sources, cited, warnings }, 
       {},
       searched && h("span.via", {}, icon("search"), `via Search (${via.join(", ")})`),
       h("span", {}, searched || calls.length ? "Receipt" : "Receipt: nothing was searched"),
+      read > 0 && badge(`${count(read, "page")} read`),
+      pages.length > read && badge(`${count(pages.length - read, "page")} not read`, "warning"),
       warnings.length > 0 && badge(count(warnings.length, "note"), "warning"),
     ),
     h(
@@ -50,7 +55,7 @@ export function receiptView({ searched, via, calls, sources, cited, warnings }, 
 }
 
 /** @param {Call} call */
-function callView({ tool, query, url, reason, outcomes }) {
+function callView({ tool, query, url, reason, outcomes, pages }) {
   return h(
     "div.call",
     {},
@@ -64,6 +69,19 @@ function callView({ tool, query, url, reason, outcomes }) {
       reason && badge(reason.replaceAll("_", " "), "error"),
     ),
     outcomesView(outcomes ?? []),
+    pages && h("ul.outcomes", { "aria-label": "Pages" }, pages.map(pageView)),
+  );
+}
+
+/** @param {OpenedPage} page */
+function pageView({ url, status, message, fix }) {
+  const [label, tone] = STATUSES[status] ?? [status];
+  return h(
+    "li",
+    {},
+    badge(label, tone),
+    h("span.route", {}, url),
+    message && h("p", {}, withCode(`${message} ${fix ?? ""}`)),
   );
 }
 

@@ -3,6 +3,7 @@ import { modelForm } from "./model-form.js";
 import { notice, outcomeRegion, probeOutcome } from "./notices.js";
 import { permissionsSection } from "./permissions.js";
 import { providersSection, strategySection } from "./providers.js";
+import { ABOUT_READING, readingChoices } from "./reading.js";
 import { badge, button, choiceCard, titleBar } from "./widgets.js";
 
 /** @import { KeyStore } from "../../../js/src/protocol.js" */
@@ -29,6 +30,7 @@ export function settingsScreen(app) {
         info?.warnings.map((warning) => notice("warning", warning)),
         section("Search providers", "Queries go to these and nowhere else.", providersSection(app)),
         hasSeveral && section("Strategy", "How your providers share a search.", strategySection(app)),
+        section("Reading", ABOUT_READING, readingChoices(app)),
         section("Model", "It writes the answers. Searching works without one.", modelSection(app)),
         section(
           "Permissions",

@@ -1,12 +1,13 @@
 import { focus, h } from "../dom.js";
 import { modelForm } from "./model-form.js";
 import { providerForm } from "./provider-form.js";
+import { ABOUT_READING, readingChoices } from "./reading.js";
 import { button, titleBar } from "./widgets.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
 
-/** First use: a provider, then a model. @param {App} app */
+/** First use: a provider, whether its results are read, and a model. @param {App} app */
 export function setupScreen(app) {
   const { settings } = app;
   const finish = () => app.screen === "setup" && app.show("chat");
@@ -19,7 +20,7 @@ export function setupScreen(app) {
     };
     return step(
       app,
-      2,
+      3,
       "Which model should answer?",
       "Without one you can still search, and read the sources yourself.",
       modelForm(
@@ -31,9 +32,20 @@ export function setupScreen(app) {
       ),
     );
   }
-  const next = () => {
+  const toModel = () => {
     if (!app.config.hasNoModel) return finish();
     settings.editModel();
+    return focus("setup-start");
+  };
+  if (settings.isAtReading)
+    return step(app, 2, "Should the results be read?", ABOUT_READING, [
+      readingChoices(app),
+      h("div.actions", {}, button("Continue", toModel, { class: "primary" })),
+    ]);
+  const next = () => {
+    // A folder's files are read anyway.
+    if (!app.config.providers.result?.providers.some(({ origin }) => origin)) return toModel();
+    settings.isAtReading = true;
     return focus("setup-start");
   };
   return step(
@@ -66,7 +78,7 @@ function step(app, n, title, about, form) {
         h(
           "div",
           {},
-          h("p.step", {}, `Step ${n} of 2`),
+          h("p.step", {}, `Step ${n} of 3`),
           h("h2", { id: "setup-start", tabindex: -1 }, title),
           h("p.hint", {}, about),
         ),

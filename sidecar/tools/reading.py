@@ -1,0 +1,158 @@
+"""Opening the top results of a search side by side. A page that cannot be read leaves its snippet."""
+
+from collections.abc import Collection
+
+import anyio
+from msgspec.structs import replace
+
+from sidecar.documents.ranking import Prepared
+from sidecar.fetch.address import page_url
+from sidecar.fetch.hop import Reach
+from sidecar.net.addresses import origin_of
+from sidecar.permissions.consent import Proposal
+from sidecar.protocol.chat import Call, ChatEvent
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.tools import WEB_SEARCH, OpenedPage
+from sidecar.providers.searxng import results_page
+from sidecar.tools.base import Invocation, SearchFindings
+from sidecar.tools.opening import check_address, is_file, open_file
+from sidecar.tools.rights import Rights
+
+_PAGES_TO_READ = 3
+_READING_SECONDS = 8
+
+
+async def read_top_results(
+    invocation: Invocation, findings: SearchFindings, rights: Rights, call: Call
+) -> SearchFindings:
+    """`rights` are those under which the search ran, and `call` is its record so far."""
+    urls = _worth_opening(findings, rights)
+    if not urls:
+        return findings
+    reading = _Reading(invocation, urls)
+    await invocation.record(call)
+    await reading.get_consent()
+    await invocation.record(replace(call, pages=reading.record()))
+    if pending := [urls[place] for place in reading.pending]:
+        caller = invocation.caller
+        caller.emit(
+            ChatEvent(
+                session_id=rights.session.id, request_id=caller.request_id, type="reading", urls=pending
+            )
+        )
+    async with anyio.create_task_group() as group:
+        for place in reading.pending:
+            group.start_soon(reading.open, place)
+    return replace(findings, pages=reading.pages, opened=reading.record())
+
+
+def _worth_opening(findings: SearchFindings, rights: Rights) -> dict[int, str]:
+    """By their place in the results, which are already one to a page."""
+    if rights.settings.read == "off":
+        return {}
+    # Opening an engine's own page of results would only search again.
+    engines = tuple(
+        results_page(each.base_url) for each in rights.config.user.providers.values() if each.base_url
+    )
+    readable = [
+        (place, result.url)
+        for place, result in enumerate(findings.results)
+        if is_file(result.url) or (rights.settings.read == "on" and not result.url.startswith(engines))
+    ]
+    return dict(readable[:_PAGES_TO_READ])
+
+
+class _Reading:
+    def __init__(self, invocation: Invocation, urls: dict[int, str]) -> None:
+        self.pages: dict[int, Prepared] = {}
+        self._invocation = invocation
+        self._urls = urls
+        self._failures: dict[int, OpenedPage] = {}
+        self._agreed_once: Collection[str] = ()
+
+    @property
+    def pending(self) -> list[int]:
+        return [place for place in self._urls if place not in self._failures and place not in self.pages]
+
+    def record(self) -> list[OpenedPage]:
+        """A page that is still pending counts as cancelled, which is what a crash would leave true."""
+        return [
+            OpenedPage(url=url, status="read")
+            if place in self.pages
+            else self._failures.get(place) or OpenedPage(url=url, status="failed", reason="cancelled")
+            for place, url in self._urls.items()
+        ]
+
+    async def get_consent(self) -> None:
+        """One question covers all the web pages. A folder's files need none."""
+        caller = self._invocation.caller
+        web = [place for place, url in self._urls.items() if not is_file(url)]
+
+        async def propose() -> Proposal[None]:
+            now = await self._rights()
+            for place in web:
+                try:
+                    origin = check_address(page_url(self._urls[place]), now.policy, now.reach)
+                    if not caller.can_ask and now.policy.standing(origin) != "allowed":
+                        message = (
+                            "The user has not agreed to reading search results, and this client cannot ask."
+                        )
+                        raise SidecarError("not_permitted", message, now.policy.how_to_allow([origin]))
+                except SidecarError as error:
+                    self._fail(place, error, was_requested=False)
+            urls = [self._urls[place] for place in web if place not in self._failures]
+            origins = list(dict.fromkeys(map(origin_of, urls)))
+            # A client that does not know `urls` still shows a question about reading a page.
+            return now.propose(None, origins, url=urls[0] if urls else None, urls=urls)
+
+        try:
+            if web:
+                self._agreed_once = (await self._invocation.services.consent.obtain(caller, propose)).once
+        except SidecarError as error:
+            for place in set(web) - self._failures.keys():
+                self._fail(place, error, was_requested=False)
+
+    async def open(self, place: int) -> None:
+        caller, _, rights, services, _ = self._invocation
+        url, hops = self._urls[place], set[str]()
+
+        async def judge(hop: str) -> Reach:
+            hops.add(hop)
+            now = await self._rights()
+            origin = check_address(hop, now.policy, now.reach)
+            # A redirect is the site's choice and not the model's, so the user's answer covers where it leads.
+            is_covered = self._agreed_once and now.policy.standing(origin) == "ask"
+            if not is_covered and (obstacle := now.policy.obstacle(origin, self._agreed_once)):
+                raise obstacle
+            return now.reach
+
+        try:
+            config = (await rights.to_use(WEB_SEARCH, "web.search")).config
+            if is_file(url):
+                self.pages[place] = await open_file(url, config, services.fetcher, caller, _READING_SECONDS)
+            else:
+                _, self.pages[place] = await services.fetcher.fetch(
+                    page_url(url),
+                    caller.client,
+                    judge,
+                    max_age=config.user.file.search.cache_seconds,
+                    seconds=_READING_SECONDS,
+                )
+        except SidecarError as error:
+            was_refused = error.reason in ("not_permitted", "forbidden_by_org", "tool_unavailable")
+            self._fail(place, error, was_requested=len(hops) > 1 or not was_refused)
+
+    async def _rights(self) -> Rights:
+        now = await self._invocation.rights.to_use(WEB_SEARCH, "web.read")
+        if now.settings.read != "on":
+            raise SidecarError("tool_unavailable", "Reading was switched off for this chat.")
+        return now
+
+    def _fail(self, place: int, error: SidecarError, *, was_requested: bool) -> None:
+        self._failures[place] = OpenedPage(
+            url=self._urls[place],
+            status="failed" if was_requested else "skipped",
+            reason=error.reason,
+            message=error.message,
+            fix=error.fix,
+        )
