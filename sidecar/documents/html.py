@@ -26,12 +26,13 @@ _CLUTTER_NAME = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|navheader|navfooter|menu|sidebar|breadcrumbs?|footer|toc|pagination"
     r"|pager|cookies?|consent|modal|popup|dropdown|toolbar|share|social|newsletter|ads?|advertisement|related"
     r"|trending|widget|skip|sr-only|visually-?hidden|screen-reader|headerlink|noprint|buttons?|btn"
-    r"|controls|reactions?|similar|login|signup|avatar)(?![a-z])"
+    r"|controls|reactions?|similar|login|signup|avatar|actions|stats|profile)(?![a-z])"
 )
-_NAMED_TAGS = frozenset({"div", "section", "header", "form", "ul", "ol", "li", "table", "a-"})
+_NAMED_TAGS = frozenset({"div", "section", "header", "form", "ul", "ol", "li", "dl", "dd", "table", "a-"})
 # In `has-sidebar`, and in utility classes such as `top-[var(--nav)]`, the word describes something else.
 _NOT_A_NAME = re.compile(r"(?<!\S)(?:\S*[\[:(]|(?:\S*[-_])?(?:has|with|no|tag|category)-)\S*")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_HIDING_CLASSES = frozenset({"hide", "hidden", "d-none"})
 _MAX_CLUTTER_SHARE = 0.4
 _MIN_LINK_SHARE = 0.4
 _MIN_PROSE_CHARS = 80
@@ -119,15 +120,14 @@ class _Clutter:
             or (tag in _NAMED_TAGS and _is_clutter_name(attributes.get("class") or ""))
             or (tag != "a-" and role != "tabpanel" and _is_hidden(attributes))
         )
-        if not is_suspect or node.css_first("pre, h1, math"):
+        # An empty element costs nothing, and may hold an anchor.
+        if not is_suspect or not (size := _size(node)):
+            return False
+        if (size > self._max_size and not is_dialog and not is_navigation) or node.css_first("pre, h1, math"):
             return False
         if is_dialog:
             return True
-        size = _size(node)
-        # An empty element costs nothing, and may hold an anchor.
-        if not size or (size > self._max_size and not is_navigation):
-            return False
-        if size < _MIN_PROSE_CHARS and not (tag == "aside" and node.css_first("p")):
+        if size < _MIN_PROSE_CHARS and not node.css_first("code-, p" if tag == "aside" else "code-"):
             return True
         return _size_of_all(node, "a-, button, label") >= _MIN_LINK_SHARE * size
 
@@ -137,6 +137,7 @@ def _is_hidden(attributes: Attributes) -> bool:
         "hidden" in attributes
         or attributes.get("aria-hidden") == "true"
         or "display:none" in (attributes.get("style") or "").replace(" ", "")
+        or not _HIDING_CLASSES.isdisjoint((attributes.get("class") or "").split())
     )
 
 

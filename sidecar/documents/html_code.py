@@ -47,12 +47,17 @@ def language_of(block: LexborNode) -> str:
 
 def code_of(block: LexborNode) -> str:
     text = block.text()
-    if "\n" not in text.strip() and not block.css_first("br") and len(lines := block.css(_LINE_SPANS)) > 1:
-        # Only a style sheet breaks these lines.
+    if lines := _unbroken_lines(block, text.strip()):
         text = "\n".join(_joined(_pieces(line)).rstrip("\n") for line in lines)
     elif text.lstrip()[:1].isdecimal() or block.css_first("br, div, p, li, tr, button"):
         text = _joined(_without_line_numbers(_pieces(block)))
     return text.replace("\xa0", " ")
+
+
+def _unbroken_lines(block: LexborNode, text: str) -> list[LexborNode]:
+    """The spans that make up a block, if only a style sheet puts each on its own line."""
+    lines = [] if "\n" in text else block.css(_LINE_SPANS)
+    return lines if "".join(line.text() for line in lines).strip() == text else []
 
 
 def _pieces(block: LexborNode) -> list[str]:

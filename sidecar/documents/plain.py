@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections import Counter
 from functools import cache
 from typing import TYPE_CHECKING
@@ -59,7 +60,7 @@ def _markdown_parser() -> "MarkdownIt":
 
 def read_markdown(source: str) -> Document:
     """The text stays as it was typed, but for link targets, bold marks, escapes and HTML."""
-    source, title = clean_text(source), ""
+    source, title = clean_text(source).replace("\xa0", " "), ""  # Pasted text has these after `#` and `-`.
     if front := _FRONT_MATTER.match(source):
         source = source[front.end() :]
         title = named[1].strip(" \"'") if (named := _FRONT_TITLE.search(front[2])) else ""
@@ -91,7 +92,8 @@ def _add_markdown_heading(level: int, markup: str, slugs: Counter[str], draft: D
     markup = _markdown_text(markup[: own.start()] if own else markup, draft)
     parts = _markdown_parser().inline.parse(markup, _markdown_parser(), {}, [])
     text = clean_line("".join(" " if part.type.endswith("break") else part.content for part in parts))
-    slug = re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-")
+    kept = (char for char in text.lower() if char in "-_ " or unicodedata.category(char)[0] in "LMN")
+    slug = "".join(kept).replace(" ", "-")
     if text:
         draft.add_heading(level, text, own[1] if own else f"{slug}-{slugs[slug]}" if slugs[slug] else slug)
         slugs[slug] += not own
@@ -162,7 +164,8 @@ def _rest_text(markup: str) -> str:
 
 
 def _rest_id(text: str) -> str:
-    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
+    plain = unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", plain).lstrip("-0123456789").rstrip("-")
 
 
 def _depth(line: str) -> int:

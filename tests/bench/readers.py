@@ -11,7 +11,9 @@ import time
 from contextlib import aclosing
 from pathlib import Path
 
-from sidecar.documents.formats import WEB_MODULES, read_document
+import psutil
+
+from sidecar.documents.formats import read_document
 from sidecar.documents.workers import Workers
 from tests.support.pdfs import pdf_of, typed
 
@@ -63,20 +65,22 @@ def measure(name: str, small: bytes, body: bytes) -> tuple[float, float]:
     return min(times) * 1000, rises[0]
 
 
-def cpu_ms() -> float:
-    return time.process_time() * 1000
-
-
-async def in_new_worker(function, *args, modules=()):
+async def first_page_ms():
     async with aclosing(Workers()) as workers:
-        workers.warm(*modules)
+        await workers.run("bench", read_document, b"<p>Text", "text/html", seconds=120)
+        [worker] = psutil.Process().children()
+        return sum(worker.cpu_times()[:2]) * 1000
+
+
+async def in_new_worker(function, *args):
+    async with aclosing(Workers()) as workers:
         return await workers.run("bench", function, *args, seconds=120)
 
 
 async def main():
     from tests.bench import readers  # A worker cannot import a function from `__main__`.
 
-    print(f"A worker starts in {await in_new_worker(readers.cpu_ms, modules=WEB_MODULES):.0f} ms of CPU")
+    print(f"A worker starts in {await first_page_ms():.0f} ms of CPU")
     is_met = True
     for name in SHAPES:
         (ms, mib), (more_ms, more_mib) = [

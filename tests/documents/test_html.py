@@ -109,6 +109,12 @@ def test_prose_stays_whatever_its_element_is_called(wrapper):
     assert f"Note: {PROSE.strip()}" in read(f"<p>{PROSE * 5}</p><{wrapper}><p>Note: {PROSE}").text
 
 
+def test_a_short_command_in_a_closed_tab_stays():
+    assert read(f"<p>{PROSE}</p><div class=hidden><code>yarn add x</code></div>").text.endswith(
+        "`yarn add x`"
+    )
+
+
 def in_order(text, parts):
     return sorted(parts, key=text.index) == parts
 

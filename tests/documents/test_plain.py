@@ -76,6 +76,11 @@ def test_rest():
     )
 
 
+def test_anchors_of_headings_beyond_ascii():
+    assert outline(read_document("#\xa0हिन्दी Tür!".encode(), "", "a.md")) == [(1, "हिन्दी Tür!", "हिन्दी-tür")]
+    assert outline(read_document("2. Tür\n======".encode(), "", "a.rst")) == [(1, "2. Tür", "tur")]
+
+
 def test_a_markdown_table_of_a_megabyte_is_kept_whole():
     table = "| a | b |\n|---|---|" + f"\n| one | {'word ' * 18}|" * 10_000
     assert read_document(table.encode(), "text/markdown").text == table
