@@ -12,7 +12,7 @@ from tests.faults.fuzz_seeds import seeds_of
 from tests.faults.fuzz_targets import TARGETS
 
 _ROOT = Path(__file__).parents[2]
-_SLOW_ON_LONG_INPUT = ("framing", "md", "html", "rst")
+_SLOW_ON_LONG_INPUT = ("framing", "md", "html", "html_tags", "rst")
 
 
 def fuzz(target, budget, seed=1):

@@ -86,6 +86,7 @@ _TEXTS = {
     "md": '---\ntitle: "T"\n---\n# A {#a}\n\n`b` <int> [c](d) &#27;\n\n'
     '|e|f|\n|-|-|\n|g|h|\n\n```\ni\n```\n<h2>J</h2>',
     "html": '<title>T</title><nav>n</nav><main id="m"><h1><a name="a">A</a></h1><p>b<b>c</b><h2>D</h2><svg/>',
+    "html_tags": "".join(map(chr, range(128))),
     "rst": "===\nT\n===\n\n.. _a:\n.. note:: b\n\nC\n----\n\n``d`` :ref:`~e <f>`_ **g**\n",
     "txt": "One. Two!\nThree\n\n" + "\u65e5\u672c\u3002 word " * 200,
     "folder_query": 'how\'s "a b" std::vector C++ \u65e5\u672c\u8a9e \u0e44\u0e17\u0e22 NEAR(a*) -b ^c',

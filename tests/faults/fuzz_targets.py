@@ -1,6 +1,7 @@
 """What is fuzzed. Each target takes bytes, and raises only if Sidecar broke a promise."""
 
 import json
+import re
 import sqlite3
 import tempfile
 import unicodedata
@@ -14,6 +15,8 @@ from sidecar.config.editor import Edit
 from sidecar.config.files import ConfigFiles
 from sidecar.config.provider import Provider
 from sidecar.config.validate import parse_org_file, parse_project_file, parse_user_file
+from sidecar.documents.draft import Draft
+from sidecar.documents.html import add_fragment
 from sidecar.documents.ranking import Prepared, prepare
 from sidecar.documents.words import terms_of
 from sidecar.net.message import HttpReply
@@ -155,7 +158,37 @@ def document(suffix, data):
             texts = [page.document.text[passage.start : passage.end] for passage in page.passages]
             assert "".join(texts) == page.document.text
             assert max(map(len, texts)) <= 3000
-            page.document.text.encode()
+            assert_well_formed(page.document)
+
+
+def assert_well_formed(document):
+    assert_inert(document.text, allowed="\n\t")
+    assert_inert(document.title + "".join(each.text + each.anchor for each in document.headings))
+    assert_inert("".join(each.name for each in document.anchors))
+    assert all(document.text[each.start] == "#" for each in document.headings)
+    for places in (document.headings, document.anchors):
+        starts = [0, *(each.start for each in places), len(document.text)]
+        assert starts == sorted(starts)
+
+
+_TAGS = [
+    *["p", "div", "div class=code", "div class=line", "span", "span class=line", "span class=lineno", "br"],
+    *["h1", "h2 id=a", "a href=#b id=b", "section id=c", "pre", "code", "b", "sup", "blockquote", "noscript"],
+    *["ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "tr", "td", "td rowspan=2 colspan=2", "th"],
+]
+
+
+def html_tags(data):
+    """Each byte is a start tag, an end tag or a word. However they nest, each word is written once."""
+    parts, words = [], []
+    for index, byte in enumerate(data):
+        tag = _TAGS[byte // 4 % len(_TAGS)]
+        parts.append((f"<{tag}>", f"<{tag}>", f"</{tag.split()[0]}>", f"w{index}w")[byte % 4])
+        words += parts[-1:] if byte % 4 == 3 else []
+    add_fragment("".join(parts), draft := Draft())
+    document = draft.finish()
+    assert_well_formed(document)
+    assert sorted(re.findall(r"w\d+w", document.text)) == sorted(words), "".join(parts)
 
 
 @cache
@@ -180,5 +213,6 @@ TARGETS = {
     **{name: partial(provider_reply, vendor) for name, vendor in BY_NAME.items()},
     "text": text,
     **{suffix: partial(document, suffix) for suffix in ("md", "html", "rst", "txt")},
+    "html_tags": html_tags,
     "folder_query": folder_query,
 }
