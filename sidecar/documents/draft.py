@@ -8,6 +8,8 @@ from sidecar.text import MAX_TITLE_CHARS, clean_line, clean_text
 
 _FENCE = re.compile(r"```+")
 _BLANK_START = re.compile(r"\A\s*\n")
+# A heading that comes later names a chapter, and not the whole.
+_MAX_TITLE_START = 1000
 
 
 class Refresh(NamedTuple):
@@ -72,9 +74,10 @@ class Draft:
             self.add(f"{fence}{language}\n{code}\n{fence}")
 
     def finish(self, title: str = "") -> Document:
-        """Without a title of its own, a document takes its opening heading, or its first of level 1."""
+        """Without a title of its own, a document takes its opening heading, or an early one of level 1."""
         if not title.strip():
-            title = next((each.text for each in self.headings if each.level == 1 or each.start == 0), "")
+            early = (each for each in self.headings if each.start < _MAX_TITLE_START)
+            title = next((each.text for each in early if each.level == 1 or each.start == 0), "")
         for name in self.waiting:
             self.mark(name, self._length - len(self._parts[-1]) if self._parts else 0)
         anchors = sorted(self._anchors.items(), key=lambda anchor: anchor[1])

@@ -81,6 +81,11 @@ def test_a_pdf_has_a_title_its_outline_and_an_anchor_for_each_page():
     assert (starts["page=1"], starts["page=3"]) == (0, document.text.index("Left over."))
 
 
+def test_a_chapter_does_not_give_its_name_to_an_untitled_document():
+    pages = typed(*["A line of the preface."] * 55), typed("Introduction")
+    assert read_document(pdf_of(*pages, outline=[("Introduction", 1)]), "application/pdf").title == ""
+
+
 NOISE = random.Random(1).randbytes(2000)
 REFUSALS = {
     "encrypted": (lambda: pdf_of(typed("Secret."), encrypted=True), "application/pdf", "bad_reply"),
