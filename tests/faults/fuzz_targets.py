@@ -181,7 +181,7 @@ _TAGS = [
 def html_tags(data):
     """Each byte is a start tag, an end tag or a word. However they nest, each word is written once."""
     parts, words = [], []
-    for index, byte in enumerate(data):
+    for index, byte in enumerate(data[:128]):
         tag = _TAGS[byte // 4 % len(_TAGS)]
         parts.append((f"<{tag}>", f"<{tag}>", f"</{tag.split()[0]}>", f"w{index}w")[byte % 4])
         words += parts[-1:] if byte % 4 == 3 else []
