@@ -1,4 +1,4 @@
-"""A page or a file as Markdown, and the passages that it is cut into. Offsets count characters of its text."""
+"""A page or a file as Markdown, and the passages that it is cut into. Offsets count characters."""
 
 from msgspec import Struct
 
