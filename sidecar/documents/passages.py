@@ -1,8 +1,8 @@
 """Cutting a document into passages along its own structure, and showing any stretch of it as Markdown."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ _LEAST_CHARS = 150  # Anything shorter says too little alone, and is joined to w
 _USUAL_CHARS = 700
 _MOST_CHARS = 1500
 _LABEL_CHARS = 120
+_ENTRY_CHARS = 4000  # The text does not mark where an entry ends, so it is taken to end within this.
+_DEFINITION = "\n: "
 
 # A fence can stand in a quotation or a list item.
 _FENCE = re.compile(r"^([ \t>]*(?:(?:[-*+:]|\d+[.)]) +)?)(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
@@ -38,10 +40,12 @@ def split(document: Document) -> tuple[Passage, ...]:
     places = sorted(names)
     passages: list[Passage] = []
     for start, body, end, headings in _sections(document):
-        for first, last in pairwise([start, *_cuts(text, body, end, places), end]):
+        entries = list(_entries(text, body, end))
+        for first, last in pairwise([start, *_cuts(text, body, end, names), end]):
             # The first passage of a section is reached by the heading that is nearest to its text.
             nearest = bisect_right(places, first if first > start else max(start, body - 1))
-            passages.append(Passage(first, last, headings, names[places[nearest - 1]] if nearest else ""))
+            anchor = names[places[nearest - 1]] if nearest else ""
+            passages.append(Passage(first, last, headings + _entry_around(entries, first), anchor))
     return tuple(passages)
 
 
@@ -80,17 +84,36 @@ def _sections(document: Document) -> Iterator[tuple[int, int, int, tuple[str, ..
             body = text.find("\n", end, end + _USUAL_CHARS) + 1 or end
 
 
-def _cuts(text: str, start: int, end: int, anchors: list[int]) -> Iterator[int]:
+def _entries(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """Where each entry of a definition list starts, and what it defines, such as an option or a function."""
+    while (definition := text.find(_DEFINITION, start, end)) >= 0:
+        gap = text.rfind("\n\n", start, definition)
+        first = start if gap < 0 else gap + 2
+        yield (
+            first,
+            shorten(text[first:definition].strip().replace("\n", ", ").replace("`", ""), _LABEL_CHARS),
+        )
+        start = definition + len(_DEFINITION)
+
+
+def _entry_around(entries: list[tuple[int, str]], start: int) -> tuple[str, ...]:
+    """The rest of a long entry would not say what it is about, so the entry's name becomes its heading."""
+    index = bisect_right(entries, start, key=lambda entry: entry[0])
+    if index and 0 < start - entries[index - 1][0] <= _ENTRY_CHARS:
+        return (entries[index - 1][1],)
+    return ()
+
+
+def _cuts(text: str, start: int, end: int, anchors: Container[int]) -> Iterator[int]:
     """Where the second and later passages of a section begin."""
     opened, leads_in = start, False
     for first, last in _pieces(text, start, end):
         piece = text[first:last].strip()
         is_label = _is_label(piece)
-        is_anchored = bisect_left(anchors, first) < bisect_right(anchors, first)
         if first - opened < _LEAST_CHARS or leads_in:
             cut = last - opened > _MOST_CHARS
         else:
-            cut = is_anchored or is_label or last - opened > _USUAL_CHARS
+            cut = first in anchors or is_label or _DEFINITION in piece or last - opened > _USUAL_CHARS
         if cut and first > opened:
             yield first
             opened = first
@@ -136,6 +159,8 @@ def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _fences(text: str, start: int, end: int) -> Iterator[_Fence]:
     """`closing` is empty, unless the block is still open at `end` and that line is needed to close it."""
+    if text.find("```", start, end) < 0 and text.find("~~~", start, end) < 0:
+        return  # Most sections have none, and this is many times faster than the pattern.
     opening: re.Match[str] | None = None
     for line in _FENCE.finditer(text, start, end):
         if opening is None:

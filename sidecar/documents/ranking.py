@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -13,14 +14,14 @@ from sidecar.documents.passages import split
 from sidecar.documents.words import Term, is_prefix, stems_in, terms_of
 from sidecar.text import MAX_TITLE_CHARS
 
-_SATURATION = 1.2  # BM25's k1.
-_LENGTH_EFFECT = 0.5  # BM25's b.
+_SATURATION = 2.0  # BM25's k1.
+_LENGTH_EFFECT = 0.6  # BM25's b.
 _USUAL_LENGTH = 450  # Of a passage's stems, in characters.
-_HEADING_WEIGHT = 1.5
-_CONTEXT_WEIGHT = 1.0
+_HEADING_WEIGHT = 0.7
+_CONTEXT_WEIGHT = 0.6
 _PAIR_WEIGHT = 0.3
 _PART_WEIGHT = 0.3
-_RANK_DECAY = 0.1
+_RANK_DECAY = 0.05
 _ANCHOR_BONUS = 1.3
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
@@ -57,21 +58,21 @@ def prepare(body: bytes, content_type: str, name: str = "") -> Prepared | Refres
 def prepare_document(document: Document, label: str = "") -> Prepared:
     """The words of `label`, such as a file's name, count like those of the title."""
     passages = split(document)
-    above = {
-        headings: (
-            joined_stems(" ".join(dict.fromkeys([label, document.title[:MAX_TITLE_CHARS], *headings[:-1]]))),
-            joined_stems("".join(headings[-1:])),
-        )
-        for headings in {passage.headings for passage in passages}
-    }
+    title = document.title[:MAX_TITLE_CHARS]
+    stems_of_line = cache(joined_stems)  # Many passages stand under the same headings.
     stems = (
-        Stems(*above[each.headings], joined_stems(document.text[each.start : each.end])) for each in passages
+        Stems(
+            stems_of_line(" ".join(dict.fromkeys([label, title, *each.headings[:-1]]))),
+            stems_of_line("".join(each.headings[-1:])),
+            joined_stems(document.text[each.start : each.end]),
+        )
+        for each in passages
     )
     return Prepared(document, passages, tuple(stems))
 
 
 def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> list[tuple[int, int]]:
-    """(page, passage) indexes, best first, without the passages that share nothing with the query.
+    """(page, passage) indexes, best first, without repeats or passages that share nothing with the query.
 
     `pages` are in the engine's order, and `anchors` are the decoded fragments of its results' URLs.
     """
@@ -90,7 +91,11 @@ def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> 
             if points := score(stems, needles):
                 bonus = _ANCHOR_BONUS if passage.anchor and passage.anchor == pointed_at.get(number) else 1
                 ranked.append((-points * bonus / (1 + _RANK_DECAY * number), number, index))
-    return [(number, index) for _, number, index in sorted(ranked)]
+    distinct: dict[str, tuple[int, int]] = {}  # Manuals and mirrors repeat whole paragraphs.
+    for _, number, index in sorted(ranked):
+        page, passage = pages[number], pages[number].passages[index]
+        distinct.setdefault(page.document.text[passage.start : passage.end].strip(), (number, index))
+    return list(distinct.values())
 
 
 def weigh(terms: list[Term], total: int, count: Callable[[Term], int]) -> dict[Term, float]:

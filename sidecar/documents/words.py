@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from Stemmer import Stemmer
 
@@ -10,6 +9,7 @@ Term = tuple[str, ...]
 """The stems of one word, or of an identifier, flag or quoted phrase, which should occur in a row."""
 
 _MAX_TERMS = 64
+_MAX_CACHED_STEMS = 2**16
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ASCII_SIGNS_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul, where spaces do not set words apart.
@@ -32,8 +32,9 @@ _FILLER = re.compile(
 def stems_in(text: str) -> list[str]:
     """Each holds only letters, digits and marks. Unspaced text gives its overlapping pairs of characters."""
     text = _LANGUAGE_SIGN.sub(lambda sign: "sharp " if sign[0] == "#" else "plusplus ", _fold(text))
-    text = _NOT_ASCII.sub(lambda run: _spaced(run[0]), text)
-    return list(map(_stem, text.encode().translate(_ASCII_SIGNS_TO_SPACES).split()))
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: _spaced(run[0]), text)
+    return list(map(_stems.__getitem__, text.encode().translate(_ASCII_SIGNS_TO_SPACES).split()))
 
 
 def terms_of(query: str) -> list[Term]:
@@ -70,7 +71,15 @@ def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(len(run))]
 
 
-@lru_cache(2**15)
-def _stem(word: bytes) -> str:
-    stem: str = Stemmer("english", 0).stemWord(word.decode())  # A stemmer cannot be shared by threads.
-    return stem
+class _StemCache(dict[bytes, str]):
+    """Every word of every document is looked up here, which is twice as fast as through `lru_cache`."""
+
+    def __missing__(self, word: bytes) -> str:
+        stem: str = Stemmer("english", 0).stemWord(word.decode())  # A stemmer cannot be shared by threads.
+        if len(self) >= _MAX_CACHED_STEMS:
+            self.clear()
+        self[word] = stem
+        return stem
+
+
+_stems = _StemCache()

@@ -26,7 +26,7 @@ _DEADLINE_SHARE = 0.7  # The rest of a search's time is kept for the query itsel
 _PROGRESS_SECONDS = 1.0
 
 # A batch is one job for a worker and one transaction, and so the most work that a killed process loses.
-_BATCH_BYTES = 2**20
+_BATCH_BYTES = 2 << 20
 _BATCH_FILES = 200
 _BATCH_SECONDS = 60
 _SECONDS_PER_MIB = 10

@@ -4,10 +4,11 @@ import os
 import re
 import sqlite3
 from collections import Counter
+from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from sidecar.documents.ranking import Stems, needle_of, score, weigh
+from sidecar.documents.ranking import Stems, joined_stems, needle_of, score, weigh
 from sidecar.documents.words import Term, is_prefix, terms_of
 from sidecar.providers.base import Hit, Query
 from sidecar.search.folder.index import Index
@@ -18,7 +19,8 @@ from sidecar.text import clean_line
 _CANDIDATES = 400
 _CANDIDATES_PER_DOCUMENT = 30  # Or one long document could take every place.
 _LEAST_COVERAGE = 0.4  # Of the best passage's share of the query. Below it, only a stray word matches.
-_PASSAGE_SHARES = (1.0, 0.2, 0.1)  # What a document's best passages add to its score.
+_PASSAGE_SHARES = (1.0, 0.2)  # What a document's best passages add to its score.
+_NAME_BONUS = 1.15  # For a query that says what a file is named after, as "stash" does for git-stash.html.
 
 
 class _Match(NamedTuple):
@@ -80,7 +82,9 @@ def _by_words(db: sqlite3.Connection, terms: list[Term]) -> tuple[list[_Match], 
             documents.setdefault(key, []).append((points, row))
 
     def total(key: bytes) -> float:
-        return sum(share * best[0] for share, best in zip(_PASSAGE_SHARES, documents[key], strict=False))
+        points = sum(share * best[0] for share, best in zip(_PASSAGE_SHARES, documents[key], strict=False))
+        name = joined_stems(clean_line(PurePosixPath(os.fsdecode(key)).stem))
+        return points * (_NAME_BONUS if name.endswith(tuple(map(needle_of, terms))) else 1)
 
     ranked = sorted(documents, key=total, reverse=True)
     return [_Match(os.fsdecode(key), documents[key][0][1]) for key in ranked], needles
@@ -89,7 +93,7 @@ def _by_words(db: sqlite3.Connection, terms: list[Term]) -> tuple[list[_Match], 
 def _candidates(db: sqlite3.Connection, expression: str) -> list[tuple[int, bytes, Stems]]:
     found: list[tuple[int, bytes, Stems]] = []
     taken: Counter[bytes] = Counter()
-    for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY bm25(words, 1, 2, 1)", (expression,)):
+    for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY rank", (expression,)):
         (key,) = db.execute("SELECT path FROM passages WHERE id = ?", (row,)).fetchone()
         taken[key] += 1
         if taken[key] <= _CANDIDATES_PER_DOCUMENT:
