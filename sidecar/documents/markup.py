@@ -1,7 +1,6 @@
 """Parsing a stranger's HTML in time and memory that are proportional to its size."""
 
 import re
-from collections import Counter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,7 +14,7 @@ _FORMATTING_TAG = re.compile(
 _ATTRIBUTE = r"""(?:\s++[^\s<>="']++(?:=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+))?+)"""
 _EXCESS_ATTRIBUTES = re.compile(rf"(<\w(?=[^<]{{1000}})[^\s<>]*+{_ATTRIBUTE}{{200}}){_ATTRIBUTE}++")
 # For most tags, the parser searches through all the elements that are open.
-_TAG_START = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_TAG_START = re.compile(r"(</?[a-zA-Z][^\s/<>]*)")
 _NEVER_NESTED = frozenset({
     "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link", "meta", "option",
     "p", "script", "source", "style", "td", "th", "tr", "track", "wbr",
@@ -40,18 +39,18 @@ def _flattened(source: str) -> str:
 
     Too many names are not tags at all but unescaped text, such as <name@host>, which a browser hides too.
     """
-    depths: Counter[str] = Counter()
-
-    def limit(tag: re.Match[str]) -> str:
-        name = tag[2].lower()
-        if len(depths) >= _MAX_NAMES and name not in depths and not re.fullmatch(r"[a-z]+-?|h\d", name):
-            return "<wbr"
-        if tag[1]:
-            depths[name] -= depths[name] > 0
-        elif depths[name] < _MAX_DEPTH:
-            depths[name] += 1
+    depths: dict[str, int] = {}
+    pieces = _TAG_START.split(source)
+    for index in range(1, len(pieces), 2):
+        tag = pieces[index].lower()
+        name = tag.lstrip("</")
+        depth = depths.get(name)
+        if depth is None and len(depths) >= _MAX_NAMES and not re.fullmatch(r"[a-z]+-?|h\d", name):
+            pieces[index] = "<wbr"
+        elif tag[1] == "/":
+            depths[name] = depth - 1 if depth else 0
+        elif depth != _MAX_DEPTH:
+            depths[name] = (depth or 0) + 1
         elif name not in _NEVER_NESTED:
-            return f"</{name}>{tag[0]}"
-        return tag[0]
-
-    return _TAG_START.sub(limit, source)
+            pieces[index] = f"</{name}>{pieces[index]}"
+    return "".join(pieces)
