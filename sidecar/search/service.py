@@ -32,7 +32,7 @@ class Searcher:
         index_dir: Path,
         on_indexing: Callable[[], None],
     ) -> None:
-        """`on_indexing` is called on this loop when a folder that is slow to index has made progress."""
+        """`on_indexing` is called on this loop when there is news for `folder_state`."""
         self._keys = keys
         self._network = network
         loop = asyncio.get_running_loop()

@@ -88,7 +88,8 @@ def best_passages(question, urls, folder):
     chosen = ""
     for number, index in rank(question, pages, [unquote(urldefrag(url).fragment) for url in urls]):
         passage = pages[number].passages[index]
-        text = text_of(pages[number].document, passage.start, passage.end) + "\n\n"
+        heading = "".join(passage.headings[-1:])
+        text = f"{heading}\n{text_of(pages[number].document, passage.start, passage.end)}\n\n"
         if len(chosen) + len(text) <= BUDGET_CHARS:
             chosen += text
     return chosen

@@ -10,6 +10,7 @@ from statistics import median
 
 import psutil
 
+from tests.bench.folder import search
 from tests.bench.rig import milliseconds, new_home, report, searxng, sidecar
 from tests.support.chats import ALLOW_SEARCH
 from tests.support.vendors import FakeSearxng
@@ -81,7 +82,7 @@ async def index(files):
             (folder / f"{n}.md").write_text(f"# {prose(3)}\n{prose(150)}\n## {prose(2)}\n{prose(150)}\n")
         async with sidecar(home) as link:
             await link.call("provider/test", draft={"kind": "folder", "path": str(folder)})  # Loads the code.
-            return [await milliseconds(link.call("search/query", query=prose(3))) for _ in range(2)]
+            return [await milliseconds(search(link, prose(3))) for _ in range(2)]
 
 
 async def main():

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.support.pdfs import pdf_of, typed
+
 MANUAL = """\
 # Kettle
 
@@ -120,6 +122,17 @@ def test_html_is_read_in_the_charset_that_it_declares(library):
     assert library.search("天气")[0]["snippet"] == "今天的天气很好"
 
 
+def test_a_pdf_is_found_at_its_page(library):
+    library.write("a.pdf", pdf_of(typed(*["Only hay lies on the first page."] * 20), typed("A needle.")))
+    assert library.find("needle") == ["a.pdf#page=2"]
+
+
+def test_a_file_that_is_named_after_a_word_of_the_query_comes_first(library):
+    for name in ("stash-notes.md", "tool-stash.md"):
+        library.write(name, "A stash has a name.")
+    assert library.find("name a stash") == ["tool-stash.md", "stash-notes.md"]
+
+
 def test_a_word_at_the_end_of_a_large_file_is_found(library):
     library.write("a.txt", ("-" * 1000 + " hay\n\n") * 4500 + "needle")
     assert len(library.find("needle")) == 1
@@ -184,9 +197,9 @@ def test_a_file_reads_the_same_however_it_was_saved(library, save):
     assert summary(library.search("café")) == [("Menu", "a.md#menu", "The café’s open.")]
 
 
-def test_bytes_of_a_legacy_encoding_are_marked_and_the_rest_is_found(library):
+def test_a_file_in_the_legacy_encoding_of_windows_is_read(library):
     library.write("a.md", "The café is open.".encode("cp1252"))
-    assert library.search("open")[0]["snippet"] == "The caf\ufffd is open."
+    assert library.search("open")[0]["snippet"] == "The café is open."
 
 
 def test_an_accent_matches_whether_or_not_it_is_composed(library):

@@ -124,6 +124,7 @@ class Follower:
         return hits
 
     async def _follow(self) -> None:
+        skipped = self.skipped
         while ending := self._next:
             self._next = None
             try:
@@ -134,7 +135,7 @@ class Follower:
                 ending.set_exception(error)
             else:
                 ending.set_result(None)
-        if self._announced > self._began:
+        if self._announced > self._began or self.skipped != skipped:
             self._on_progress()
 
     async def _pass_with_repairs(self) -> None:

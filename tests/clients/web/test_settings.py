@@ -183,3 +183,16 @@ def test_a_broken_config_file_is_reported_until_it_is_mended(home, model, visit)
     home.configure(sound)
     expect(page.get_by_role("alert")).to_have_count(0)
     expect(picker(page, "Search")).to_be_enabled()
+
+
+def test_a_saved_folder_is_indexed_without_its_excluded_files_and_tells_what_it_skipped(page, tmp_path):
+    for name in ("a.md", "b.docx", "old.docx"):
+        (tmp_path / name).write_text("text")
+    button(page, "Settings").click()
+    button(page, "Add a provider").click()
+    choose(page, "Folder")
+    page.get_by_role("textbox", name="Folder").fill(str(tmp_path))
+    page.get_by_text("More options").click()
+    page.get_by_role("textbox", name="Leave out").fill("drafts/, old.*")
+    button(page, "Save").click()
+    expect(card(page, "folder")).to_contain_text("Skipped b.docx: Its format cannot be read.")
