@@ -17,7 +17,7 @@ from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key, check_name, check_origin, check_path
 from sidecar.models.choice import ModelChoice, choose
 from sidecar.models.endpoint import Endpoint
-from sidecar.models.failures import CHOOSE_A_MODEL, no_model
+from sidecar.models.failures import CHOOSE_A_MODEL, fix_for, no_model
 from sidecar.models.host import ModelHost
 from sidecar.models.local import check_gguf, check_runnable
 from sidecar.models.probe import prove_text, prove_tools
@@ -75,7 +75,13 @@ class ModelSettings:
     async def remove(self, params: ModelParams) -> ModelList:
         model_id = _id_of(params)
         async with editing(self._files) as edit:
-            edit.before.user.named_model(model_id)
+            edit.before.user.model(model_id)
+            if edit.before.user.file.defaults.model == model_id:
+                raise SidecarError(
+                    "conflict",
+                    f'`defaults.model` names "{model_id}", so its chats would get another model.',
+                    f"Change or remove that line of {edit.before.user.path} first.",
+                )
             edit.remove_table(*table_path(model_id))
             after = edit.check()
             async with AsyncExitStack() as undo:
@@ -94,7 +100,7 @@ class ModelSettings:
             choice = (
                 ModelChoice(model_id, table, check_key(params.key))
                 if params.key
-                else await choose(table, config, self._keys, model_id)
+                else await choose(model_id, table, config, self._keys)
             )
             is_saved = table == config.user.models.get(model_id) and not params.key
             async with self._models.using(choice, keep=is_saved) as model:
@@ -106,13 +112,18 @@ class ModelSettings:
         ms = round(1000 * (time.monotonic() - started))
         result = ModelProbeResult(ok=not failure, ms=ms, names=names, text=text, tools=tools)
         return (
-            replace(result, reason=failure.reason, message=failure.message, fix=failure.fix)
+            replace(
+                result,
+                reason=failure.reason,
+                message=failure.message,
+                fix=fix_for(params.id or DEFAULT_MODEL, failure.fix),
+            )
             if failure
             else result
         )
 
     def _describe(self, model_id: str, config: Config) -> ModelStatus:
-        table = config.user.named_model(model_id)
+        table = config.user.model(model_id)
         status = self._models.status(model_id, table)
         try:
             if refusal := config.model_refusal(table):
@@ -120,7 +131,13 @@ class ModelSettings:
             if table.path and status.state in ("idle", "failed"):
                 check_runnable(Path(table.path))
         except SidecarError as error:
-            return replace(status, state="failed", reason=error.reason, message=error.message, fix=error.fix)
+            return replace(
+                status,
+                state="failed",
+                reason=error.reason,
+                message=error.message,
+                fix=fix_for(model_id, error.fix),
+            )
         return status
 
     async def _with_credential(
@@ -153,7 +170,7 @@ def _changed(params: SaveModelParams, before: Config) -> ModelTable:
     if params.path is None and params.base_url is None:
         if model_id == DEFAULT_MODEL and model_id not in before.user.models:
             raise no_model()
-        before.user.named_model(model_id)
+        before.user.model(model_id)
     try:
         table = _with_fields(written_models(before.user.file).get(model_id, ModelTable()), params)
         checked = check_model(table, before.user.path.parent)

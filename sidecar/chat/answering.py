@@ -1,18 +1,18 @@
 """From a message to a model's answer, by way of whatever search its mode calls for."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from sidecar.chat.budget import Budget
 from sidecar.chat.calls import select
-from sidecar.chat.endings import fruitless_search
+from sidecar.chat.endings import CUTS, fruitless_search
 from sidecar.chat.grounding import without_citations
 from sidecar.chat.history import Exchange
 from sidecar.chat.instructions import question_with_results, unquoted, writing_request
 from sidecar.chat.live import LiveTurn
-from sidecar.chat.queries import write_query
-from sidecar.chat.routing import needs_search
+from sidecar.chat.routing import Router
 from sidecar.chat.selection import Selection, Selector
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
@@ -34,11 +34,6 @@ _TEMPERATURES: dict[Mode, float] = {
 _NO_TOOL_CALLING = Notice(
     code="no_tool_calling",
     message="This model cannot call tools, so a short routing step decided whether to search.",
-)
-_CUT_SHORT = Notice(
-    code="cut_short",
-    message="The answer was cut short: it grew too long, or began to repeat itself.",
-    fix="Ask for less, or raise the model's context.",
 )
 
 
@@ -65,6 +60,7 @@ class Answering:
         self._warnings = warnings
         self._mode = live.turn.config.settings.mode or "chat"
         self._question = live.turn.question.text
+        self._router = Router(model, self._question, history, check_model)
         is_writing = self._mode in WRITING_MODES
         self._entries = [
             Entry("user", writing_request(self._mode, self._question) if is_writing else self._question)
@@ -75,12 +71,13 @@ class Answering:
             reply, budget = await self._attempt()
         except ToolsRefused:
             reply, budget = await self._attempt()
-        if not (text := clean_text(reply.text).strip()):
+        if not clean_text(reply.text).strip():
             raise SidecarError(
                 "model_failed", "The model wrote no answer.", "Try again, or use another model."
             )
         if reply.cut_short:
-            self._warnings.append(_CUT_SHORT)
+            self._warnings.append(CUTS[reply.stop])
+        text = self._live.turn.text.strip()  # With what was written before a tool call.
         if self._mode in WRITING_MODES:
             return unquoted(text, self._question)
         said = without_citations(text) if self._live.turn.sources else text
@@ -99,23 +96,17 @@ class Answering:
                 await self._search(budget)
         return await self._converse(budget), budget
 
-    @property
-    def _earlier(self) -> Exchange | None:
-        return self._history[-1] if self._history else None
-
     async def _is_routed_to_search(self) -> bool:
         if not self._live.offers(WEB_SEARCH):
             return False
         self._warnings.append(_NO_TOOL_CALLING)
-        await self._check_model()
-        return await needs_search(self._model, self._question, self._earlier)
+        return await self._router.needs_search()
 
     async def _search(self, budget: Budget) -> None:
         def with_results(text: str) -> list[Entry]:
             return [Entry("user", question_with_results(self._question, text))]
 
-        await self._check_model()
-        query = await write_query(self._model, self._question, self._earlier)
+        query = await self._router.query()
         found = await self._live.call(WEB_SEARCH, {"query": query})
         result = await self._live.deliver(await self._select(found, budget, with_results))
         if ending := fruitless_search(result):
@@ -129,7 +120,7 @@ class Answering:
                 return reply
             if reply.text.strip():
                 self._live.say("\n\n")
-            self._entries.append(Entry("assistant", reply.text, calls))
+            self._entries.append(Entry("assistant", reply.text, calls, echo=reply.echo))
             results = [
                 await self._run(call, budget, sharing=len(calls) - at) for at, call in enumerate(calls)
             ]
@@ -144,7 +135,8 @@ class Answering:
             temperature=0.0 if self._live.turn.sources else _TEMPERATURES[self._mode],
         )
         await self._check_model()
-        return await self._model.write(prompt, self._live.say)
+        on_thinking = partial(self._live.think, reply_start=len(self._live.turn.text))
+        return await self._model.write(prompt, self._live.say, on_thinking)
 
     async def _run(self, call: ToolCall, budget: Budget, *, sharing: int) -> ToolResult:
         """The calls that are still to run share the room that is left."""

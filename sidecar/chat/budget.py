@@ -12,6 +12,7 @@ from sidecar.models.failures import prompt_too_long
 from sidecar.protocol.tools import DEFAULT_MAX_CHARS, Tool
 
 _MOST_RESERVED = 512
+_MOST_KEPT_FROM_HISTORY = 8192
 _SHORT_ANSWER = 96
 _LEAST_ANSWER = 32
 _TURNS_BETWEEN_CUTS = 3
@@ -30,8 +31,10 @@ class Budget:
         self._count = count
         self._context = context
         self._limit = context - min(context // 4, _MOST_RESERVED)
+        # Old turns give way sooner than results do, since a long program or some thinking needs the room.
+        self._history_limit = context - min(context // 4, _MOST_KEPT_FROM_HISTORY)
         self._tools = tools
-        self._history = [exchange for exchange in history if exchange.answer]
+        self._history = [exchange for exchange in history if exchange.answer or exchange.was_stopped]
         self._system = system_entry(with_tools=bool(tools))
 
     async def room(self, turn: Sequence[Entry]) -> int:
@@ -60,7 +63,7 @@ class Budget:
         free = self._context - await self._count(prompt)
         if free < _LEAST_ANSWER:
             raise prompt_too_long()
-        return replace(prompt, max_tokens=min(free, max(self._context // 4, 2 * _MOST_RESERVED)))
+        return replace(prompt, max_tokens=free)
 
     def next_prompt(self, ended: Exchange) -> Prompt:
         return self._prompt([*self._history, ended], [Entry("user", "")])
@@ -69,7 +72,7 @@ class Budget:
         history = self._history
         low, high, first = 0, len(history), 0
         while low < high:
-            if await self._count(self._prompt(history[first:], turn)) <= self._limit:
+            if await self._count(self._prompt(history[first:], turn)) <= self._history_limit:
                 high = first
             else:
                 low = first + 1
@@ -81,8 +84,15 @@ class Budget:
             entry
             for each in history
             for entry in (Entry("user", each.question), Entry("assistant", each.answer))
+            if entry.text
         ]
-        return Prompt([self._system, *earlier, *turn], tools=self._tools)
+        entries = [self._system]
+        for entry in (*earlier, *turn):
+            if entry.role == entries[-1].role == "user":  # Many templates insist that the roles alternate.
+                entries[-1] = Entry("user", f"{entries[-1].text}\n\n{entry.text}")
+            else:
+                entries.append(entry)
+        return Prompt(entries, tools=self._tools)
 
 
 def _steady_cut(history: Sequence[Exchange], earliest: int) -> int:

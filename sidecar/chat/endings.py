@@ -1,5 +1,7 @@
 """Turns that end in words written by code. No generation stands in for a search that did not happen."""
 
+from sidecar.models.base import Stop
+from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.reasons import Reason
@@ -19,6 +21,25 @@ _OWN_REASONS: frozenset[Reason] = frozenset(
         "storage",
     }
 )
+
+# The warning on an answer that a model did not finish.
+CUTS: dict[Stop, Notice] = {
+    "length": Notice(
+        code="cut_short",
+        message="The answer was cut short: it reached its token limit.",
+        fix="Ask for the rest, or raise the limit with `sidecar model use --context N` or `--max-tokens N`.",
+    ),
+    "repetition": Notice(
+        code="cut_short",
+        message="The answer was cut short: it began to repeat itself.",
+        fix="Retry, or raise the temperature with `sidecar model use --temperature 0.6`.",
+    ),
+    "filtered": Notice(
+        code="cut_short",
+        message="The answer was cut short by the content filter of the model's server.",
+        fix="Reword the message, or use another model.",
+    ),
+}
 
 
 class Ending(Exception):

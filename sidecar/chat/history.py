@@ -22,6 +22,7 @@ class Exchange(Struct, frozen=True):
     answer: str
     topic: str = ""
     is_private: bool = False
+    was_stopped: bool = False
 
 
 async def read_exchanges(sessions: SessionStore, session_id: str, enough_chars: int) -> list[Exchange]:
@@ -37,11 +38,11 @@ async def read_exchanges(sessions: SessionStore, session_id: str, enough_chars: 
 
 
 def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
-    """The turns that ran their course, less those of the writing modes."""
+    """Every turn, less those of the writing modes."""
     return [
         _exchange(question, answer, answer.config, answer.receipt)
         for question, answer in pairwise(messages)
-        if answer.status in ("answered", "sources", "empty")
+        if answer.role == "assistant"
         and answer.config
         and answer.receipt
         and answer.config.settings.mode not in WRITING_MODES
@@ -50,11 +51,13 @@ def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
 
 def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: Receipt) -> Exchange:
     """Only a model's own words are put back in its mouth."""
-    said = answer.text if answer.status == "answered" else ""
-    sent = [call.query for call in receipt.calls if any(o.sent or o.cached for o in call.outcomes or ())]
+    said = answer.text.strip() if answer.status in ("answered", "interrupted") else answer.partial or ""
+    calls = [call for call in receipt.calls if not call.earlier]
+    sent = [call.query for call in calls if any(o.sent or o.cached for o in call.outcomes or ())]
     return Exchange(
         question.text,
-        without_citations(said) if receipt.cited else said,
+        without_citations(said) if receipt.sources else said,
         topic=(sent[-1] if sent else None) or "",
-        is_private=WEB_SEARCH not in (*config.tools, *config.deferred),
+        is_private=answer.status == "refused" or WEB_SEARCH not in (*config.tools, *config.deferred),
+        was_stopped=answer.status == "interrupted",
     )

@@ -1,16 +1,25 @@
 """A turn that tells its client of each call and each word as it happens."""
 
-from typing import Any, Literal
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import anyio
 
 from sidecar.chat.calls import Calls
 from sidecar.chat.selection import Selection, Selector
+from sidecar.models.base import Thought
 from sidecar.protocol.caller import Caller
-from sidecar.protocol.chat import ChatEvent
+from sidecar.protocol.chat import ChatEvent, EventType
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import ToolResult
 from sidecar.sessions.turn import Turn
 from sidecar.text import clean_text
 from sidecar.tools.base import Arguments
 from sidecar.tools.registry import tool_named
+
+_SECONDS_BETWEEN_SAVES = 0.25
 
 
 class LiveTurn:
@@ -18,6 +27,7 @@ class LiveTurn:
         self.turn = turn
         self._caller = caller
         self._calls = calls
+        self._has_new_text = asyncio.Event()
 
     def offers(self, tool: str) -> bool:
         return tool in self.turn.config.tools or tool in self.turn.config.deferred
@@ -28,7 +38,38 @@ class LiveTurn:
     def say(self, text: str) -> None:
         if text := clean_text(text):
             self.turn.text += text
+            self._has_new_text.set()
             self._emit("delta", text=text)
+
+    def think(self, thought: Thought, reply_start: int) -> None:
+        """`reply_start` is where in the turn's text the reply that holds this thought began."""
+        if thought.retracts:
+            self.turn.cut_text(reply_start)
+            self._has_new_text.set()
+        self._emit(
+            "thinking", thinking=clean_text(thought.text), draft=self.turn.text if thought.retracts else None
+        )
+
+    @asynccontextmanager
+    async def saving_text(self) -> AsyncIterator[None]:
+        """Store the text as it streams, so that it outlives a daemon that is killed."""
+        scope = anyio.CancelScope()
+
+        async def save() -> None:
+            with scope:
+                while await self._has_new_text.wait():
+                    self._has_new_text.clear()
+                    with suppress(SidecarError):  # The turn's last write will report it.
+                        await self.turn.save()
+                    await asyncio.sleep(_SECONDS_BETWEEN_SAVES)
+
+        saving = asyncio.create_task(save())
+        try:
+            yield
+        finally:
+            scope.cancel()
+            with anyio.CancelScope(shield=True):
+                await saving
 
     async def call(self, tool: str, arguments: Arguments) -> Selector:
         if self.offers(tool):
@@ -42,7 +83,7 @@ class LiveTurn:
             self._emit("sources", sources=list(self.turn.sources))
         return result
 
-    def _emit(self, kind: Literal["accepted", "call", "sources", "delta"], **fields: Any) -> None:
+    def _emit(self, kind: EventType, **fields: Any) -> None:
         self._caller.emit(
             ChatEvent(
                 session_id=self.turn.session.id, request_id=self._caller.request_id, type=kind, **fields

@@ -1,136 +1,134 @@
-"""From a message to a query that stands alone."""
+"""From a message and its conversation to a query that stands alone."""
 
 import re
+from collections.abc import Sequence
+from datetime import date
 
-from sidecar.chat.english import MONTHS
 from sidecar.chat.history import Exchange
-from sidecar.chat.terms import held_by, terms
+from sidecar.chat.joining import continues, joined
 from sidecar.models.base import Entry, Model, Prompt
-from sidecar.text import clean_line
+from sidecar.text import clean_line, shorten
 
 MAX_CHARS = 300  # Well inside every provider's limit.
-_MAX_TOKENS = 40
 
-_CONTINUES = re.compile(r"(?i)\W*(?:(?:ok|okay|so|thanks)\W+)?(?:and|but|or|what about|how about|same for)\b")
-_POINTS_BACK = re.compile(
-    r"(?i)(?<!time is )\b(?:its?|he|she|him|his|her|they|them|their|there|that|those|these|one|ones)\b"
-)
-_TIMES = "|".join([*MONTHS, "spring", "summer", "autumn", "fall", "winter", r"[a-z]{3,6}day", r"\d{4}"])
-# "In winter" takes the place of "in July", and "in Porto" that of "in Lisbon".
-_CIRCUMSTANCE = re.compile(
-    r"\b((?i:in|on|at|from|to|for)) "
-    rf"(?:(?P<time>(?i:(?:the )?(?:{_TIMES}))s?\b)|(?P<name>[A-Z]\w+(?: [A-Z]\w+)*))"
-)
+_MAX_TOKENS = 80  # A small model spends up to three on a Chinese character.
+_MOST_TURNS = 4
 _LABEL = re.compile(r"(?i)^\W*(?:(?:search )?query|full question)\W*:")
-
+# A small model often copies a message that is not in English, but can still say what it is about.
+_SUBJECT = re.compile(r"\[([^\]]{1,80})\]\s*(.+)")
 _INSTRUCTION = (
-    "Rewrite the last message as a short, full question that a search engine can understand on its own. "
-    "Keep its language. Reply with that question alone."
+    "Today is {today}. Rewrite the last message of a conversation as a short, full question that a search "
+    "engine can understand on its own. First name its subject, in square brackets. A message on a new topic "
+    "stays as it is. Keep the message's language. Reply with that one line alone."
 )
-_EXAMPLES = """\
-Earlier: How warm is Oslo in July?
-Reply: Oslo averages 18 degrees in July.
-Message: and in March?
-Full question: How warm is Oslo in March?
-
-Earlier: Who coaches Feyenoord?
-Reply: Mika Dahl coaches Feyenoord.
-Message: How old is he?
-Full question: How old is Mika Dahl?
-
-Earlier: iPad Air price
-Reply: The iPad Air starts at $599.
-Message: How do I renew a passport?
-Full question: How do I renew a passport?
-
-Earlier: When does the Prado open?
-Reply: It opens at 10:00.
-Message: how much are tickets
-Full question: How much are tickets for the Prado?
-
-Earlier: Debian 13 release date
-Reply: It came out in August.
-Message: What about Fedora 42?
-Full question: What is the Fedora 42 release date?
-
-Earlier: Is the Kobo Clara waterproof?
-Reply: Yes, to a depth of two metres.
-Message: How big is the screen?
-Full question: How big is the screen of the Kobo Clara?
-
-"""
-
-
-def continues(message: str) -> bool:
-    """Whether a message, such as "and in winter?", asks the last question again with a change."""
-    return bool(_CONTINUES.match(message[:40]))
+# A conversation with its replies; the subject of its last message; the question that this stands for.
+_EXAMPLES = (
+    (
+        ("Wie warm ist Oslo im Juli?", "Etwa 18 Grad.", "und im März?"),
+        "Oslo",
+        "Wie warm ist Oslo im März?",
+    ),
+    (
+        ("Quand ouvre le Prado ?", "À dix heures.", "Et le soir ?", "Oui.", "Y a-t-il un café ?"),
+        "Prado",
+        "Y a-t-il un café au Prado ?",
+    ),
+    (
+        ("iPad Air price", "It starts at $599.", "How do I renew a passport?"),
+        "passport",
+        "How do I renew a passport?",
+    ),
+    (
+        ("¿Hay vuelos de Lima a Quito?", "Sí, cada día.", "¿Y a Cusco?"),
+        "Cusco",
+        "¿Hay vuelos de Lima a Cusco?",
+    ),
+    (("Debian什么时候发布？", "八月。", "那Fedora呢？"), "Fedora", "Fedora什么时候发布？"),
+    (
+        (
+            "Is the Kobo Clara waterproof?",
+            "Yes.",
+            "Who won the derby?",
+            "Everton.",
+            "How big is that reader?",
+        ),
+        "Kobo Clara",
+        "How big is the Kobo Clara?",
+    ),
+)
 
 
-def query_prompt(message: str, earlier: Exchange | None) -> Prompt:
-    context = ""
-    if earlier:
-        asked = clean_line(earlier.topic or earlier.question, 200)
-        context = f"Earlier: {asked}\nReply: {clean_line(earlier.answer, 160)}\n"
-    opening = f"{_EXAMPLES}{context}Message: {_ends_of(clean_line(message))}\nFull question:"
+def query_prompt(message: str, conversation: Sequence[Exchange]) -> Prompt:
+    said = [
+        text
+        for each in conversation
+        for text in (clean_line(each.topic or each.question, 200), clean_line(each.answer, 160))
+    ]
+    examples = "".join(
+        f"{_transcript(lines)} [{subject}] {question}\n\n" for lines, subject, question in _EXAMPLES
+    )
     return Prompt(
-        [Entry("user", _INSTRUCTION)], "query", opening=opening, max_tokens=_MAX_TOKENS, one_line=True
+        [Entry("user", _INSTRUCTION.format(today=date.today()))],
+        "query",
+        opening=examples + _transcript([*said, message]),
+        max_tokens=_MAX_TOKENS,
+        one_line=True,
     )
 
 
-async def write_query(model: Model | None, message: str, earlier: Exchange | None) -> str:
-    """A message that can be searched as typed is. A model's query is kept only if it is about the message."""
-    message = clean_line(message)
-    earlier = None if earlier and earlier.is_private else earlier
-    if len(message) <= MAX_CHARS and (earlier is None or _stands_alone(message)):
+async def write_query(model: Model | None, message: str, history: Sequence[Exchange]) -> str:
+    """A short first message is searched as typed. The model is never shown a private turn."""
+    typed = clean_line(message)
+    message = _ends_of(typed)
+    conversation = [each for each in history if not each.is_private][-_MOST_TURNS:]
+    if not conversation and message == typed:
         return message
-    prompt = query_prompt(message, earlier)
-    if model and await model.count(prompt) + _MAX_TOKENS <= (await model.traits()).context:
-        reply = await model.write(prompt)
-        query = clean_line(_LABEL.sub("", reply.text.strip().partition("\n")[0]), MAX_CHARS).strip('"“”`* ')
-        if _is_faithful(query, message, earlier):
-            return query
-    return _joined(message, earlier)
+    query = await _ask(model, message, conversation) if model else ""
+    if _is_about(query, message, conversation) and not (query == message and continues(message)):
+        return query
+    if history and not history[-1].is_private and len(message) <= MAX_CHARS // 2:
+        return joined(history[-1].topic[-(MAX_CHARS // 2 - 1) :], message)
+    return message
 
 
-def _leans_on_the_past(message: str) -> bool:
-    telling = [term for term in terms(message) if term.kind != "light"]
-    # As in "How long does the battery last?"
-    names_a_part = len(telling) == 1 and not telling[0].is_fact and " the " in message
-    return continues(message) or bool(_POINTS_BACK.search(message)) or names_a_part or not telling
+async def _ask(model: Model, message: str, conversation: Sequence[Exchange]) -> str:
+    room = (await model.traits()).context - _MAX_TOKENS
+    for first in range(len(conversation) or 1):
+        if await model.count(prompt := query_prompt(message, conversation[first:])) <= room:
+            return _query_in((await model.write(prompt)).text, message)
+    return ""
 
 
-def _stands_alone(message: str) -> bool:
-    found = list(terms(message))
-    return len(found) > 2 and any(term.kind == "name" for term in found) and not _leans_on_the_past(message)
+def _query_in(reply: str, message: str) -> str:
+    line = clean_line(_LABEL.sub("", reply.strip().partition("\n")[0])).strip('"“”`* ')
+    if (parts := _SUBJECT.fullmatch(line)) and not message.startswith(f"[{parts[1]}]"):
+        subject, line = parts.groups()
+        if not any(piece in line.casefold() for piece in [subject.casefold(), *_pieces(subject.casefold())]):
+            line = f"{subject} {line}"
+    return shorten(line, MAX_CHARS)
 
 
-def _is_faithful(query: str, message: str, earlier: Exchange | None) -> bool:
-    asked, written = _keys(_ends_of(message)), _keys(query)
-    past = f"{(earlier.topic or earlier.question)[:2000]} | {earlier.answer[:2000]}" if earlier else ""
-    known = asked | held_by(past)
-    if not written & known or any(term.is_fact and term.key not in known for term in terms(query)):
+def _is_about(query: str, message: str, conversation: Sequence[Exchange]) -> bool:
+    """Not if the model has copied the subject of an example, or has written something else altogether."""
+    earlier = (text[:2000] for each in conversation for text in (each.question, each.topic, each.answer))
+    said, query = " ".join([message, *earlier]).casefold(), query.casefold()
+    subjects = (subject.casefold() for _, subject, _ in _EXAMPLES)
+    if any(subject in query and subject not in said for subject in subjects):
         return False
-    if len(message) > MAX_CHARS:
-        return True
-    facts = {term.key for term in terms(message) if term.is_fact}
-    keeps_the_point = facts <= written and (bool(written & asked) or not asked)
-    return keeps_the_point and (bool(written - asked) or not _leans_on_the_past(message))
+    return query == message.casefold() or any(piece in said for piece in _pieces(query))
 
 
-def _keys(text: str) -> set[str]:
-    return {term.key for term in terms(text)}
+def _pieces(text: str) -> list[str]:
+    """Each word's start, since endings change. Scripts with no spaces have a word in about two characters."""
+    return re.findall(r"[\u3040-\u9fff\uac00-\ud7af]{2}|\b\w{4}|[a-z]*\d\w*", text)
 
 
-def _joined(message: str, earlier: Exchange | None) -> str:
-    if not (earlier and earlier.topic and len(message) <= MAX_CHARS // 2 and _leans_on_the_past(message)):
-        return _ends_of(message)
-    topic = earlier.topic[-(MAX_CHARS // 2) :].rstrip("?")
-    change = _CONTINUES.sub("", message, 1).strip(" ,")
-    if new := _CIRCUMSTANCE.fullmatch(change.rstrip("?")):
-        for old in _CIRCUMSTANCE.finditer(topic):
-            if old[1].lower() == new[1].lower() and old.lastgroup == new.lastgroup:
-                return topic[: old.start()] + new[0] + topic[old.end() :]
-    return f"{topic} {change}"
+def _transcript(lines: Sequence[str]) -> str:
+    """The user's lines and the replies to them, in turns. A message that got no reply has an empty one."""
+    *earlier, last = lines
+    speakers = ("User", "Reply")
+    said = "".join(f"{speakers[at % 2]}: {line}\n" for at, line in enumerate(earlier) if line)
+    return f"{said}Last message: {last}\nFull question:"
 
 
 def _ends_of(message: str) -> str:

@@ -1,13 +1,16 @@
 """Deciding whether a message needs a search, for a model that cannot call tools."""
 
 import re
+from collections.abc import Awaitable, Callable, Sequence
+
+from anyio.lowlevel import checkpoint
 
 from sidecar.chat.history import Exchange
-from sidecar.chat.queries import continues
+from sidecar.chat.queries import write_query
 from sidecar.models.base import Entry, Model, Prompt
 from sidecar.text import clean_line
 
-# Asked for yes or no, a small model leans hard one way. It does know what people look for in each of these.
+# Small models choose between "Google" and "Textbook" better than between yes and no.
 _SEARCH, _NO_SEARCH = " Google", " Textbook"
 _INSTRUCTION = (
     "Say where each message is best answered: Google, for news, prices, places and anything recent, "
@@ -46,10 +49,8 @@ _TOKENS_AN_EXAMPLE = 20
 _TOKENS_FOR_THE_REST = 500
 
 
-def routing_prompt(message: str, earlier: Exchange | None, context: int) -> Prompt:
+def routing_prompt(message: str, context: int) -> Prompt:
     shown = clean_line(message, _MAX_CHARS)
-    if earlier and continues(message):
-        shown = f"{clean_line(earlier.topic or earlier.question, _MAX_CHARS // 2)} {shown}"
     fitting = _EXAMPLES[: max(context - _TOKENS_FOR_THE_REST, 0) // _TOKENS_AN_EXAMPLE]
     examples = "".join(f"Message: {example}\nSource:{label}\n\n" for example, label in fitting)
     return Prompt(
@@ -57,11 +58,37 @@ def routing_prompt(message: str, earlier: Exchange | None, context: int) -> Prom
     )
 
 
-async def needs_search(model: Model, message: str, earlier: Exchange | None) -> bool:
-    if _ASKS_FOR_A_SEARCH.match(message[:_MAX_CHARS]):
-        return True
-    if _BRINGS_ITS_OWN_TEXT.match(message[:_MAX_CHARS]):
-        return False
-    prompt = routing_prompt(message, earlier, (await model.traits()).context)
-    search, no_search = await model.weigh(prompt, (_SEARCH, _NO_SEARCH))
-    return search > no_search
+class Router:
+    """Decides whether one message is searched for, and with what query. The query is written at most once."""
+
+    def __init__(
+        self,
+        model: Model,
+        message: str,
+        history: Sequence[Exchange],
+        check_model: Callable[[], Awaitable[None]] = checkpoint,
+    ) -> None:
+        self._model = model
+        self._message = message
+        self._history = history
+        self._check_model = check_model
+        self._query: str | None = None
+
+    async def query(self) -> str:
+        if self._query is None:
+            await self._check_model()
+            self._query = await write_query(self._model, self._message, self._history)
+        return self._query
+
+    async def needs_search(self) -> bool:
+        if _ASKS_FOR_A_SEARCH.match(self._message[:_MAX_CHARS]):
+            return True
+        if _BRINGS_ITS_OWN_TEXT.match(self._message[:_MAX_CHARS]):
+            return False
+        # After a search, "and in winter?" needs one too, which only the full question shows.
+        follows_a_search = any(each.topic for each in self._history[-2:])
+        question = await self.query() if follows_a_search else self._message
+        prompt = routing_prompt(question, (await self._model.traits()).context)
+        await self._check_model()
+        search, no_search = await self._model.weigh(prompt, (_SEARCH, _NO_SEARCH))
+        return search > no_search

@@ -1,4 +1,6 @@
-"""`chat/send`: a whole turn, with Sidecar's own model."""
+"""`chat/send` and `chat/retry`: a whole turn, with Sidecar's own model."""
+
+from msgspec.structs import replace
 
 from sidecar.chat import endings
 from sidecar.chat.answering import Answering
@@ -10,12 +12,13 @@ from sidecar.chat.queries import write_query
 from sidecar.chat.turns import Turns
 from sidecar.config.keys import Keys
 from sidecar.models.choice import check_still_chosen, choose
-from sidecar.models.failures import no_model
+from sidecar.models.failures import fix_for, model_is_gone, no_model
 from sidecar.models.host import ModelHost
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Message, TurnStart
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
 from sidecar.sessions.turn import Turn
@@ -31,47 +34,60 @@ class Chat:
         self._turns = turns
         self._models = models
 
-    async def send(self, caller: Caller, session_id: str, text: str) -> Message:
-        """Once the message is accepted, whatever goes wrong is the turn's ending, and is stored as that."""
+    async def send(self, caller: Caller, session_id: str, text: str | None) -> Message:
+        """With no text, retry the last message. Once it is accepted, any failure is the turn's ending."""
         async with self._turns.running(session_id, text, caller) as (turn, start):
             live = LiveTurn(turn, caller, Calls(self._services, caller, session_id, turn))
             live.accept()
+            model_id = turn.config.settings.model or DEFAULT_MODEL
             warnings: list[Notice] = []
-            try:
-                with turn.working():
-                    answer = await self._answer(live, start, warnings)
-            except Ending as early:
-                ending = early
-            except SidecarError as error:
-                if error.reason == "cancelled":
-                    raise
-                ending = endings.failure(error)
-            else:
-                return await self._turns.answer(turn, answer, warnings)
+            outcome = await self._outcome(live, start, model_id, warnings)
+            warnings = [replace(each, fix=fix_for(model_id, each.fix)) for each in warnings]
+            if isinstance(outcome, str):
+                return await self._turns.answer(turn, outcome, warnings)
+            if cause := outcome.cause:
+                cause = SidecarError(cause.reason, cause.message, fix_for(model_id, cause.fix))
             return await self._turns.conclude(
-                turn, ending.status, ending.text, cause=ending.cause, warnings=warnings
+                turn, outcome.status, outcome.text, cause=cause, warnings=warnings
             )
 
-    async def _answer(self, live: LiveTurn, start: TurnStart, warnings: list[Notice]) -> str:
+    async def _outcome(
+        self, live: LiveTurn, start: TurnStart, model_id: str, warnings: list[Notice]
+    ) -> str | Ending:
+        try:
+            async with live.saving_text():
+                with live.turn.working():
+                    return await self._answer(live, start, model_id, warnings)
+        except Ending as ending:
+            return ending
+        except SidecarError as error:
+            if error.reason == "cancelled":
+                raise
+            return endings.failure(error)
+
+    async def _answer(self, live: LiveTurn, start: TurnStart, model_id: str, warnings: list[Notice]) -> str:
         files = self._services.files
         config, _ = await files.settled()
-        table = config.user.model
+        table = config.user.models.get(model_id)
+        if table is None and model_id != DEFAULT_MODEL:
+            raise model_is_gone(model_id)
         if start.config.settings.mode == "search" and not (table and start.must_search):
             raise await self._search_without_a_model(live)
         if table is None:
             raise no_model()
+        choice = await choose(model_id, table, config, self._keys)
 
         async def check_model() -> None:
-            check_still_chosen(table, (await files.settled())[0])
+            check_still_chosen(choice, (await files.settled())[0])
 
         history = await self._history(live.turn, table.context * _MOST_CHARS_A_TOKEN)
-        async with self._models.using(await choose(table, config, self._keys)) as model:
+        live.turn.use_model(choice.for_receipt())
+        async with self._models.using(choice) as model:
             return await Answering(live, model, check_model, start.tools, history, warnings).answer()
 
     async def _search_without_a_model(self, live: LiveTurn) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
-        history = await self._history(live.turn, 1)
-        query = await write_query(None, live.turn.question.text, history[-1] if history else None)
+        query = await write_query(None, live.turn.question.text, await self._history(live.turn, 1))
         found = await live.call(WEB_SEARCH, {"query": query})
         result = await live.deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
         return endings.fruitless_search(result) or endings.sources_alone(len(live.turn.sources))

@@ -17,18 +17,17 @@ from sidecar.protocol.chat import Message, Receipt, TurnConfig, TurnStart, TurnS
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH
-from sidecar.sessions.messages import add_message, messages_topic, put_final_answer
-from sidecar.sessions.records import SessionRecord, now, read_session, session_topic, write_session
+from sidecar.sessions.messages import add_message, messages_topic, put_final_answer, take_last_turn
+from sidecar.sessions.records import SessionRecord, now, read_session, session_topic, title_of, write_session
 from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn, turn_over
 from sidecar.storage.order import Place, Topics
-from sidecar.text import clean_line, clean_text
+from sidecar.text import clean_text
 from sidecar.tools.opening import is_file
 from sidecar.tools.registry import offer
 from sidecar.tools.resolver import resolve_tools
 
-_MAX_TITLE_CHARS = 80
 _SEARCH_SKIPPED = Notice(
     code="search_skipped", message="This message was to be searched for, but no search was run."
 )
@@ -48,16 +47,18 @@ class Turns:
         self._running: dict[str, Turn] = {}
         sessions.listeners.append(self._forget_if_over)
 
-    async def begin(self, session_id: str, text: str, sender: Caller | None = None) -> tuple[Turn, TurnStart]:
-        """Store the user's message, and freeze the settings and tools with it."""
+    async def begin(
+        self, session_id: str, text: str | None, sender: Caller | None = None
+    ) -> tuple[Turn, TurnStart]:
+        """Store the user's message, and freeze the settings and tools. With no text, retry the last."""
         config, sessions = self._files.load(), self._sessions
         turn_id = secrets.token_hex(12)
 
         def begin(db: sqlite3.Connection) -> tuple[Turn, TurnStart]:
-            title = _title(text)
             record = read_session(db, session_id)
             if running_id := sessions.running_turn(record):
                 put_final_answer(db, session_id, self._cancelled_answer(running_id))
+            question, replaced = take_last_turn(db, session_id) if text is None else (_question(text), None)
             settings = effective_settings(record.settings, config)
             offered = offer(resolve_tools(settings, config.user.file, record.loaded_tools))
             frozen = TurnConfig(
@@ -66,12 +67,11 @@ class Turns:
                 deferred=[tool.name for tool in offered.deferred],
             )
             sessions.presence.claim(turn_id)
-            record = write_session(
-                db, replace(record, title=record.title or title, turn_id=turn_id, turn_process=turn_id)
-            )
-            question = Message(id=secrets.token_hex(12), role="user", created=now(), text=text, config=frozen)
+            record = replace(record, title=record.title or title_of(question.text), has_messages=True)
+            record = write_session(db, replace(record, turn_id=turn_id, turn_process=turn_id))
+            question = replace(question, config=frozen)
             turn = Turn(sessions.database, turn_id, record, question, frozen)
-            turn.sender = sender
+            turn.sender, turn.replaces = sender, replaced
             # The next write may already need to find it, before the main loop hears of this one.
             self._running[turn_id] = turn
             add_message(db, session_id, question)
@@ -119,10 +119,12 @@ class Turns:
         cause: SidecarError | None = None,
         warnings: Sequence[Notice] = (),
     ) -> Message:
-        """End the turn in words written by code."""
+        """End the turn in words written by code, after any that the model had already written."""
+        partial = turn.text.strip()
         answer = replace(
             turn.interrupted_answer(),
-            text=text,
+            text=f"{partial}\n\n{text}" if partial else text,
+            partial=partial or None,
             status=status,
             reason=cause.reason if cause else None,
             fix=cause.fix if cause else None,
@@ -135,10 +137,29 @@ class Turns:
         with suppress(SidecarError):
             await self._finish(turn, turn.interrupted_answer())
         self._forget(turn)
+        if turn.was_overtaken and turn.text:
+            answer, session_id = turn.interrupted_answer(), turn.session.id
+            with suppress(SidecarError):
+                await self._sessions.database.write(
+                    lambda db: put_final_answer(db, session_id, answer), about=[messages_topic(session_id)]
+                )
+
+    async def stop(self, session_id: str) -> SessionRecord:
+        """End the session's turn in the database. The process that runs it sees that, and stops."""
+
+        def stop(db: sqlite3.Connection) -> SessionRecord:
+            record = read_session(db, session_id)
+            if not (turn_id := self._sessions.running_turn(record)):
+                return record
+            if turn := self._running.get(turn_id):
+                put_final_answer(db, session_id, turn.interrupted_answer())
+            return write_session(db, replace(record, turn_id=None, turn_process=None))
+
+        return await self._sessions.write(stop, about=_whole_session(session_id))
 
     @asynccontextmanager
     async def running(
-        self, session_id: str, text: str, sender: Caller
+        self, session_id: str, text: str | None, sender: Caller
     ) -> AsyncIterator[tuple[Turn, TurnStart]]:
         """A turn that is interrupted unless the block ends it. Do its work inside `turn.working()`."""
         turn, start = await self.begin(session_id, text, sender)
@@ -197,10 +218,11 @@ class Turns:
         self._sessions.presence.release(turn.id)
 
     def _forget_if_over(self, record: SessionRecord) -> None:
-        """Its session was deleted, or has begun another turn."""
+        """It was stopped, or its session was deleted or has begun another turn."""
         for turn in list(self._running.values()):
             is_later = turn.session.id == record.id and turn.session.revision < record.revision
             if is_later and record.turn_id != turn.id:
+                turn.was_overtaken = not turn.stopped
                 self._forget(turn)
 
 
@@ -208,11 +230,10 @@ def _whole_session(session_id: str) -> Topics:
     return session_topic(session_id), messages_topic(session_id)
 
 
-def _title(text: str) -> str:
-    first_line = clean_text(text).strip().partition("\n")[0]
-    if not (title := clean_line(first_line, _MAX_TITLE_CHARS)):
+def _question(text: str) -> Message:
+    if not title_of(text):
         raise SidecarError("invalid_params", "The message is blank.", "Write something to send.")
-    return title
+    return Message(id=secrets.token_hex(12), role="user", created=now(), text=text)
 
 
 def _checked(answer: Message, question: Message, warnings: Sequence[Notice]) -> Message:

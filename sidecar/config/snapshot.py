@@ -8,7 +8,6 @@ from sidecar.config.provider import Provider
 from sidecar.config.schema import ModelTable, Rule, UserFile
 from sidecar.net.addresses import AddressRange, is_unencrypted, origin_of
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.search import Kind
 from sidecar.protocol.sessions import Settings
 
@@ -55,11 +54,7 @@ class UserConfig(Struct, frozen=True, kw_only=True):
             raise SidecarError("not_found", f'There is no provider named "{name}" in {self.path}.', known)
         return self.providers[name]
 
-    @property
-    def model(self) -> ModelTable | None:
-        return self.models.get(DEFAULT_MODEL)
-
-    def named_model(self, model_id: str) -> ModelTable:
+    def model(self, model_id: str) -> ModelTable:
         if model_id not in self.models:
             known = f"Use one of: {', '.join(self.models)}." if self.models else "Run `sidecar setup`."
             raise SidecarError("not_found", f'There is no model named "{model_id}" in {self.path}.', known)

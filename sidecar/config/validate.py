@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sidecar.config.model import check_models
+from sidecar.config.model import check_models, written_models
 from sidecar.config.problem import Problem
 from sidecar.config.provider import Provider, check_provider, check_search_url
 from sidecar.config.schema import NetworkTable, OrgFile, ProjectFile, Rule, UserFile
@@ -112,6 +112,7 @@ def _check_references(file: UserFile) -> None:
     if len(set(file.search.order)) < len(file.search.order):
         raise Problem("search.order", "names a provider twice", "Name each once.")
     _check_known("defaults.provider", [file.defaults.provider], file.providers, "provider")
+    _check_known("defaults.model", [file.defaults.model], written_models(file), "model")
     _check_known("defaults.profile", [file.defaults.profile], file.profiles, "profile")
     _check_known("defaults.agent", [file.defaults.agent], file.agents, "agent")
     _check_known("tools.deferred", file.tools.deferred, TOOL_NAMES, "tool")

@@ -8,9 +8,10 @@ from sidecar.config.keys import Keys
 from sidecar.config.schema import ModelTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key
+from sidecar.net.addresses import origin_of
 from sidecar.paths import key_variable
+from sidecar.protocol.chat import ModelUsed
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.models import DEFAULT_MODEL
 
 
 class ModelChoice(Struct, frozen=True):
@@ -18,12 +19,16 @@ class ModelChoice(Struct, frozen=True):
     table: ModelTable
     key: str | None = None
 
+    def for_receipt(self) -> ModelUsed:
+        url = self.table.base_url
+        return ModelUsed(id=self.id, name=name_of(self.table), origin=origin_of(url) if url else None)
+
 
 def name_of(table: ModelTable) -> str | None:
     return Path(table.path).stem if table.path else table.name
 
 
-async def choose(table: ModelTable, config: Config, keys: Keys, model_id: str = DEFAULT_MODEL) -> ModelChoice:
+async def choose(model_id: str, table: ModelTable, config: Config, keys: Keys) -> ModelChoice:
     if refusal := config.model_refusal(table):
         raise refusal
     if table.credential is None:
@@ -37,11 +42,12 @@ async def choose(table: ModelTable, config: Config, keys: Keys, model_id: str = 
         raise SidecarError("no_key", error.message, fix) from None
 
 
-def check_still_chosen(table: ModelTable, config: Config) -> None:
+def check_still_chosen(choice: ModelChoice, config: Config) -> None:
     """Raises if a turn that began with this model may send it nothing more."""
+    table, saved = choice.table, config.user.models.get(choice.id)
     if refusal := config.model_refusal(table):
         raise refusal
-    if table.base_url and table.base_url != (config.user.model and config.user.model.base_url):
+    if table.base_url and table.base_url != (saved and saved.base_url):
         raise SidecarError(
             "no_model",
             "The model's server was changed or removed during this turn.",

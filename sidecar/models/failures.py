@@ -1,15 +1,36 @@
 """What can go wrong with a model, in words for a person."""
 
+import re
+
 from sidecar.models.base import SILENCE_SECONDS, Reply
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import DEFAULT_MODEL
+from sidecar.text import clean_line
 
 CHOOSE_A_MODEL = (
     "Run `sidecar model pull` to download one, or `sidecar model use` to name a file or a server."
 )
 
 
+def fix_for(model_id: str, fix: str | None) -> str | None:
+    """A command in a fix would change the default model, unless it names this one."""
+    if fix is None or model_id == DEFAULT_MODEL:
+        return fix
+    return re.sub(
+        r"`sidecar model (?:use|pull)(?! --id)", lambda command: f"{command[0]} --id {model_id}", fix
+    )
+
+
 def no_model() -> SidecarError:
     return SidecarError("no_model", "No model is set.", CHOOSE_A_MODEL)
+
+
+def model_is_gone(model_id: str) -> SidecarError:
+    return SidecarError(
+        "no_model",
+        f'This chat is set to use the model "{clean_line(model_id)}", and there is none by that name.',
+        "Choose another for this chat. `sidecar model list` shows them.",
+    )
 
 
 def no_model_file(path: str) -> SidecarError:

@@ -11,7 +11,7 @@ from sidecar.protocol.sessions import Settings
 from sidecar.protocol.tools import OpenedPage, Tool
 
 TurnStatus = Literal["answered", "sources", "empty", "refused", "failed", "interrupted"]
-EventType = Literal["accepted", "call", "reading", "sources", "delta"]
+EventType = Literal["accepted", "call", "reading", "sources", "thinking", "delta"]
 
 
 class TurnConfig(Value, frozen=True, kw_only=True):
@@ -32,12 +32,23 @@ class Call(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     outcomes: list[Outcome] | None = None
     pages: list[OpenedPage] | None = None
+    earlier: Annotated[bool, Meta(description="It was made for an answer that `chat/retry` replaced.")] = (
+        False
+    )
 
 
 class Source(Result, frozen=True, kw_only=True):
     """A result as the model was given it, with the number that cites it."""
 
     n: int
+
+
+class ModelUsed(Value, frozen=True, kw_only=True):
+    """The one model that a turn's text went to. A file has no `origin`."""
+
+    id: str
+    name: str | None = None
+    origin: str | None = None
 
 
 class Receipt(Value, frozen=True, kw_only=True):
@@ -50,6 +61,7 @@ class Receipt(Value, frozen=True, kw_only=True):
     cited: list[int]
     unsupported: Annotated[list[str], Meta(description="Sentences of the answer that no source bears out.")]
     warnings: list[Notice]
+    model: ModelUsed | None = None
 
 
 class Message(Value, frozen=True, kw_only=True):
@@ -62,6 +74,13 @@ class Message(Value, frozen=True, kw_only=True):
     fix: str | None = None
     config: TurnConfig | None = None
     receipt: Receipt | None = None
+    partial: (
+        Annotated[
+            str,
+            Meta(description="The start of `text` that the model wrote before the turn failed."),
+        ]
+        | None
+    ) = None
 
 
 class HistoryParams(Params, frozen=True, kw_only=True):
@@ -97,8 +116,8 @@ class EndTurnParams(Params, frozen=True, kw_only=True):
 
 class ChatEvent(Value, frozen=True, kw_only=True):
     """`accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `reading` has the
-    `urls` that are being opened; `sources` has all the turn's `sources` so far; `delta` has `text`. The final
-    message replaces the deltas."""
+    `urls` that are being opened; `sources` has all the turn's `sources` so far; `thinking` has `thinking`;
+    `delta` has `text`. The final message replaces the deltas."""
 
     session_id: str
     request_id: RequestId
@@ -111,3 +130,12 @@ class ChatEvent(Value, frozen=True, kw_only=True):
     urls: list[str] | None = None
     sources: list[Source] | None = None
     text: str | None = None
+    thinking: (
+        Annotated[str, Meta(description="The next piece of the model's thinking. It is not stored.")] | None
+    ) = None
+    draft: (
+        Annotated[
+            str, Meta(description="With `thinking`: replaces the deltas so far, since some were thinking.")
+        ]
+        | None
+    ) = None

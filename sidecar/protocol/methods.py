@@ -90,7 +90,7 @@ CONFIG_DID_CHANGE = Notification("config/didChange", Empty,
 SESSION_GET = Request("session/get", sessions.GetSessionParams, sessions.Session,
     "Reads a session. An id never written stores nothing.")
 SESSION_UPDATE = Request("session/update", sessions.UpdateSessionParams, sessions.Session,
-    "Sets or unsets settings. Answered once it is durable.")
+    "Sets or unsets settings, or the title. Answered once it is durable.")
 SESSION_DELETE = Request("session/delete", sessions.SessionParams, sessions.Session,
     "Erases a session's settings, messages and grants, and ends its running turn.")
 SESSION_LIST = Request("session/list", sessions.ListSessionsParams, sessions.SessionList,
@@ -121,8 +121,12 @@ TURN_END = Request("turn/end", chat.EndTurnParams, chat.Message,
     "Checks and stores the answer of a host's model, with its receipt.")
 CHAT_SEND = Request("chat/send", chat.SendParams, chat.Message,
     "Runs a whole turn with Sidecar's model.")
+CHAT_RETRY = Request("chat/retry", sessions.SessionParams, chat.Message,
+    "Runs the last message again, uncached and with the present settings, in place of its answer.")
+CHAT_STOP = Request("chat/stop", sessions.SessionParams, sessions.Session,
+    "Interrupts the session's turn, if one is running, whichever client began it.")
 CHAT_EVENT = Notification("chat/event", chat.ChatEvent,
-    "The progress of a `chat/send`, and `reading` also for a `tools/call`.", "daemon")
+    "The progress of a `chat/send` or `chat/retry`, and `reading` also for a `tools/call`.", "daemon")
 MODEL_LIST = Request("model/list", Empty, models.ModelList,
     "Lists the user's models.")
 MODEL_STATUS = Request("model/status", models.ModelParams, models.ModelStatus,

@@ -4,12 +4,22 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from sidecar.protocol.base import Params, Slot, Timestamp, Value
+from sidecar.protocol.base import MAX_QUERY_CHARS, Params, Slot, Timestamp, Value
 from sidecar.protocol.search import Filters, SessionId, Strategy
 
 Mode = Literal["chat", "search", "brainstorm", "grammar", "tone"]
 SettingName = Literal[
-    "search", "tools", "profile", "agent", "mode", "sandbox", "provider", "strategy", "filters", "read"
+    "search",
+    "tools",
+    "profile",
+    "agent",
+    "mode",
+    "sandbox",
+    "provider",
+    "strategy",
+    "filters",
+    "read",
+    "model",
 ]
 Name = Annotated[str, Meta(min_length=1, max_length=128)]
 
@@ -42,6 +52,9 @@ class Settings(Params, frozen=True, kw_only=True):
         ]
         | None
     ) = None
+    model: Annotated[Name, Meta(description="An `id` from `model/list`. Left out: the default.")] | None = (
+        None
+    )
 
 
 class Session(Value, frozen=True, kw_only=True):
@@ -50,6 +63,8 @@ class Session(Value, frozen=True, kw_only=True):
     provisional: Annotated[bool, Meta(description="True until the first message.")]
     settings: Annotated[Settings, Meta(description="What was set.")]
     effective: Annotated[Settings, Meta(description="With defaults and pins. Can change within a revision.")]
+    title: str | None = None
+    answering: Annotated[bool, Meta(description="True while a turn runs, in any client.")] = False
 
 
 class SessionParams(Params, frozen=True):
@@ -66,10 +81,21 @@ class UpdateSessionParams(Params, frozen=True, kw_only=True):
     set: Settings | None = None
     unset: tuple[SettingName, ...] = ()
     if_revision: int | None = None
+    title: str | None = None
 
 
 class ListSessionsParams(Params, frozen=True, kw_only=True):
     cursor: str | None = None
+    query: (
+        Annotated[
+            str,
+            Meta(
+                max_length=MAX_QUERY_CHARS,
+                description="Words that its title or one message has, in any case.",
+            ),
+        ]
+        | None
+    ) = None
 
 
 class SessionSummary(Value, frozen=True, kw_only=True):

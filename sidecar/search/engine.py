@@ -99,7 +99,8 @@ class SearchEngine:
 
     async def _ask_web(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Provider]) -> Found:
         target, query = attempt.target, plan.query
-        if plan.cache_seconds and (found := self._cache.get(target, query, plan.cache_seconds)):
+        reads_cache = plan.cache_seconds and not plan.skips_cache
+        if reads_cache and (found := self._cache.get(target, query, plan.cache_seconds)):
             attempt.cached = True
             return found
         pacer = self._pacer(target)

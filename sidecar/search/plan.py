@@ -30,6 +30,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     hedge_after: float
     cache_seconds: float
     judged_at: float
+    skips_cache: bool = False  # What it finds still replaces what was cached.
 
     @property
     def targets(self) -> list[Target]:

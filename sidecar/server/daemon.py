@@ -22,7 +22,6 @@ from sidecar.protocol.lifecycle import DaemonStatus
 from sidecar.server.handshake import as_message
 from sidecar.server.peer import Peer
 from sidecar.sessions.records import SessionRecord
-from sidecar.sessions.settings import describe
 
 log = logging.getLogger(__name__)
 
@@ -143,7 +142,7 @@ class Daemon:
         if not behind:
             return
         with suppress(SidecarError):  # They will be told to read again once the config file is mended.
-            session = describe(record, self.app.files.load())
+            session = self.app.sessions.describe(record, self.app.files.load())
             for connection in behind:
                 connection.watched[record.id] = record.revision
                 connection.endpoint.notify(methods.SESSION_DID_CHANGE, session)

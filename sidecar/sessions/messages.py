@@ -7,12 +7,13 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from sidecar.protocol.chat import Call, History, Message, Receipt, Source
+from sidecar.protocol.chat import Call, History, Message, ModelUsed, Receipt, Source
+from sidecar.protocol.errors import SidecarError
 from sidecar.sessions.records import position_of
 from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
 
-PartKey = tuple[Literal["call", "source", "text"], int]
-Part = Call | Source | str
+PartKey = tuple[Literal["call", "source", "text", "model"], int]
+Part = Call | Source | str | ModelUsed
 
 _PAGE_SIZE = 50
 _PAGE_CHARS = 2**20
@@ -40,6 +41,20 @@ def put_parts(db: sqlite3.Connection, session_id: str, turn_id: str, parts: Mapp
 def put_final_answer(db: sqlite3.Connection, session_id: str, answer: Message) -> None:
     db.execute("UPDATE messages SET body = ? WHERE id = ?", (_body(answer), answer.id))
     db.execute("DELETE FROM turn_parts WHERE session_id = ? AND turn_id = ?", (session_id, answer.id))
+
+
+def take_last_turn(db: sqlite3.Connection, session_id: str) -> tuple[Message, Message]:
+    """Remove the last message and its answer, and give them."""
+    rows = db.execute(
+        "SELECT body FROM messages WHERE session_id = ? ORDER BY position DESC LIMIT 2", (session_id,)
+    ).fetchall()
+    if len(rows) < 2:
+        raise SidecarError("not_found", "This chat has no message to retry.", "Send one first.")
+    answer, question = (msgspec.json.decode(body, type=Message) for (body,) in rows)
+    answer = _with_parts(answer, _parts(db, session_id, answer))
+    db.execute("DELETE FROM messages WHERE id IN (?, ?)", (question.id, answer.id))
+    db.execute("DELETE FROM turn_parts WHERE session_id = ? AND turn_id = ?", (session_id, answer.id))
+    return question, answer
 
 
 def erase_messages(db: sqlite3.Connection, session_id: str) -> None:
@@ -82,12 +97,14 @@ def _with_parts(answer: Message, parts: list[tuple[str, str]]) -> Message:
     calls = [msgspec.json.decode(body, type=Call) for kind, body in parts if kind == "call"]
     sources = [msgspec.json.decode(body, type=Source) for kind, body in parts if kind == "source"]
     text = "".join(msgspec.json.decode(body, type=str) for kind, body in parts if kind == "text")
-    return replace(answer, text=text, receipt=receipt_of(calls, sources))
+    models = (msgspec.json.decode(body, type=ModelUsed) for kind, body in parts if kind == "model")
+    earlier = [call for call in answer.receipt.calls if call.earlier] if answer.receipt else []
+    return replace(answer, text=text, receipt=receipt_of([*earlier, *calls], sources, next(models, None)))
 
 
-def receipt_of(calls: list[Call], sources: list[Source]) -> Receipt:
+def receipt_of(calls: list[Call], sources: list[Source], model: ModelUsed | None) -> Receipt:
     """What the calls show. What the answer made of them is added when the turn ends."""
-    outcomes = [outcome for call in calls for outcome in call.outcomes or ()]
+    outcomes = [outcome for call in calls if not call.earlier for outcome in call.outcomes or ()]
     via = [outcome.provider for outcome in outcomes if outcome.status in ("ok", "empty")]
     return Receipt(
         searched=bool(via),
@@ -97,6 +114,7 @@ def receipt_of(calls: list[Call], sources: list[Source]) -> Receipt:
         cited=[],
         unsupported=[],
         warnings=[],
+        model=model,
     )
 
 

@@ -1,16 +1,22 @@
 """The rows of the `sessions` table."""
 
 import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
+from itertools import islice
 
 import msgspec
 from msgspec import Struct
 
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import SessionList, SessionSummary, Settings
+from sidecar.text import clean_line, clean_text
 
 _PAGE_SIZE = 100
+_MAX_TITLE_CHARS = 80
 _COLUMNS = "id, revision, deletions, settings, loaded_tools, title, updated, turn_id, turn_process"
+_HAS_MESSAGES = "EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)"
+_SELECT = f"SELECT {_COLUMNS}, {_HAS_MESSAGES} FROM sessions"
 _NEWEST = 2**62
 
 
@@ -29,10 +35,7 @@ class SessionRecord(Struct, frozen=True):
     updated: str | None = None
     turn_id: str | None = None
     turn_process: str | None = None
-
-    @property
-    def provisional(self) -> bool:
-        return self.title is None
+    has_messages: bool = False
 
 
 def session_topic(session_id: str) -> tuple[str, str]:
@@ -44,8 +47,13 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def title_of(text: str) -> str:
+    """Empty for a blank text."""
+    return clean_line(clean_text(text).strip().partition("\n")[0], _MAX_TITLE_CHARS)
+
+
 def read_session(db: sqlite3.Connection, session_id: str) -> SessionRecord:
-    row = db.execute(f"SELECT {_COLUMNS} FROM sessions WHERE id = ?", (session_id,)).fetchone()
+    row = db.execute(f"{_SELECT} WHERE id = ?", (session_id,)).fetchone()
     return _record(row) if row else SessionRecord(session_id)
 
 
@@ -56,6 +64,7 @@ def write_session(db: sqlite3.Connection, record: SessionRecord, *, listed: bool
         "settings": msgspec.json.encode(record.settings).decode(),
         "loaded_tools": msgspec.json.encode(sorted(record.loaded_tools)).decode(),
     }
+    del row["has_messages"]
     db.execute(
         f"INSERT OR REPLACE INTO sessions ({_COLUMNS}, sequence) VALUES ({'?, ' * len(row)}?)",
         (*row.values(), last_sequence(db) + 1),
@@ -69,24 +78,33 @@ def last_sequence(db: sqlite3.Connection) -> int:
 
 
 def written_after(db: sqlite3.Connection, sequence: int) -> list[SessionRecord]:
-    return [
-        _record(row) for row in db.execute(f"SELECT {_COLUMNS} FROM sessions WHERE sequence > ?", (sequence,))
-    ]
+    return [_record(row) for row in db.execute(f"{_SELECT} WHERE sequence > ?", (sequence,))]
 
 
-def list_sessions(db: sqlite3.Connection, cursor: str | None) -> SessionList:
-    rows = db.execute(
-        """SELECT sequence, id, title, updated FROM sessions
-           WHERE updated IS NOT NULL AND sequence < ? ORDER BY sequence DESC LIMIT ?""",
-        (position_of(cursor), _PAGE_SIZE + 1),
-    ).fetchall()
+def list_sessions(db: sqlite3.Connection, cursor: str | None, query: str = "") -> SessionList:
+    words = query.casefold().split()
+    newest_first = db.execute(
+        f"""SELECT sequence, id, title, updated, {_HAS_MESSAGES} FROM sessions
+            WHERE updated IS NOT NULL AND sequence < ? ORDER BY sequence DESC""",
+        (position_of(cursor),),
+    )
+    with closing(newest_first):
+        matching = (row for row in newest_first if not words or _mentions(db, row[1], row[2], words))
+        rows = list(islice(matching, _PAGE_SIZE + 1))
     return SessionList(
         sessions=[
-            SessionSummary(session_id=session_id, title=title, updated=updated, provisional=title is None)
-            for _, session_id, title, updated in rows[:_PAGE_SIZE]
+            SessionSummary(session_id=session_id, title=title, updated=updated, provisional=not has_messages)
+            for _, session_id, title, updated, has_messages in rows[:_PAGE_SIZE]
         ],
         next=str(rows[_PAGE_SIZE - 1][0]) if len(rows) > _PAGE_SIZE else None,
     )
+
+
+def _mentions(db: sqlite3.Connection, session_id: str, title: str | None, words: list[str]) -> bool:
+    """SQLite ignores case only in ASCII, so the comparing is done here."""
+    rows = db.execute("SELECT json_extract(body, '$.text') FROM messages WHERE session_id = ?", (session_id,))
+    texts = map(str.casefold, [title or "", *(text for (text,) in rows)])
+    return any(all(word in text for word in words) for text in texts)
 
 
 def position_of(cursor: str | None) -> int:
@@ -99,7 +117,7 @@ def position_of(cursor: str | None) -> int:
     return int(cursor)
 
 
-def _record(row: tuple[str, int, int, str, str, str, str, str, str]) -> SessionRecord:
+def _record(row: tuple[str, int, int, str, str, str, str, str, str, int]) -> SessionRecord:
     settings = msgspec.json.decode(row[3], type=Settings)
     loaded_tools = msgspec.json.decode(row[4], type=frozenset[str])
-    return SessionRecord(*row[:3], settings, loaded_tools, *row[5:])
+    return SessionRecord(*row[:3], settings, loaded_tools, *row[5:9], bool(row[9]))

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import asdict, replace
 
 from sidecar.config.snapshot import Config
-from sidecar.protocol.sessions import Session, SettingName, Settings
-from sidecar.sessions.records import SessionRecord
+from sidecar.protocol.sessions import SettingName, Settings
 
 
 def overlay(*layers: Settings) -> Settings:
@@ -25,13 +24,3 @@ def effective_settings(settings: Settings, config: Config) -> Settings:
     file = config.user.file
     built_in = Settings(tools=True, mode="chat", sandbox=True, strategy=file.search.strategy)
     return overlay(built_in, file.defaults, settings, config.pins)
-
-
-def describe(record: SessionRecord, config: Config) -> Session:
-    return Session(
-        session_id=record.id,
-        revision=record.revision,
-        provisional=record.provisional,
-        settings=record.settings,
-        effective=effective_settings(record.settings, config),
-    )

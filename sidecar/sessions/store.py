@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from sidecar.config.snapshot import Config
 from sidecar.protocol.chat import History
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.sessions import SessionList, Settings, UpdateSessionParams
+from sidecar.protocol.sessions import Session, SessionList, Settings, UpdateSessionParams
 from sidecar.sessions import messages, records
 from sidecar.sessions.presence import Presence
 from sidecar.sessions.records import SessionRecord, read_session, session_topic, write_session
-from sidecar.sessions.settings import describe, overlay, without
+from sidecar.sessions.settings import effective_settings, overlay, without
 from sidecar.storage.database import Database, Work
 from sidecar.storage.order import Place, Topics
 
@@ -36,8 +36,21 @@ class SessionStore:
             lambda db: read_session(db, session_id), about=[session_topic(session_id)]
         )
 
-    async def list(self, cursor: str | None) -> SessionList:
-        return await self.database.read(lambda db: records.list_sessions(db, cursor))
+    async def list(self, cursor: str | None, query: str = "") -> SessionList:
+        return await self.database.read(
+            lambda db: records.list_sessions(db, cursor, query), large=bool(query)
+        )
+
+    def describe(self, record: SessionRecord, config: Config) -> Session:
+        return Session(
+            session_id=record.id,
+            revision=record.revision,
+            provisional=not record.has_messages,
+            settings=record.settings,
+            effective=effective_settings(record.settings, config),
+            title=record.title,
+            answering=self.running_turn(record) is not None,
+        )
 
     async def history(self, session_id: str, cursor: str | None = None) -> History:
         """A running turn's answer is left out: what is stored for it is what a crash would leave."""
@@ -61,6 +74,8 @@ class SessionStore:
             raise refusal
         if without(changes, params.unset) != changes:
             raise SidecarError("invalid_params", "A setting is both in `set` and in `unset`.", "Choose one.")
+        if (title := None if params.title is None else records.title_of(params.title)) == "":
+            raise SidecarError("invalid_params", "The title is blank.", "Write one, or leave it out.")
 
         def update(db: sqlite3.Connection) -> SessionRecord:
             record = read_session(db, params.session_id)
@@ -69,10 +84,10 @@ class SessionStore:
                     "conflict",
                     f"The session is at revision {record.revision}, not {params.if_revision}.",
                     "Start again from the session in this error's data.",
-                    session=describe(record, config),
+                    session=self.describe(record, config),
                 )
             settings = overlay(without(record.settings, params.unset), changes)
-            return write_session(db, replace(record, settings=settings))
+            return write_session(db, replace(record, settings=settings, title=title or record.title))
 
         return await self.write(update, about=[session_topic(params.session_id)])
 

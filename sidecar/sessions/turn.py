@@ -8,7 +8,7 @@ import anyio
 from msgspec.structs import asdict, replace
 
 from sidecar.protocol.caller import Caller
-from sidecar.protocol.chat import Call, Message, Receipt, Source, TurnConfig
+from sidecar.protocol.chat import Call, Message, ModelUsed, Receipt, Source, TurnConfig
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
 from sidecar.sessions.messages import Part, PartKey, messages_topic, put_parts, receipt_of
@@ -31,7 +31,12 @@ class Turn:
         self.sources: list[Source] = []
         # What has been streamed of the answer, which an interrupted turn keeps.
         self.text = ""
+        self.model: ModelUsed | None = None
+        # The answer that `chat/retry` is replacing with this one.
+        self.replaces: Message | None = None
         self.stopped = False
+        # Another request has ended it in the database, with only the text that was known there.
+        self.was_overtaken = False
         # The `chat/send` that runs this turn, for as long as cancelling it would interrupt the turn.
         self.sender: Caller | None = None
         self._unsaved: set[PartKey] = set()
@@ -77,6 +82,16 @@ class Turn:
         self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]
         self._unsaved.update(("source", index) for index in range(first - 1, len(self.sources)))
 
+    def use_model(self, model: ModelUsed) -> None:
+        self.model = model
+        self._unsaved.add(("model", 0))
+
+    def cut_text(self, length: int) -> None:
+        """The next save blanks the stored pieces, and stores what is left."""
+        self.text = self.text[:length]
+        self._text_pieces, self._saved_chars = [""] * len(self._text_pieces), 0
+        self._unsaved.update(("text", index) for index in range(len(self._text_pieces)))
+
     async def save(self) -> None:
         """Store only what is new, so that a long turn does not write its earlier calls again."""
         if self.stopped:
@@ -89,6 +104,7 @@ class Turn:
             "call": self.calls,
             "source": self.sources,
             "text": self._text_pieces,
+            "model": [self.model] if self.model else [],
         }
         parts = {key: lists[key[0]][key[1]] for key in self._unsaved}
         self._unsaved.clear()
@@ -104,7 +120,9 @@ class Turn:
             raise
 
     def receipt(self) -> Receipt:
-        return receipt_of(list(self.calls), list(self.sources))
+        before = self.replaces.receipt.calls if self.replaces and self.replaces.receipt else []
+        earlier = [replace(call, earlier=True) for call in before]
+        return receipt_of([*earlier, *self.calls], list(self.sources), self.model)
 
     def interrupted_answer(self) -> Message:
         return Message(
@@ -119,4 +137,4 @@ class Turn:
 
 
 def turn_over() -> SidecarError:
-    return SidecarError("cancelled", "The turn has ended, or its session was deleted.")
+    return SidecarError("cancelled", "The turn has ended or was stopped, or its session was deleted.")

@@ -38,7 +38,7 @@ async def run(invocation: Invocation) -> PageFindings:
         check_folders_allowed(now.policy)
         url, page = at_anchor(url.strip(), ""), await open_file(url, now.config, services.fetcher, caller)
     else:
-        url, page = await _fetch(invocation, page_url(url), now.config.user.file.search.cache_seconds)
+        url, page = await _fetch(invocation, page_url(url), now.cache_seconds)
     return PageFindings(url=url, page=page, anchor=anchor, query=query or None, part=part)
 
 

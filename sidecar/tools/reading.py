@@ -127,15 +127,17 @@ class _Reading:
             return now.reach
 
         try:
-            config = (await rights.to_use(WEB_SEARCH, "web.search")).config
+            now = await rights.to_use(WEB_SEARCH, "web.search")
             if is_file(url):
-                self.pages[place] = await open_file(url, config, services.fetcher, caller, _READING_SECONDS)
+                self.pages[place] = await open_file(
+                    url, now.config, services.fetcher, caller, _READING_SECONDS
+                )
             else:
                 _, self.pages[place] = await services.fetcher.fetch(
                     page_url(url),
                     caller.client,
                     judge,
-                    max_age=config.user.file.search.cache_seconds,
+                    max_age=now.cache_seconds,
                     seconds=_READING_SECONDS,
                 )
         except SidecarError as error:

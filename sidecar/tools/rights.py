@@ -31,6 +31,11 @@ class Rights(NamedTuple):
     settings: Settings
     tools: list[str]
     policy: Policy
+    skips_cache: bool = False
+
+    @property
+    def cache_seconds(self) -> float:
+        return 0 if self.skips_cache else self.config.user.file.search.cache_seconds
 
     @property
     def reach(self) -> Reach:
@@ -100,4 +105,4 @@ class RightsCheck:
                 sandbox=frozen.settings.sandbox or settings.sandbox,
                 read=min(frozen.settings.read, settings.read, key=("off", None, "on").index),
             )
-        return Rights(config, session, settings, tools, policy)
+        return Rights(config, session, settings, tools, policy, bool(self._turn and self._turn.replaces))

@@ -47,6 +47,7 @@ async def run(invocation: Invocation) -> SearchFindings:
             # The engine gets the site too, and the model wrote it, so the user is asked about both.
             shown = with_sites(query, asked.include_domains, ())
         plan = await services.searcher.plan(query, settings, now.config, now.policy)
+        plan = replace(plan, skips_cache=now.skips_cache)
         return now.propose((plan, now), plan.origins, query=shown)
 
     async def judge(provider: Provider) -> None:

@@ -10,8 +10,7 @@ import asyncio
 import json
 
 from sidecar.chat.history import Exchange
-from sidecar.chat.queries import write_query
-from sidecar.chat.routing import needs_search
+from sidecar.chat.routing import Router
 from sidecar.models.jobs import Load
 from sidecar.models.local import LocalModel
 from tests.bench.quality_answers import model_answers, written_answers
@@ -21,17 +20,17 @@ from tests.bench.quality_tally import DATA, Tally, table
 async def routing(model, part, tally):
     for line in (DATA / f"routing-{part}.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
-        searched, needed = await needs_search(model, case["prompt"], None), case["needs_search"]
+        searched, needed = await Router(model, case["prompt"], []).needs_search(), case["needs_search"]
         tally.add("routing right", searched == needed, case)
         tally.add(f"  searched when {'needed' if needed else 'not needed'}", searched)
 
 
 async def follow_ups(model, part, tally):
     for question, answer, message, needed, words, stale in table("follow-ups", part)["rows"]:
-        earlier = Exchange(question, answer, question)
-        tally.add("follow-up routed right", await needs_search(model, message, earlier) == needed, message)
+        router = Router(model, message, [Exchange(question, answer, question)])
+        tally.add("follow-up routed right", await router.needs_search() == needed, message)
         if needed:
-            query = (await write_query(model, message, earlier)).lower()
+            query = (await router.query()).lower()
             is_whole = all(word.lower() in query for word in words)
             tally.add("follow-up query has its subject", is_whole, (message, query))
             tally.add(

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.chat.helpers import ending, event, history, replies_to, send, start, warnings
+from tests.chat.helpers import ending, event, history, replies_to, send, start
 from tests.support import fake_model
 from tests.support.fake_model import DIES, HELLO, says
 from tests.support.http_server import HANG_UP, html_reply, json_reply, redirect, stream
@@ -114,11 +114,6 @@ async def test_reasoning_and_terminal_escapes_are_left_out(model, client):
     model.script(says("<thi", "nk>Let me see.</think>\n\n", "\x1b[2JSix."))
     assert (await send(client))["text"] == "Six."
     assert [each["text"] for each in client.seen("chat/event") if "text" in each] == ["Six."]
-
-
-async def test_an_answer_that_hit_its_limit_says_so(model, client):
-    model.script(says("It goes on and", finish_reason="length"))
-    assert warnings(await send(client)) == ["cut_short"]
 
 
 async def test_fields_that_a_server_turns_down_are_dropped(model, client):

@@ -1,5 +1,7 @@
 """What each mode does with a message."""
 
+from datetime import date
+
 import pytest
 
 from tests.chat.helpers import ALLOW, choose, ending, history, send, start, warnings
@@ -134,6 +136,57 @@ async def test_a_follow_up_becomes_a_query_that_stands_alone(model, searx, clien
     model.query = written
     await send(client, "and in winter?")
     assert searx.queries[-1] == searched
+
+
+@pytest.mark.parametrize(
+    ("messages", "written"),
+    [
+        (["Population of Lisbon?", "And Porto?", "Which is bigger?"], "Is Lisbon bigger than Porto?"),
+        (["Rents in Boston", "And in NYC?"], "Rents in New York City"),
+        (["KX10的价格", "那么KX20呢？"], "KX20的价格"),
+        (["故宫几点开门", "门票呢？"], "故宫门票"),
+        (["Wetter in Lissabon", "und im Winter?"], "Wetter in Lissabon im Winter"),
+        (["Read a file in Go", "Show me a Python equivalent"], "Read a file in Python"),
+    ],
+)
+async def test_the_model_writes_the_query_from_the_conversation(model, searx, client, messages, written):
+    for text in messages:
+        model.query = written if text == messages[-1] else ""
+        await send(client, text, mode="search")
+    assert searx.queries[-1] == written
+    assert all(
+        text in model.asides[-1].json["messages"][-1]["content"] for text in messages[:: len(messages) - 1]
+    )
+
+
+async def test_a_reply_that_is_no_query_is_not_sent(model, searx, client):
+    await send(client, "Weather in Lisbon", mode="search")
+    model.query = "Sorry, I cannot help."
+    await send(client, "Who runs Nintendo?")
+    assert searx.queries[-1] == "Who runs Nintendo?"
+
+
+async def test_a_failed_question_is_the_subject_of_what_follows(model, searx, client):
+    await send(client, "Weather in Lisbon", mode="search")
+    searx.script(Reply(500))
+    await send(client, "Who runs Nintendo?")
+    await send(client, "try again")
+    assert "Nintendo?\nLast message: try again" in model.asides[-1].json["messages"][-1]["content"]
+
+
+async def test_after_a_search_the_full_question_is_routed(model, searx, client):
+    model.calls_tools, model.query = False, "Wetter in Lissabon im Winter"
+    await send(client, "Wetter in Lissabon")
+    await send(client, "und im Winter?")
+    *_, writing, routing = [aside.json["messages"][-1]["content"] for aside in model.asides if aside.body]
+    assert writing.endswith("Full question:")
+    assert routing.endswith(f"{model.query}\nSource:")
+    assert searx.queries[-1] == model.query
+
+
+async def test_a_model_with_no_tools_is_told_the_date(model, client):
+    await send(client, "What is on today?", tools=False)
+    assert str(date.today()) in model.bodies[0]["messages"][0]["content"]
 
 
 async def test_follow_ups_stand_alone_with_no_model_too(searx, client):

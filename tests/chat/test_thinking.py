@@ -2,9 +2,19 @@
 
 import pytest
 
-from tests.chat.helpers import ending, send
+from tests.chat.helpers import ending, history, send
 from tests.support.fake_model import HELLO, says
-from tests.support.hosted_models import THINKERS, Gemini, Thinker, error
+from tests.support.hosted_models import (
+    THINKERS,
+    THOUGHT,
+    DeepSeek,
+    Gemini,
+    Mistral,
+    OpenedByTemplate,
+    Tagged,
+    Thinker,
+    error,
+)
 
 
 @pytest.fixture
@@ -18,10 +28,23 @@ def use(run, home, searx):
 
 
 @pytest.mark.parametrize("kind", THINKERS)
-async def test_a_thinking_model_passes_its_test(use, client, kind):
-    use(kind)
+async def test_a_thinking_model_passes_its_test_calls_tools_and_follows_up(use, searx, client, kind):
+    server = use(kind)
     tested = await client.call("model/test")
     assert (tested["ok"], tested["text"], tested["tools"]) == (True, HELLO, "called")
+    for text in ("When is high tide?", "And tomorrow?"):
+        assert (await send(client, text))["text"] == "Snippet 1 [1]."
+
+    server.query = "tides on Sunday"
+    assert (await send(client, "and on Sunday?", mode="search"))["text"] == "Snippet 1 [1]."
+    assert searx.queries[-1] == server.query
+
+
+async def test_only_short_steps_turn_thinking_off(use, client):
+    server = use(Thinker)
+    await send(client, "When is high tide?", mode="search")
+    await send(client, "and on Sunday?")
+    assert [body.get("reasoning_effort") for body in server.bodies] == [None, None, "none", None, None]
 
 
 async def test_what_a_server_refused_is_not_sent_again(use, client):
@@ -63,3 +86,15 @@ async def test_a_limit_above_the_servers_own_is_left_out(model, client):
     model.script(error("max_tokens is too large. This model supports at most 512 completion tokens."))
     assert (await send(client))["text"] == HELLO
     assert ["max_tokens" in body for body in model.bodies] == [True, False]
+
+
+@pytest.mark.parametrize("kind", [Thinker, DeepSeek, Mistral, Tagged, OpenedByTemplate])
+async def test_thinking_is_progress_and_never_the_answer(use, client, kind):
+    use(kind)
+    await send(client, tools=False)
+    draft = thinking = ""
+    for each in client.seen("chat/event"):
+        draft = each.get("draft", draft) + each.get("text", "")
+        thinking += each.get("thinking", "")
+    assert (draft, thinking) == (HELLO, THOUGHT)
+    assert THOUGHT not in str(await history(client))

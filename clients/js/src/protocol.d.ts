@@ -39,7 +39,7 @@ export interface Requests {
   "config/get": { params: Empty; result: ConfigInfo };
   /** Reads a session. An id never written stores nothing. */
   "session/get": { params: GetSessionParams; result: Session };
-  /** Sets or unsets settings. Answered once it is durable. */
+  /** Sets or unsets settings, or the title. Answered once it is durable. */
   "session/update": { params: UpdateSessionParams; result: Session };
   /** Erases a session's settings, messages and grants, and ends its running turn. */
   "session/delete": { params: SessionParams; result: Session };
@@ -63,6 +63,10 @@ export interface Requests {
   "turn/end": { params: EndTurnParams; result: Message };
   /** Runs a whole turn with Sidecar's model. */
   "chat/send": { params: SendParams; result: Message };
+  /** Runs the last message again, uncached and with the present settings, in place of its answer. */
+  "chat/retry": { params: SessionParams; result: Message };
+  /** Interrupts the session's turn, if one is running, whichever client began it. */
+  "chat/stop": { params: SessionParams; result: Session };
   /** Lists the user's models. */
   "model/list": { params: Empty; result: ModelList };
   /** Describes one model, and says whether it is loaded. */
@@ -93,7 +97,7 @@ export interface DaemonNotifications {
   "config/didChange": Empty;
   /** Sent to every connection that has read or written the session. */
   "session/didChange": Session;
-  /** The progress of a `chat/send`, and `reading` also for a `tools/call`. */
+  /** The progress of a `chat/send` or `chat/retry`, and `reading` also for a `tools/call`. */
   "chat/event": ChatEvent;
 }
 
@@ -111,7 +115,7 @@ export type Reason = "all_failed" | "bad_key" | "bad_reply" | "blocked" | "cance
 
 export type Recency = "day" | "month" | "week" | "year";
 
-export type SettingName = "agent" | "filters" | "mode" | "profile" | "provider" | "read" | "sandbox" | "search" | "strategy" | "tools";
+export type SettingName = "agent" | "filters" | "mode" | "model" | "profile" | "provider" | "read" | "sandbox" | "search" | "strategy" | "tools";
 
 export type Strategy = "fallback" | "race" | "rrf" | "single";
 
@@ -129,6 +133,8 @@ export interface Call {
   reason?: Reason;
   outcomes?: Outcome[];
   pages?: OpenedPage[];
+  /** It was made for an answer that `chat/retry` replaced. */
+  earlier?: boolean;
 }
 
 export interface CallToolParams {
@@ -149,11 +155,11 @@ export interface Capabilities {
   experimental: Experimental;
 }
 
-/** `accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `reading` has the `urls` that are being opened; `sources` has all the turn's `sources` so far; `delta` has `text`. The final message replaces the deltas. */
+/** `accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `reading` has the `urls` that are being opened; `sources` has all the turn's `sources` so far; `thinking` has `thinking`; `delta` has `text`. The final message replaces the deltas. */
 export interface ChatEvent {
   sessionId: string;
   requestId: number | string;
-  type: "accepted" | "call" | "delta" | "reading" | "sources";
+  type: "accepted" | "call" | "delta" | "reading" | "sources" | "thinking";
   turnId?: string;
   config?: TurnConfig;
   tool?: string;
@@ -162,6 +168,10 @@ export interface ChatEvent {
   urls?: string[];
   sources?: Source[];
   text?: string;
+  /** The next piece of the model's thinking. It is not stored. */
+  thinking?: string;
+  /** With `thinking`: replaces the deltas so far, since some were thinking. */
+  draft?: string;
 }
 
 export interface ConfigInfo {
@@ -321,6 +331,8 @@ export interface KeyStoreStatus {
 
 export interface ListSessionsParams {
   cursor?: string;
+  /** Words that its title or one message has, in any case. */
+  query?: string;
 }
 
 export interface Message {
@@ -334,6 +346,8 @@ export interface Message {
   fix?: string;
   config?: TurnConfig;
   receipt?: Receipt;
+  /** The start of `text` that the model wrote before the turn failed. */
+  partial?: string;
 }
 
 export interface ModeInfo {
@@ -401,6 +415,13 @@ export interface ModelStatus {
   reason?: Reason;
   message?: string;
   fix?: string;
+}
+
+/** The one model that a turn's text went to. A file has no `origin`. */
+export interface ModelUsed {
+  id: string;
+  name?: string;
+  origin?: string;
 }
 
 export interface NameParams {
@@ -554,6 +575,7 @@ export interface Receipt {
   /** Sentences of the answer that no source bears out. */
   unsupported: string[];
   warnings: Notice[];
+  model?: ModelUsed;
 }
 
 /** A stranger's text, cleaned to one line a field but for `passages`. Show it as text, never as markup. */
@@ -652,6 +674,9 @@ export interface Session {
   settings: Settings;
   /** With defaults and pins. Can change within a revision. */
   effective: Settings;
+  title?: string;
+  /** True while a turn runs, in any client. */
+  answering?: boolean;
 }
 
 /** The most recently written first. */
@@ -702,6 +727,8 @@ export interface Settings {
   filters?: Filters;
   /** Whether the top results are opened. Left out: only a folder's. */
   read?: "off" | "on";
+  /** An `id` from `model/list`. Left out: the default. */
+  model?: string;
 }
 
 export interface ShowMessageParams {
@@ -798,6 +825,7 @@ export interface UpdateSessionParams {
   set?: Settings;
   unset?: SettingName[];
   ifRevision?: number;
+  title?: string;
 }
 
 export interface VendorInfo {

@@ -13,6 +13,7 @@ from sidecar.protocol.models import (
     ModelStatus,
     SaveModelParams,
 )
+from sidecar.protocol.sessions import Session, SessionParams
 from sidecar.server.context import Context, handles
 
 if TYPE_CHECKING:
@@ -21,12 +22,19 @@ if TYPE_CHECKING:
 
 @handles(methods.CHAT_SEND)
 async def send(context: Context, params: SendParams) -> Message:
-    from sidecar.chat.service import Chat
+    return await _answer(context, params.session_id, params.text)
 
-    app = context.app
+
+@handles(methods.CHAT_RETRY)
+async def retry(context: Context, params: SessionParams) -> Message:
+    return await _answer(context, params.session_id, None)
+
+
+@handles(methods.CHAT_STOP, writes=True)
+async def stop(context: Context, params: SessionParams) -> Session:
+    app, config = context.app, context.app.files.load()
     context.connection.watch(params.session_id)
-    chat = Chat(app.services, app.keys, app.turns, app.models)
-    return await chat.send(context, params.session_id, params.text)
+    return app.sessions.describe(await app.turns.stop(params.session_id), config)
 
 
 @handles(methods.MODEL_LIST)
@@ -52,6 +60,14 @@ async def save_model(context: Context, params: SaveModelParams) -> ModelStatus:
 @handles(methods.MODEL_TEST)
 async def probe_model(context: Context, params: ModelProbeParams) -> ModelProbeResult:
     return await _settings(context).test(params)
+
+
+async def _answer(context: Context, session_id: str, text: str | None) -> Message:
+    from sidecar.chat.service import Chat
+
+    app = context.app
+    context.connection.watch(session_id)
+    return await Chat(app.services, app.keys, app.turns, app.models).send(context, session_id, text)
 
 
 def _settings(context: Context) -> "ModelSettings":

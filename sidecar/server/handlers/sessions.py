@@ -12,32 +12,34 @@ from sidecar.protocol.sessions import (
     UpdateSessionParams,
 )
 from sidecar.server.context import Context, handles
-from sidecar.sessions.settings import describe
 
 
 @handles(methods.SESSION_GET)
 async def get(context: Context, params: GetSessionParams) -> Session:
     context.connection.watch(params.session_id)
-    return describe(await context.app.sessions.get(params.session_id), context.app.files.load())
+    sessions = context.app.sessions
+    return sessions.describe(await sessions.get(params.session_id), context.app.files.load())
 
 
 @handles(methods.SESSION_UPDATE, writes=True)
 async def update(context: Context, params: UpdateSessionParams) -> Session:
     config = context.app.files.load()
     context.connection.watch(params.session_id)
-    return describe(await context.app.sessions.update(params, config), config)
+    sessions = context.app.sessions
+    return sessions.describe(await sessions.update(params, config), config)
 
 
 @handles(methods.SESSION_DELETE, writes=True)
 async def delete(context: Context, params: SessionParams) -> Session:
     config = context.app.files.load()
     context.connection.watch(params.session_id)
-    return describe(await context.app.sessions.delete(params.session_id, erase_also=forget_session), config)
+    sessions = context.app.sessions
+    return sessions.describe(await sessions.delete(params.session_id, erase_also=forget_session), config)
 
 
 @handles(methods.SESSION_LIST)
 async def list_sessions(context: Context, params: ListSessionsParams) -> SessionList:
-    return await context.app.sessions.list(params.cursor)
+    return await context.app.sessions.list(params.cursor, params.query or "")
 
 
 @handles(methods.SESSION_HISTORY)
