@@ -29,15 +29,17 @@ def run_server(
     idle_seconds: float = math.inf,
     client_pid: int | None = None,
 ) -> NoReturn:
-    # Importing makes many objects that live for ever, so the collector need seldom look at them.
-    usual_thresholds = gc.get_threshold()
-    gc.set_threshold(10_000, 20)
+    # Importing makes many objects that live for ever, so the collector need not look at them.
+    gc.disable()
+    from sidecar.net.preload import preload_http
+
+    preload_http()
     from sidecar.offload import new_event_loop
     from sidecar.protocol.errors import SidecarError
     from sidecar.server.run import Options, serve
 
     gc.freeze()
-    gc.set_threshold(*usual_thresholds)
+    gc.enable()
     try:
         status = new_event_loop().run_until_complete(
             serve(Options(stdio, socket, ws_port, allowed_origins, idle_seconds, client_pid))
