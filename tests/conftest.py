@@ -3,8 +3,10 @@ from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from hypothesis import settings
 
+from sidecar.paths import Paths, make_private_folder
 from tests.support import daemon as daemons
 from tests.support.chats import Chat
 from tests.support.daemon import temporary_home
@@ -63,16 +65,33 @@ def searx(run, home):
 
 
 @pytest.fixture
-async def daemon(home, monkeypatch):
-    """The daemon on its Unix socket, inside the test's process, where it starts in milliseconds."""
+def at_home(home, monkeypatch):
+    """Gives the test's own process the home's environment."""
     for name in os.environ.keys() - home.env.keys():
         monkeypatch.delenv(name)
     for name, value in home.env.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+async def daemon(home, at_home):
+    """The daemon on its Unix socket, inside the test's process, where it starts in milliseconds."""
     running = daemons.InProcessDaemon(home)
     await running.start()
     yield running
     await running.stop()
+
+
+@pytest.fixture
+def shared_daemon(home, at_home):
+    """The same on a thread, where commands find it. That spares each the start of a private server."""
+    socket = Paths.from_environment().socket
+    make_private_folder(socket.parent)
+    running = daemons.InProcessDaemon(home, socket)
+    with start_blocking_portal() as thread:
+        thread.call(running.start)
+        yield
+        thread.call(running.stop)
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ from tests.support.daemon import FILE_KEYS
 from tests.support.fake_model import HELLO, FakeModel, says
 from tests.support.http_server import LoopbackServer, Reply, json_reply
 
+pytestmark = pytest.mark.usefixtures("shared_daemon")
+
 WEIGHTS = b"GGUF" + bytes(5000)
 
 
@@ -126,6 +128,7 @@ def test_without_the_extra_setup_explains_its_build_time(home, searx, terminal):
     (home.path / "sitecustomize.py").write_text("import sys; sys.modules['llama_cpp'] = None")
     screen = terminal("setup", PYTHONPATH=str(home.path))
     screen.choose("Leave the engines")
+    screen.answer("Read the top results")
     screen.choose("Download a small one")
     screen.expect("minutes")
     screen.choose("None for now")

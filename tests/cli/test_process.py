@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from sidecar import __version__
+from tests.cli.terminal import CTRL_C
 from tests.support.daemon import SIDECAR
 from tests.support.vendors import Page
 from tests.support.wire import PATIENCE
@@ -93,3 +94,13 @@ def test_the_table_of_commands_loads_no_heavy_library():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "typer" in loaded
     assert not loaded & {"httpx", "pygls", "keyring", "mcp", "huggingface_hub", "llama_cpp", "markdown_it"}
+
+
+def test_ctrl_c_stops_the_search_and_leaves_no_process(terminal, home, searx):
+    searx.hold()
+    screen = terminal("search", "x")
+    searx.wait_arrived()
+    screen.press(CTRL_C)
+    assert screen.finish() == 130
+    searx.wait_hung_up()
+    assert home.processes() == []

@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.cli.terminal import CTRL_C
 from tests.support.daemon import FILE_KEYS
 from tests.support.vendors import KEY, FakeBrave, FakeSearxng
+
+pytestmark = pytest.mark.usefixtures("shared_daemon")
 
 
 def test_providers_are_added_chosen_tested_and_removed(cli, home, run):

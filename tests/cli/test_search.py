@@ -6,10 +6,11 @@ import pytest
 from sidecar.cli.search import engine_named
 from sidecar.client import connect
 from sidecar.protocol.search import Draft
-from tests.cli.terminal import CTRL_C
 from tests.support.daemon import FILE_KEYS
 from tests.support.http_server import html_reply
 from tests.support.vendors import FakeBrave, FakeSearxng, Page, pages
+
+pytestmark = pytest.mark.usefixtures("shared_daemon")
 
 HOSTILE = Page(
     "[bold red]Free[/] \x1b[2J\x1b]0;owned\x07:smile:\u202e 日本語",
@@ -140,13 +141,3 @@ def test_a_strangers_text_cannot_drive_the_terminal(terminal, searx):
     assert screen.text.replace("\n", "").isprintable()
     assert b";https://example.org/[link]\x1b\\" in screen.raw
     assert all(len(line) <= 80 and not line.endswith(" ") for line in screen.text.splitlines())
-
-
-def test_ctrl_c_stops_the_search_and_leaves_no_process(terminal, home, searx):
-    searx.hold()
-    screen = terminal("search", "x")
-    searx.wait_arrived()
-    screen.press(CTRL_C)
-    assert screen.finish() == 130
-    searx.wait_hung_up()
-    assert home.processes() == []

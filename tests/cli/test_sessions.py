@@ -2,6 +2,10 @@
 
 import json
 
+import pytest
+
+pytestmark = pytest.mark.usefixtures("shared_daemon")
+
 
 def rows(done):
     return [line.split() for line in done.stdout.splitlines()[1:]]

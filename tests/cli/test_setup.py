@@ -8,6 +8,8 @@ from tests.cli.terminal import CTRL_C, CTRL_D
 from tests.support.daemon import FILE_KEYS
 from tests.support.vendors import KEY, FakeBrave, FakeDuckDuckGo, FakeSearxng
 
+pytestmark = pytest.mark.usefixtures("shared_daemon")
+
 GRANT = "without asking you first?"
 READ = "Read the top results after a search?"
 LOGIN, LOGIN_HEADER = "ann:hunter2", "Basic YW5uOmh1bnRlcjI="

@@ -1,6 +1,7 @@
 """Fuzz Sidecar's own parsers with atheris: `python -m tests.faults.fuzz`."""
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -15,29 +16,45 @@ _ROOT = Path(__file__).parents[2]
 _SLOW_ON_LONG_INPUT = ("framing", "md", "html", "html_tags", "rst")
 
 
-def fuzz(target, budget, seed=1):
-    """The number of inputs tried. `budget` is libFuzzer's `-runs=N` or `-max_total_time=S`."""
+def fuzz(targets, budget, seed=1):
+    """For each target, the number of inputs tried, or as text what was found.
+
+    `budget` is libFuzzer's `-runs=N` or `-max_total_time=S`.
+    """
     with tempfile.TemporaryDirectory() as scratch:
-        corpus = Path(scratch, "corpus")
-        corpus.mkdir()
-        for number, content in enumerate(seeds_of(target)):
-            (corpus / str(number)).write_bytes(content)
-        finding = Path(scratch, "finding")
-        flags = [budget, f"-seed={seed}", "-timeout=30", f"-exact_artifact_path={finding}"]
-        flags.append(f"-max_len={1000 if target in _SLOW_ON_LONG_INPUT else 10_000}")
+        flags = {target: _prepare(Path(scratch, target), target, budget, seed) for target in targets}
         done = subprocess.run(
-            [sys.executable, "-m", "tests.faults.fuzz_one", target, *flags, corpus],
+            [sys.executable, "-m", "tests.faults.fuzz_runner", scratch, json.dumps(flags)],
             cwd=_ROOT,
             env=os.environ | {"PYTHONHASHSEED": "0", "TMPDIR": scratch},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            capture_output=True,
             errors="replace",
         )
-        if done.returncode:
-            report = done.stdout[done.stdout.find("Uncaught Python exception") :].partition("==ERROR")[0]
-            found = finding.read_bytes() if finding.exists() else None
-            raise AssertionError(f"{report if len(report) > 1 else done.stdout[-3000:]}\nInput: {found!r}")
-    return int(re.search(r"Done (\d+) runs", done.stdout)[1])
+        assert done.returncode == 0, done.stderr
+        return {target: _outcome(Path(scratch, target)) for target in targets}
+
+
+def _prepare(folder, target, budget, seed):
+    (corpus := folder / "corpus").mkdir(parents=True)
+    for number, content in enumerate(seeds_of(target)):
+        (corpus / str(number)).write_bytes(content)
+    return [
+        budget,
+        f"-seed={seed}",
+        "-timeout=30",
+        f"-exact_artifact_path={folder / 'finding'}",
+        f"-max_len={1000 if target in _SLOW_ON_LONG_INPUT else 10_000}",
+        str(corpus),
+    ]
+
+
+def _outcome(folder):
+    log, finding = (folder / "log").read_text(errors="replace"), folder / "finding"
+    if (done := re.search(r"Done (\d+) runs", log)) and not finding.exists():
+        return int(done[1])
+    report = log[log.find("Uncaught Python exception") :].partition("==ERROR")[0]
+    found = finding.read_bytes() if finding.exists() else None
+    return f"{report if len(report) > 1 else log[-3000:]}\nInput: {found!r}"
 
 
 def main():
@@ -48,12 +65,12 @@ def main():
     options = parser.parse_args()
     failed = False
     for target in options.targets:
-        try:
-            runs = fuzz(target, f"-max_total_time={options.seconds}", options.seed)
-            print(f"{target}: {runs:,} inputs", flush=True)
-        except AssertionError as finding:
-            print(f"{target}: {finding}", flush=True)
-            failed = True
+        outcome = fuzz([target], f"-max_total_time={options.seconds}", options.seed)[target]
+        print(
+            f"{target}: {outcome:,} inputs" if isinstance(outcome, int) else f"{target}: {outcome}",
+            flush=True,
+        )
+        failed |= isinstance(outcome, str)
     sys.exit(failed)
 
 

@@ -3,14 +3,16 @@
 import asyncio
 import subprocess
 import tempfile
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
+from websockets.asyncio.client import connect
 
 from tests.support.daemon import SIDECAR, Home
 from tests.support.programs import running, wait_until_ready
+from tests.support.web_wire import WebWire
 from tests.support.wire import Wire
 
 MIB = 2**20
@@ -34,8 +36,15 @@ class DaemonProcess:
         """Bare streams, for a client that misbehaves."""
         return await asyncio.open_unix_connection(self.socket)
 
-    async def connect(self):
-        return await Wire(*await self.dial()).initialize()
+    async def connect(self, **options):
+        return await Wire(*await self.dial()).initialize(**options)
+
+    async def connect_by_websocket(self, **options):
+        async with aclosing(await self.connect()) as opener:
+            await opener.call("page/open")
+            status = await opener.call("daemon/status")
+        peer = await connect(status["ws"], proxy=None, max_size=None, ping_interval=None)
+        return await WebWire(peer).initialize(token=Path(status["tokenFile"]).read_text(), **options)
 
     def faults_logged(self):
         return [line for line in self.log.read_text().splitlines() if " INFO " not in line]

@@ -9,14 +9,18 @@ from contextlib import AsyncExitStack, aclosing
 from typing import NamedTuple
 
 from tests.faults.rig import MIB, daemon_process, scratch_home
-from tests.faults.soak_clients import Client, never_read, vanish
+from tests.faults.soak_clients import CHAT_ENDINGS, Client, never_read, vanish
 from tests.faults.soak_engines import FAULTS, KEYS, start_engines
+from tests.faults.soak_rules import DeniedEngine
 from tests.support.wire import PATIENCE
 
 _LANES = 4  # Requests that each client keeps in flight.
+_WEBSOCKET_SHARE = 4  # Every fourth client uses the WebSocket.
 # Pools that fill as chance has it: idle connections to engines, and threads for blocking calls.
 _SPARE_DESCRIPTORS, _SPARE_THREADS = 32, 4
 _SPARE_MEMORY = 1.1
+
+REACHED = "denied", "reached the engine"
 
 
 class Rest(NamedTuple):
@@ -33,17 +37,24 @@ async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lamb
     tally, rests, rng = Counter(), [], random.Random(seed)
     async with AsyncExitStack() as stack:
         site = start_engines(stack, home, deadline)
+        denied = DeniedEngine(stack, home)
         daemon = await stack.enter_async_context(daemon_process(home, KEYS))
-        wires = [
-            await stack.enter_async_context(aclosing(await daemon.connect())) for _ in range(clients + 1)
-        ]
+        wires = []
+        for number in range(clients + 1):
+            connect = daemon.connect if number % _WEBSOCKET_SHARE else daemon.connect_by_websocket
+            wires.append(await stack.enter_async_context(aclosing(await connect(root=denied.workspace))))
         observer = wires.pop()
-        crowd = [Client(wire, f"c{number}", site, tally, seed) for number, wire in enumerate(wires)]
+        for action, origin in (("web.search", denied.origin), ("web.read", "*")):
+            await observer.call("permission/set", action=action, origin=origin, state="granted")
+        crowd = [
+            Client(wire, f"c{number}", site, denied.draft, tally, seed) for number, wire in enumerate(wires)
+        ]
         # Each fault is met once at leisure, and what loads on first use is not taken for a leak.
         await crowd[0].work(1, 1, only=Client.try_everything)
         sent = 0
         for _ in range(waves):
-            sent += await _wave(daemon, crowd, requests // waves // clients, rng)
+            async with denied.rule_being_saved(observer):
+                sent += await _wave(daemon, crowd, requests // waves // clients, rng)
             await _until_alone(observer, clients + 1)
             process = daemon.process
             rests.append(
@@ -51,10 +62,13 @@ async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lamb
             )
             on_rest(rests[-1])
         assert not daemon.faults_logged(), daemon.log.read_text()
+    tally.update(denied.saves)
+    tally[REACHED] = denied.queries_received
     return tally, rests
 
 
 def check(tally, rests):
+    _check_denials(tally)
     _check_endings(tally)
     _check_level(rests)
 
@@ -80,10 +94,19 @@ async def _until_alone(observer, clients):
             await asyncio.sleep(0.05)
 
 
+def _check_denials(tally):
+    assert tally[REACHED] == 0, f"{tally[REACHED]} queries reached a denied engine."
+    endings = {ending for (kind, ending), count in tally.items() if kind == "denied" and count}
+    assert endings == {"not_permitted", "forbidden_by_org"}, tally
+
+
 def _check_endings(tally):
+    for manner, ending in CHAT_ENDINGS.items():
+        assert tally[f"model {manner}", ending], f"No turn with a model that {manner} ended as {ending}."
+    assert tally["result page", "ok"] and tally["result page", "http_error"], tally
     for fault, (_, _, reason) in FAULTS.items():
         assert tally[fault, reason], f"The fault {fault} was never reported as {reason}."
-    for kind in ("healthy", "fallback", "race", "rrf"):
+    for kind in ("healthy", "fallback", "race", "rrf", "page"):
         late = tally[kind, "timeout"] + tally[kind, "all_failed"]
         assert late <= 0.05 * tally[kind, "ok"], f"{late} {kind} searches ran out of time: {tally}"
 
@@ -119,7 +142,7 @@ def main():
     with scratch_home() as home:
         tally, rests = asyncio.run(soak(home, **vars(parser.parse_args()), on_rest=report))
     for (kind, ending), count in sorted(tally.items()):
-        print(f"{kind:10} {ending:15} {count:7,}")
+        print(f"{kind:14} {ending:18} {count:7,}")
     check(tally, rests)
 
 

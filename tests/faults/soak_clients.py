@@ -11,14 +11,18 @@ from sidecar.net.errors import CONNECT_SECONDS
 from sidecar.protocol.framing import frame
 from tests.faults.rig import MIB
 from tests.faults.soak_engines import FAULTS, NAMES
+from tests.faults.soak_rules import DENIED
 from tests.support.wire import PATIENCE
+
+# How the model server behaves, and how the turn must then end.
+CHAT_ENDINGS = {"fine": "ok", "dies": "model_failed", "busy": "model_failed", "stalls": "cancelled"}
 
 
 class Client:
     """One long-lived connection. `tally` counts, for all clients, what each kind of search came to."""
 
-    def __init__(self, wire, name, site, tally, seed):
-        self.wire, self.name, self.site, self.tally = wire, name, site, tally
+    def __init__(self, wire, name, site, denied, tally, seed):
+        self.wire, self.name, self.site, self.denied, self.tally = wire, name, site, denied, tally
         self.rng = random.Random(f"{seed} {name}")
         self._marks = itertools.count()
         self._sent = []
@@ -39,13 +43,13 @@ class Client:
             await asyncio.gather(*(lane(f"{self.name}-{number}") for number in range(lanes)))
         finally:
             answering.cancel()
-        await self.call(
-            "daemon/status"
-        )  # A second reply to anything would come before this one, or next time.
+        # A second reply to anything would come before this one, or next time.
+        await self.call("daemon/status")
         replied = [message["id"] for message in self.wire.received if "method" not in message]
         assert sorted(replied) == self._sent, f"{self.name} did not get exactly one reply to each request"
-        for params in self.wire.seen("session/didChange") + self.wire.seen("permission/request"):
-            assert params["sessionId"].split("-")[0] in (self.name, "shared"), params
+        for method in ("session/didChange", "permission/request", "chat/event"):
+            for params in self.wire.seen(method):
+                assert params["sessionId"].split("-")[0] in (self.name, "shared"), params
         return len(self._sent)
 
     def send(self, method, /, **params):
@@ -115,7 +119,10 @@ class Client:
 
     async def try_everything(self, session, mark):
         await self.fetch(session, mark)
+        await self.search_and_read(session, mark)
         await self.search_folder(session, mark)
+        for manner in CHAT_ENDINGS:
+            await self.chat(session, mark, manner)
         await asyncio.gather(*(self.search_faulty(session, mark, fault) for fault in FAULTS))
 
     async def search_around_a_fault(self, session, mark):
@@ -148,6 +155,35 @@ class Client:
         receipt = (await self.call("turn/end", **turn, text="Done."))["receipt"]
         assert receipt["searched"] != found["isError"]
 
+    async def chat(self, session, mark, manner=None):
+        manner = manner or self.rng.choice(["fine", *CHAT_ENDINGS])
+        session = f"{session}-chat"
+        request = self.send("chat/send", sessionId=session, text=f"{manner} {mark}")
+        if manner == "stalls":
+            await asyncio.sleep(self.rng.random() / 2)
+            self.wire.cancel(request)
+        reply = await self.wire.reply(request)
+        answer = reply["result"] if "result" in reply else reply["error"]["data"]
+        ending = answer.get("reason", "ok")
+        if ending == "ok":
+            assert mark in answer["text"], answer
+            assert [call["query"] for call in answer["receipt"]["calls"]] == [mark], answer
+        self.note(f"model {manner}", ending, CHAT_ENDINGS[manner])
+
+    async def search_denied(self, session, mark):
+        """As a person or as a model. The engine itself counts what reaches it."""
+        if self.rng.random() < 0.5:
+            request = self.send("search/query", query=mark, draft=self.denied)
+            ending = await self.ending(request, mark)
+        else:
+            session = f"{session}-denied"
+            await self.call("session/update", sessionId=session, set={"provider": DENIED})
+            found = await self.call(
+                "tools/call", sessionId=session, name="web_search", arguments={"query": mark}
+            )
+            ending = found.get("reason", "ok")
+        self.tally["denied", ending] += 1
+
     async def fetch(self, session, mark):
         await self.write_then_read(session, mark)
         arguments = {"url": f"{self.site}/{mark}"}
@@ -155,13 +191,30 @@ class Client:
         assert page["isError"] or f"This is page {mark}." in page["text"]
         self.note("page", page.get("reason", "ok"), "ok")
 
+    async def search_and_read(self, session, mark):
+        """Of the three results, the second is a page that is gone."""
+        session, settings = f"{session}-read", {"provider": "reader", "read": "on", "sandbox": False}
+        await self.call("session/update", sessionId=session, set=settings)
+        found = await self.call("tools/call", sessionId=session, name="web_search", arguments={"query": mark})
+        self.note("tool", found.get("reason", "ok"), "ok")
+        for page in found.get("pages", ()):
+            name = page["url"].removeprefix(f"{self.site}/")
+            ending = page.get("reason", "ok")
+            assert name.startswith(f"{mark}-"), page
+            assert (f"This is page {name}." in found["text"]) == (ending == "ok"), found
+            self.note("result page", ending, "http_error" if name.endswith("-gone") else "ok")
+
     async def probe(self, session, mark):
         probe = await self.call("provider/test", name=self.rng.choice(NAMES))
         self.note("probe", probe.get("reason", "ok"), "ok")
 
     async def save(self, session, mark):
         await self.call("key/set", name="spare-key", key=mark)
-        assert "providers" in await self.call("provider/save", name="spare", kind="folder", path=f"/{mark}")
+        reply = await self.wire.reply(
+            self.send("provider/save", name="spare", kind="folder", path=f"/{mark}")
+        )
+        # The user's editor may be saving the same file.
+        self.note("save", reply["error"]["data"]["reason"] if "error" in reply else "ok", "ok", "conflict")
 
     async def blunder(self, session, mark):
         method, reason = self.rng.choice([(mark, "unknown_method"), ("search/query", "invalid_params")])
@@ -177,7 +230,8 @@ _READS = [
 _ACTS = {
     Client.read: 20, Client.write_then_read: 12, Client.write_shared: 3, Client.search: 20,
     Client.search_folder: 2, Client.search_faulty: 16, Client.search_around_a_fault: 5, Client.type_ahead: 4,
-    Client.cancel: 4, Client.turn: 6, Client.fetch: 0.2, Client.probe: 1, Client.save: 0.2, Client.blunder: 6,
+    Client.cancel: 4, Client.turn: 6, Client.fetch: 2, Client.probe: 1, Client.save: 0.2, Client.blunder: 6,
+    Client.chat: 4, Client.search_and_read: 2, Client.search_denied: 10,
 }  # fmt: skip
 
 

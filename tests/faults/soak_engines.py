@@ -1,14 +1,20 @@
-"""The soak's engines. A query's first word tells one how to fail, and a result's title is its query."""
+"""The soak's engines, site and model server.
+
+A query's or a message's first word tells a server how to fail, and a result's title is its query.
+"""
 
 import gzip
+import re
 import socket
 import ssl
+import threading
 from collections import deque
 
 import trustme
 
 from tests.faults.rig import MIB
 from tests.support.daemon import FILE_KEYS
+from tests.support.fake_model import DIES, FakeModel, calls, says
 from tests.support.http_server import HANG_UP, LoopbackServer, Reply, drip, html_reply, json_reply, redirect
 from tests.support.vendors import ALL_FAKES, KEY, FakeBrave, FakeSearxng, Page
 
@@ -72,27 +78,50 @@ def _faulty(fake):
 
 
 def _page(request):
+    if request.path.endswith("-gone"):
+        return html_reply("<h1>Not Found</h1>", 404)
     text = f"This is page {request.path[1:]}. " * 20
     return html_reply(f"<!doctype html><html><body><article><p>{text}</p></article></body></html>")
+
+
+class _Model(FakeModel):
+    """It searches for a message's mark, and then answers with that mark."""
+
+    def respond(self, request):
+        messages = request.json["messages"]
+        asked = [message["content"] for message in messages if message["role"] == "user"][-1]
+        manner, mark = re.findall(r"\b(fine|dies|busy|stalls) (c\d+x\d+)", asked)[-1]
+        if manner == "busy":
+            return json_reply({"error": {"message": "Overloaded"}}, 503)
+        if messages[-1]["role"] != "tool":
+            return calls("web_search", query=mark)
+        ending = {"fine": "is done.", "dies": DIES, "stalls": threading.Event()}[manner]
+        return says("The search ", f"for {mark} ", ending)(request)
 
 
 def start_engines(stack, home, deadline):
     """Writes the config, and returns the address of a site with pages to fetch."""
     tables = [_start(stack, _faulty(fake)).toml(name) for fake, name in zip(ALL_FAKES, NAMES, strict=True)]
+    site = _start(stack, LoopbackServer(_page)).url
+    reader = FakeSearxng(lambda query: [Page(query, f"{site}/{query}-{end}") for end in ("a", "gone", "b")])
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
     closed = stack.enter_context(socket.socket())  # Bound, so that nobody else gets the port.
     closed.bind(("127.0.0.1", 0))
     (home.path / "docs").mkdir()
     (home.path / "docs/tea.md").write_text("# Tea\n\nSteep it for three minutes.\n")
+    model = _start(stack, _Model())
+    model.asides = deque(maxlen=0)
     home.configure(
         f'[search]\ndefault = "steady"\norder = ["searxng", "brave", "steady"]\ndeadline = {deadline}',
         "hedge_after = 0.2",
         *tables,
         _start(stack, FakeSearxng(_echo)).toml("steady"),
+        _start(stack, reader).toml("reader"),
         _start(stack, FakeSearxng(ssl_context=context)).toml("untrusted"),
         f'[providers.closed]\nkind = "self_hosted"\nbase_url = "http://127.0.0.1:{closed.getsockname()[1]}"',
         '[providers.docs]\nkind = "folder"\npath = "docs"',
+        model.toml(),
         FILE_KEYS,
     )
-    return _start(stack, LoopbackServer(_page)).url
+    return site

@@ -11,6 +11,8 @@ from tests.support.http_server import LoopbackServer, html_reply
 from tests.support.vendors import FakeSearxng
 from tests.support.vendors.base import Page
 
+pytestmark = pytest.mark.usefixtures("shared_daemon")
+
 
 async def search(host, query="tides"):
     return await host.call_tool("web_search", {"query": query})

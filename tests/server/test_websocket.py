@@ -3,7 +3,7 @@ import json
 import re
 import socket
 import stat
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,36 +11,12 @@ import httpx
 import psutil
 import pytest
 from websockets.asyncio.client import connect
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import InvalidStatus
 
 from sidecar.server import admission, websocket
-from tests.support.wire import Wire
+from tests.support.web_wire import WebWire
 
 LIMIT = 4 * 2**20
-
-
-class WebWire(Wire):
-    """A Wire over a WebSocket. It fails on a binary frame, which a browser would hand over as a Blob."""
-
-    def __init__(self, peer):
-        self.peer = peer
-        super().__init__(None, None)
-
-    def write(self, message):
-        self.peer.protocol.send_text(message if isinstance(message, bytes) else json.dumps(message).encode())
-        self.peer.send_data()
-
-    async def _read(self):
-        try:
-            with suppress(ConnectionClosed):
-                async for frame in self.peer:
-                    assert isinstance(frame, str)
-                    message = json.loads(frame)
-                    self.received.append(message)
-                    self._inboxes[message.get("method") or ("reply", message["id"])].put_nowait(message)
-        finally:
-            for inbox in self._inboxes.values():
-                inbox.put_nowait(None)
 
 
 @pytest.fixture

@@ -85,8 +85,8 @@ def temporary_home():
 
 
 class InProcessDaemon:
-    def __init__(self, home):
-        self.socket = home.path / "test.sock"
+    def __init__(self, home, socket=None):
+        self.socket = socket or home.path / "test.sock"
         self._paths = Paths.under(home.path)
         self._wires = []
 

@@ -1,8 +1,11 @@
-"""One target under atheris, which never returns. It takes the target's name, then libFuzzer's flags."""
+"""Targets under atheris. It takes a folder, and as JSON each target's flags for libFuzzer."""
 
+import json
+import os
 import random
 import re
 import sys
+from pathlib import Path
 
 import atheris
 
@@ -42,7 +45,18 @@ def mutate(data, max_size, seed):
     return (data[: value.start()] + new + data[value.end() :])[:max_size]
 
 
-if __name__ == "__main__":
-    target = TARGETS[sys.argv.pop(1)]
-    atheris.Setup(sys.argv, lambda data: target(data), custom_mutator=mutate)
+def run(target, flags, log):
+    """In a fork, because atheris never returns, and instrumenting takes longer than a short run."""
+    if child := os.fork():
+        os.waitpid(child, 0)
+        return
+    with log.open("wb") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    atheris.Setup([sys.argv[0], *flags], lambda data: target(data), custom_mutator=mutate)
     atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    for name, flags in json.loads(sys.argv[2]).items():
+        run(TARGETS[name], flags, Path(sys.argv[1], name, "log"))
