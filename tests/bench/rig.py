@@ -48,11 +48,11 @@ class Link:
             body + b"\n" if self._lines else b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
         )
 
-    async def call(self, method, /, **params):
+    async def call(self, method, /, *, patience=120, **params):
         request_id = next(self._ids)
         self._waiting[request_id] = asyncio.get_running_loop().create_future()
         self.send(id=request_id, method=method, params=params)
-        async with asyncio.timeout(120):
+        async with asyncio.timeout(patience):
             reply = await self._waiting[request_id]
         assert "result" in reply, reply
         return reply["result"]
