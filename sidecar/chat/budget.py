@@ -49,7 +49,7 @@ class Budget:
     @property
     def most_result_chars(self) -> int:
         """However large the context, more than this is mostly weak matches, and slows the answer."""
-        return min(max(self._context * 3 // 2, DEFAULT_MAX_CHARS), _MOST_RESULT_CHARS)
+        return min(max(self._context * 2, DEFAULT_MAX_CHARS), _MOST_RESULT_CHARS)
 
     @property
     def page_part_chars(self) -> int:

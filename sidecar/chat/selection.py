@@ -20,7 +20,7 @@ from sidecar.tools.base import Failure, Findings, Note, PageFindings, SearchFind
 from sidecar.tools.fetch_url import failure as page_failure
 
 # The best passages come first, but the other results' snippets keep some room: they may be all that is right.
-_SHARE_FOR_PASSAGES = 0.75
+_SHARE_FOR_PASSAGES = 0.6
 # Sources are numbered only after they are chosen, so text is measured with a wide number in their place.
 _WIDE_NUMBER = 1000
 
