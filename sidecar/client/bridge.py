@@ -16,7 +16,7 @@ from typing import NoReturn
 
 from sidecar.client import launch
 from sidecar.paths import Paths
-from sidecar.protocol.parent import watch_process
+from sidecar.protocol.parent import watch_process, watch_sender
 
 _CHUNK_BYTES = 2**16
 _SILENCE_SECONDS = 5
@@ -51,9 +51,8 @@ class _Bridge:
             self._carry_output()
         except (OSError, KeyboardInterrupt):
             self._status = 1
-        os._exit(
-            self._status
-        )  # With its output gone, Python's own exit would complain of the unflushed rest.
+        # With its output gone, Python's own exit would complain of the unflushed rest.
+        os._exit(self._status)
 
     def _carry_output(self) -> None:
         path = self._daemon.getpeername()
@@ -94,7 +93,7 @@ class _Bridge:
             with suppress(ValueError, RecursionError):
                 match json.loads(body):
                     case {"method": "initialize", "params": {"processId": pid}}:
-                        watch_process(pid, self._end_with_editor)
+                        watch_sender(pid, self._end_with_editor)
                     case {"method": "shutdown", "id": _}:
                         self._is_shut_down = True
                     case {"method": "exit"}:

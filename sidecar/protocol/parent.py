@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from typing import TypeGuard
 
 _POLL_SECONDS = 1
 
@@ -17,8 +18,21 @@ def watch_process(pid: object, on_end: Callable[[], object]) -> None:
             time.sleep(_POLL_SECONDS)
         on_end()
 
-    if type(pid) is int and 0 < pid < 2**31:
+    if _is_process_id(pid):
         threading.Thread(target=watch, args=(pid,), name="sidecar-parent", daemon=True).start()
+
+
+def watch_sender(pid: object, on_end: Callable[[], object]) -> None:
+    """For the `processId` of `initialize`, whose sender has just shown that it is alive.
+
+    If no process here has that id, the editor is beyond ssh or outside a container, and cannot be watched.
+    """
+    if _is_process_id(pid) and _is_alive(pid):
+        watch_process(pid, on_end)
+
+
+def _is_process_id(pid: object) -> TypeGuard[int]:
+    return type(pid) is int and 0 < pid < 2**31
 
 
 def _is_alive(pid: int) -> bool:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from sidecar.app import open_app
 from sidecar.paths import Paths, has_unix_sockets, make_private_folder
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.parent import watch_process
+from sidecar.protocol.parent import watch_process, watch_sender
 from sidecar.server.connection import Connection
 from sidecar.server.daemon import Daemon, Web
 from sidecar.server.stdio import stdio_channel
@@ -71,7 +71,7 @@ async def _serve_stdio(paths: Paths, options: Options) -> int:
     async with _running(paths, None, options) as daemon, stdio_channel() as channel:
         connection = Connection(daemon, channel)
         leave = partial(asyncio.get_running_loop().call_soon_threadsafe, connection.exit)
-        connection.on_process_id = lambda pid: watch_process(pid, leave)
+        connection.on_process_id = lambda pid: watch_sender(pid, leave)
         watch_process(options.client_pid, leave)
         await asyncio.gather(connection.serve(on_hangup=daemon.stop), daemon.wait_for_stop())
     return connection.exit_status

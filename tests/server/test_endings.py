@@ -44,6 +44,13 @@ async def test_a_server_ends_with_the_editors_process(spawn, command):
     assert [await ended(server) for server in servers] == [1, 1, 1]
 
 
+@either_server
+async def test_an_editor_on_another_machine_is_not_taken_for_dead(searx, spawn, command):
+    server = await spawn(*command, initialize=False)
+    await server.call("initialize", processId=2**31 - 1)
+    assert (await server.call("search/query", query="q"))["results"]
+
+
 @pytest.mark.parametrize("variable", ["SIDECAR_ORG_POLICY", "SSL_CERT_FILE", "SSL_CERT_DIR"])
 def test_a_relative_path_is_resolved_by_each_client(home, monkeypatch, variable):
     def socket(folder, value):
