@@ -92,7 +92,7 @@ class ModelSettings:
         return self.list()
 
     async def test(self, params: SaveModelParams) -> ModelProbeResult:
-        config, started = self._files.load(), time.monotonic()
+        (config, _), started = await self._files.settled(), time.monotonic()
         names, text, tools, failure = None, None, None, None
         try:
             model_id = _id_of(params)

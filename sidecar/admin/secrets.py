@@ -1,5 +1,7 @@
 """Storing and erasing keys, and knowing which origins each is sent to."""
 
+import asyncio
+
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
@@ -16,9 +18,10 @@ class KeySettings:
     def __init__(self, files: ConfigFiles, keys: Keys) -> None:
         self._files = files
         self._keys = keys
+        self._in_order = asyncio.Lock()
 
     async def set(self, name: str, secret: str) -> None:
-        config = self._files.load()
+        config = await self._config()
         secret_name = _secret_name(name, config)
         providers = config.user.providers.values()
         is_login = any(
@@ -27,7 +30,7 @@ class KeySettings:
         await self._keys.put(config, secret_name, check_basic_auth(secret) if is_login else check_key(secret))
 
     async def delete(self, name: str) -> None:
-        config = self._files.load()
+        config = await self._config()
         await self._keys.put(config, _secret_name(name, config), None)
 
     async def status(self) -> KeyStoreStatus:
@@ -44,6 +47,12 @@ class KeySettings:
             edit.update("keys", values={"store": store})
             await edit.commit()
         return await self.status()
+
+    async def _config(self) -> Config:
+        """A half-saved file would name the wrong store. Changes that wait for it keep their order."""
+        async with self._in_order:
+            config, _ = await self._files.settled()
+        return config
 
 
 def origins_using(config: Config, secret_name: str) -> set[str | None]:

@@ -51,8 +51,7 @@ class Turns:
         self, session_id: str, text: str | None, sender: Caller | None = None
     ) -> tuple[Turn, TurnStart]:
         """Store the user's message, and freeze the settings and tools. With no text, retry the last."""
-        config, sessions = self._files.load(), self._sessions
-        turn_id = secrets.token_hex(12)
+        sessions, turn_id = self._sessions, secrets.token_hex(12)
 
         def begin(db: sqlite3.Connection) -> tuple[Turn, TurnStart]:
             record = read_session(db, session_id)
@@ -85,7 +84,9 @@ class Turns:
             )
 
         try:
-            turn, start = await sessions.database.write(begin, about=_whole_session(session_id))
+            with sessions.database.reserve(_whole_session(session_id)) as place:
+                config, _ = await self._files.settled()
+                turn, start = await sessions.database.write(begin, place=place)
         except BaseException:
             self._running.pop(turn_id, None)
             sessions.presence.release(turn_id)

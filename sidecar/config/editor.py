@@ -24,7 +24,9 @@ class Edit:
         import tomlkit
 
         self._path, self._saves = files.user_path, files.saves
-        self._original = read_file(self._path) or b""
+        self._original = files.read(self._path) or b""
+        if self._saves.doubts(self._path):
+            raise self._conflict()
         self.before = Config(
             user=parse_user_file(self._path, self._original), organisations=files.organisations()
         )
@@ -76,10 +78,13 @@ class Edit:
     async def commit(self) -> None:
         self.check()
         if (read_file(self._path) or b"") != self._original:
-            raise SidecarError("conflict", f"{self._path} was edited during this save.", "Save again.")
+            raise self._conflict()
         if (content := self._content()) != self._original:
             await replace_file(self._path, content)
             self._saves.trust(self._path, len(content))
+
+    def _conflict(self) -> SidecarError:
+        return SidecarError("conflict", f"{self._path} was edited during this save.", "Save again.")
 
     def _find(self, table_path: tuple[str, ...]) -> Any:
         table: Any = self._document

@@ -6,6 +6,7 @@ import pytest
 
 from sidecar.config import files, saving
 from tests.support.chats import Chat
+from tests.support.daemon import FILE_KEYS
 
 
 def rules(decision):
@@ -107,3 +108,19 @@ async def test_the_wait_for_a_deleted_file_begins_when_it_is_deleted(daemon, cha
     await daemon.app.watcher.look()
     await asyncio.sleep(saving.SETTLING_SECONDS)
     assert (await chat.call())["results"]
+
+
+async def test_a_turn_and_a_key_wait_for_the_whole_config_file(home, daemon, chat, monkeypatch):
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 60)
+    home.add('[defaults]\nsearch = "off"', FILE_KEYS)
+    await chat.get()
+    content = home.config.read_text()
+    empty(home.config)
+    turn = chat.wire.send("turn/begin", sessionId="a", text="Hello")
+    keys = [chat.wire.send("key/set", name="spare", key=key) for key in ("older-key", "newer-key")]
+    await chat.wire.call("daemon/status")
+    home.config.write_text(content)
+    assert (await chat.wire.result(turn))["config"]["settings"]["search"] == "off"
+    for key in keys:
+        await chat.wire.result(key)
+    assert "newer-key" in daemon.app.paths.key_file.read_text()
