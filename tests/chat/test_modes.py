@@ -96,6 +96,7 @@ async def test_a_writing_mode_has_no_network_and_no_history(model, searx, client
     await send(client, "My secret is swordfish.")
     model.script(calls("web_search", query="tides"))
     answer = await send(client, "Search for todays tides", mode=mode, search="on")
+    assert model.bodies[1:]
     for body in model.bodies[1:]:
         assert "tools" not in body
         assert "swordfish" not in str(body)

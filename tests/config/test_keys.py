@@ -80,6 +80,7 @@ async def test_a_key_is_erased_with_the_last_provider_that_uses_it(brave, home, 
 async def test_removing_a_provider_erases_a_key_left_in_the_file_store(brave, home, client):
     await client.call("key/set", name="brave", key=KEY)
     await client.call("key/configure", store="keyring")
+    assert files_holding(home, KEY)
     await client.call("provider/remove", name="brave")
     assert files_holding(home, KEY) == []
 

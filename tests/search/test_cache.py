@@ -18,11 +18,13 @@ async def test_a_repeat_is_served_from_the_cache(searx, client):
 @pytest.mark.parametrize("change", [{"query": "Q"}, {"count": 2}, {"filters": {"language": "de"}}], ids=str)
 async def test_a_changed_request_gets_no_old_answer(searx, client, change):
     await is_cached(client)
+    assert await is_cached(client)
     assert not await is_cached(client, **change)
 
 
 async def test_a_changed_address_gets_no_old_answer(run, searx, home, client):
     await is_cached(client)
+    assert await is_cached(client)
     home.configure(run(FakeSearxng()).toml("home"))
     assert not await is_cached(client)
 
@@ -39,6 +41,7 @@ async def test_no_failure_is_cached(searx, client):
 @pytest.mark.parametrize("seconds", [0, 1e-9])
 async def test_an_answer_older_than_the_setting_is_not_used(searx, home, client, seconds):
     await is_cached(client)
+    assert await is_cached(client)
     home.add(f"[search]\ncache_seconds = {seconds}")
     assert not await is_cached(client)
 
