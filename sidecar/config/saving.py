@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 SETTLING_SECONDS = 1.0
+_SECOND_LOOK_SECONDS = 0.1
 
 
 class SaveDetector:
@@ -22,10 +23,18 @@ class SaveDetector:
         # An empty file is in doubt even on first sight, since a new process may meet a save under way.
         has_shrunk = path in self._trusted_sizes if size is None else size < self._trusted_sizes.get(path, 1)
         if has_shrunk and (size, stamp) != self._doubts.get(path, (None,))[0]:
-            age = 0 if size is None else max(time.time() - changed, 0)
-            self._doubts[path] = (size, stamp), time.monotonic() + SETTLING_SECONDS - age
+            self._doubts[path] = (size, stamp), time.monotonic() + self._wait(path, changed)
         if not has_shrunk or time.monotonic() >= self._doubts[path][1]:
             self.trust(path, size)
+
+    def _wait(self, path: Path, changed: float) -> float:
+        """A file that is being emptied shows its new size before its new time, so its age proves little.
+
+        It counts only on first sight, or every command would wait a second for a file that is kept empty.
+        """
+        if path in self._trusted_sizes:
+            return SETTLING_SECONDS
+        return max(SETTLING_SECONDS - max(time.time() - changed, 0), _SECOND_LOOK_SECONDS)
 
     def trust(self, path: Path, size: int | None) -> None:
         self._doubts.pop(path, None)

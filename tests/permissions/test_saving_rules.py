@@ -124,3 +124,12 @@ async def test_a_turn_and_a_key_wait_for_the_whole_config_file(home, daemon, cha
     for key in keys:
         await chat.wire.result(key)
     assert "newer-key" in daemon.app.paths.key_file.read_text()
+
+
+@pytest.mark.parametrize("was_seen", [True, False])
+def test_a_file_that_is_empty_before_its_time_has_changed_is_not_trusted(tmp_path, was_seen):
+    saves, long_ago = saving.SaveDetector(), 0
+    if was_seen:
+        saves.observe(tmp_path, 100, "whole", long_ago)
+    saves.observe(tmp_path, 0, "being emptied", long_ago)
+    assert saves.doubts(tmp_path)
