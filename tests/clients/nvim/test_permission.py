@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.fake_model import calls
+from tests.support.fake_model import calls, says
+from tests.support.readable import FACT, ReadableSite
 
 SEARCH = calls("web_search", query="tides")
 
@@ -80,3 +81,18 @@ async def test_the_tabs_folder_is_its_workspace(nvim, searx, tmp_path):
     await nvim.run(f"tcd {tmp_path}", "Sidecar search inside")
     await nvim.shows("results", ".sidecar.toml")
     assert searx.queries == ["outside"]
+
+
+async def test_reading_shows_its_question_its_progress_and_each_page(nvim, run, home, searx, model):
+    pages = run(ReadableSite())
+    searx.results = pages.results
+    home.add("[defaults]\nsandbox = false")
+    model.script(SEARCH, says(FACT))
+    pages.hold()
+    await nvim.run("Sidecar read", "Sidecar ask tides?")
+    await nvim.pick("Allow once")
+    assert (await nvim.picker(2))[0].endswith(f"{pages.url}/tides {pages.url}/gone")
+    await nvim.pick("Allow once", 2)
+    await nvim.shows("chat", f"Opening {pages.url}/tides")
+    pages.release()
+    await nvim.shows("chat", f"not read: {pages.url}/gone")

@@ -5,8 +5,10 @@ import threading
 
 from tests.clients.vscode.code_server import RUNS_SIDECAR, write_program
 from tests.clients.vscode.window import expect
+from tests.support.chats import ALLOW_SEARCH
 from tests.support.fake_model import HELLO, calls, says
 from tests.support.http_server import LoopbackServer
+from tests.support.readable import FACT, ReadableSite
 from tests.support.vendors.base import Page
 
 LINK = "[Click](command:workbench.action.files.newUntitledFile) $(check)"
@@ -48,6 +50,18 @@ def test_a_question_about_the_selection_gets_a_cited_answer(window, searx, model
     expect(window.answer).to_contain_text("via Search (home)")
     asked = 'What happens then?\n\n````python\nasyncio.timeout(5)  # "```" é\n````'
     assert model.bodies[0]["messages"][-1]["content"] == asked
+
+
+def test_the_question_about_reading_lists_the_pages(window, run, home, searx, model):
+    pages = run(ReadableSite())
+    searx.results = pages.results
+    home.add('[defaults]\nsandbox = false\nread = "on"', ALLOW_SEARCH)
+    model.script(calls("web_search", query="high tide"), says(FACT))
+    window.say("When is high tide?")
+    expect(window.question).to_contain_text(f"Read {pages.url}/tides and {pages.url}/gone")
+    window.page.keyboard.press("ArrowDown")
+    window.page.keyboard.press("Enter")
+    expect(window.answer).to_contain_text("1 page read")
 
 
 def test_a_selection_without_a_question_becomes_a_draft(window, model):

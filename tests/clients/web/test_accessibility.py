@@ -55,6 +55,9 @@ def test_set_up_passes_the_audit(audit, visit):
     audit(page)
     page.get_by_label("Address").fill("https://searx.example.org")
     button(page, "Save and continue").click()
+    page.get_by_role("radio", name="Ask first").wait_for()
+    audit(page)
+    button(page, "Continue").click()
     page.get_by_label("Endpoint address").wait_for()
     audit(page)
 

@@ -42,9 +42,10 @@ export function setupScreen(app) {
       readingChoices(app),
       h("div.actions", {}, button("Continue", toModel, { class: "primary" })),
     ]);
+  const form = settings.providerForm ?? settings.editProvider();
   const next = () => {
     // A folder's files are read anyway.
-    if (!app.config.providers.result?.providers.some(({ origin }) => origin)) return toModel();
+    if (form.vendor?.kind === "folder") return toModel();
     settings.isAtReading = true;
     return focus("setup-start");
   };
@@ -53,7 +54,7 @@ export function setupScreen(app) {
     1,
     "Where should searches go?",
     "Sidecar has no engine of its own. Your queries go only to the one you choose, and you can change it at any time.",
-    providerForm(app, settings.providerForm ?? settings.editProvider(), "Save and continue", next, skip),
+    providerForm(app, form, "Save and continue", next, skip),
   );
 }
 
