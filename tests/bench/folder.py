@@ -50,10 +50,10 @@ def home_with(folder):
 
 async def search(link, query):
     """The results, once everything is indexed."""
-    while True:
-        found = await link.call("search/query", query=query)
-        if "indexing" not in found["outcomes"][0]:
-            return found["results"]
+    while "indexing" in (found := await link.call("search/query", query=query))["outcomes"][0]:
+        while "indexing" in await link.call("provider/test"):  # As the command line waits.
+            pass
+    return found["results"]
 
 
 def cpu_seconds(link):
