@@ -10,12 +10,15 @@ from sidecar.protocol.chat import ChatEvent, Message, Receipt
 from sidecar.protocol.tools import OpenedPage
 from sidecar.text import clean_line, clean_text
 
+_THINKING_CHARS = 60
+
 
 class AnswerView:
     """Citations are known only at the end. So the draft is drawn on the terminal alone, and then erased."""
 
     def __init__(self) -> None:
         self._draft = ""
+        self._thinking = ""
         self._live: Live | None = None
 
     def follow(self, event: ChatEvent) -> None:
@@ -24,6 +27,10 @@ class AnswerView:
         if event.type == "delta":
             self._draft += event.text or ""
             self._show(self._last_screenful())
+        elif event.type == "thinking":
+            self._draft = self._draft if event.draft is None else event.draft
+            self._thinking = (self._thinking + (event.thinking or ""))[-_THINKING_CHARS:]
+            self._wait(f"Thinking: {self._thinking}")
         elif event.type == "call":
             self._wait(f"Reading {event.url}" if event.url else f'Searching for "{event.query}"')
         elif event.type == "reading":
@@ -39,9 +46,17 @@ class AnswerView:
             self._live.stop()
             self._live = None
 
+    def abandon(self) -> None:
+        """The turn ended with no answer to replace the draft, so the draft stays."""
+        self.pause()
+        if self._draft:
+            err.print(clean_text(self._draft))
+
     def finish(self, answer: Message) -> None:
         if answer.reason:
-            print_problem(answer.text, answer.fix)
+            if answer.partial:
+                out.print(clean_text(answer.partial))
+            print_problem(answer.text.removeprefix(answer.partial or "").strip(), answer.fix)
         else:
             text = Text(clean_text(answer.text))
             if answer.receipt and answer.receipt.unsupported:
@@ -77,9 +92,11 @@ def _print_receipt(receipt: Receipt, *, with_snippets: bool) -> None:
         if with_snippets and source.snippet:
             out.print(f"    {clean_line(source.snippet, 400)}")
     if receipt.searched:
-        queries = ", ".join(f'"{call.query}"' for call in receipt.calls if call.query and call.outcomes)
+        queries = ", ".join(
+            f'"{call.query}"' for call in receipt.calls if call.query and call.outcomes and not call.earlier
+        )
         out.print(clean_line(f"via Search ({', '.join(receipt.via)}) for {queries}"), style="dim")
-    _print_pages([page for call in receipt.calls for page in call.pages or ()])
+    _print_pages([page for call in receipt.calls if not call.earlier for page in call.pages or ()])
     for sentence in receipt.unsupported:
         err.print(Text.assemble(("not in the sources: ", "bold yellow"), clean_line(sentence)))
     for warning in receipt.warnings:

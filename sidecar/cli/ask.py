@@ -6,15 +6,19 @@ import shlex
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from sidecar.cli.answer import AnswerView
 from sidecar.cli.frame import FAILED, Json, command, open_client, print_json
+from sidecar.cli.sessions import latest_chat
 from sidecar.cli.terminal import choose, err, is_interactive
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.chat import SendParams
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import ModelParams
 from sidecar.protocol.permissions import Choice, Question
-from sidecar.protocol.sessions import GetSessionParams, Mode, Settings, UpdateSessionParams
+from sidecar.protocol.sessions import GetSessionParams, Mode, SessionParams, Settings, UpdateSessionParams
 from sidecar.text import clean_line
 
 _CHOICES: dict[Choice, str] = {
@@ -28,11 +32,22 @@ _CHOICES: dict[Choice, str] = {
 
 @command
 async def ask(
-    question: Annotated[list[str], typer.Argument(metavar="QUESTION", show_default=False)],
+    question: Annotated[list[str] | None, typer.Argument(metavar="QUESTION", show_default=False)] = None,
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="Go on with this chat, or start one by this name.")
     ] = None,
+    latest: Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest chat.")] = False,
+    retry: Annotated[
+        bool,
+        typer.Option("--retry", help="Run the last message again: that of --session, or of the latest chat."),
+    ] = False,
     mode: Annotated[Mode | None, typer.Option(help="Left out: the chat's own mode, or else search.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="ID", help="The saved model that this chat uses.")
+    ] = None,
+    engine: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The one saved provider that this chat searches.")
+    ] = None,
     read: Annotated[
         bool | None,
         typer.Option("--read/--no-read", help="Whether this chat opens the top results.", show_default=False),
@@ -40,7 +55,10 @@ async def ask(
     as_json: Json = False,
 ) -> None:
     """Ask the model, and get an answer with its sources."""
-    session_id = secrets.token_hex(4) if session is None else session
+    if retry == bool(question):
+        raise SidecarError("invalid_params", "Give either a question or --retry.")
+    if latest and session is not None:
+        raise SidecarError("invalid_params", "Give either --continue or --session.")
     view = AnswerView()
 
     async def ask_permission(asked: Question) -> Choice:
@@ -48,37 +66,64 @@ async def ask(
         return await _ask_permission(asked)
 
     async with open_client(ask=ask_permission if is_interactive() else None) as client:
-        await _set_mode(client, session_id, mode)
-        if read is not None:
-            change = UpdateSessionParams(session_id=session_id, set=Settings(read="on" if read else "off"))
-            await client.call(methods.SESSION_UPDATE, change)
+        is_new = session is None and not (latest or retry)
+        if session is None:
+            session = secrets.token_hex(4) if is_new else await latest_chat(client)
+        choices = Settings(
+            mode=mode,
+            model=None if model is None else await _saved_model(client, model),
+            provider=None if engine is None else await _saved_provider(client, engine),
+            read=None if read is None else "on" if read else "off",
+        )
+        await _choose(client, session, choices, may_begin=not retry)
         if not as_json:
             client.on(methods.CHAT_EVENT, view.follow)
         try:
-            answer = await client.call(
-                methods.CHAT_SEND, SendParams(session_id=session_id, text=" ".join(question))
+            answer = await (
+                client.call(methods.CHAT_SEND, SendParams(session_id=session, text=" ".join(question)))
+                if question
+                else client.call(methods.CHAT_RETRY, SessionParams(session))
             )
             await asyncio.sleep(0)  # Events that came with the reply are still queued.
-        finally:
-            view.pause()
+        except BaseException:
+            view.abandon()
+            raise
+        view.pause()
     if as_json:
         print_json(answer)
     else:
         view.finish(answer)
+    if not as_json and is_interactive() and (is_new or answer.reason):
+        hint = "To try again: sidecar ask --retry" if answer.reason else "To follow up: sidecar ask -c ..."
+        err.print(f"{hint} (this chat is --session {shlex.quote(session)})", style="dim")
     if answer.reason:
         raise typer.Exit(FAILED)
-    if session is None and not as_json and is_interactive():
-        err.print(f"To follow up: sidecar ask --session {shlex.quote(session_id)} ...", style="dim")
 
 
-async def _set_mode(client: Client, session_id: str, mode: Mode | None) -> None:
+async def _saved_model(client: Client, model_id: str) -> str:
+    await client.call(methods.MODEL_STATUS, ModelParams(id=model_id))  # It refuses an unknown one.
+    return model_id
+
+
+async def _saved_provider(client: Client, name: str) -> str:
+    saved = [provider.name for provider in (await client.call(methods.PROVIDER_LIST)).providers]
+    if name not in saved:
+        others = f", or use one of: {', '.join(saved)}" if saved else ""
+        raise SidecarError(
+            "not_found",
+            f'There is no saved provider named "{clean_line(name, 200)}".',
+            f"A chat searches only saved ones. Add it with `sidecar providers add`{others}.",
+        )
+    return name
+
+
+async def _choose(client: Client, session_id: str, choices: Settings, *, may_begin: bool) -> None:
     """A chat that has begun keeps its mode, unless another is asked for."""
     stored = await client.call(methods.SESSION_GET, GetSessionParams(session_id=session_id))
-    if mode is None and stored.provisional and stored.settings.mode is None:
-        mode = "search"
-    if mode and mode != stored.settings.mode:
-        change = UpdateSessionParams(session_id=session_id, set=Settings(mode=mode))
-        await client.call(methods.SESSION_UPDATE, change)
+    if may_begin and stored.provisional and not (choices.mode or stored.settings.mode):
+        choices = replace(choices, mode="search")
+    if choices != Settings():
+        await client.call(methods.SESSION_UPDATE, UpdateSessionParams(session_id=session_id, set=choices))
 
 
 async def _ask_permission(asked: Question) -> Choice:

@@ -14,8 +14,9 @@ from sidecar.cli.pull import pick_file
 from sidecar.protocol.errors import SidecarError
 from tests.cli.terminal import CTRL_C, Terminal
 from tests.support.daemon import FILE_KEYS
-from tests.support.fake_model import HELLO, FakeModel, says
+from tests.support.fake_model import DIES, HELLO, FakeModel, says
 from tests.support.http_server import LoopbackServer, Reply, json_reply
+from tests.support.vendors import FakeSearxng
 
 pytestmark = pytest.mark.usefixtures("shared_daemon")
 
@@ -168,4 +169,49 @@ def test_a_further_model_is_added_listed_and_removed(home, model):
     assert home.cli("model", "remove").returncode == 0
     assert home.cli("model").stdout == (
         f"warm: {model.name} at {model.base_url} (4096 tokens, temperature 0.7, answers up to 900, idle)\n"
+    )
+
+
+def test_the_latest_chat_is_retried_and_continued_with_its_model_and_engine(run, home, model, searx):
+    big, spare = run(FakeModel()), run(FakeSearxng())
+    home.add(big.toml().replace("[model]", "[models.big]"), spare.toml("spare"))
+    big.script(says("Half an ans", DIES))
+    failed = home.cli("ask", "Tides?", "--model", "big", "--engine", "spare")
+    assert (failed.returncode, failed.stdout.startswith("Half an ans\n")) == (1, True)
+    assert failed.stderr.startswith("error: The model failed.")
+    assert home.cli("ask", "--retry").stdout.startswith("Snippet 1 [1].")
+    assert home.cli("ask", "--continue", "Who runs Nintendo?").returncode == 0
+    assert spare.queries == ["Tides?", "Tides?", "Who runs Nintendo?"]
+    assert (len(big.bodies[-1]["messages"]), model.requests, searx.requests) == (4, [], [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--model", "bgi"], "one of: default"),
+        (["--engine", "hoem"], "one of: home"),
+        (["-c"], "no chat yet"),
+    ],
+)
+def test_a_wrong_name_asks_nothing(home, model, arguments, words):
+    done = home.cli("ask", "Tides?", *arguments)
+    assert (done.returncode, words in done.stderr, model.requests) == (1, True, [])
+
+
+def test_a_chat_is_stopped_renamed_found_and_exported_from_another_terminal(home, model, terminal):
+    model.script(
+        says("<think>Counting waves", gate := threading.Event(), "</think>So far", threading.Event())
+    )
+    screen = terminal("ask", "Tides?", "--session", "s")
+    screen.expect("Thinking: Counting waves")
+    gate.set()
+    screen.expect("So far")
+    assert home.cli("sessions", "stop", "s").stdout == "Stopped.\n"
+    assert screen.finish() == 1
+    home.cli("sessions", "rename", "s", "Sea", "levels")
+    assert "Sea levels" in home.cli("sessions", "--query", "so FAR").stdout
+    assert home.cli("sessions", "export").stdout.startswith(
+        "# Sea levels\n\n## You\n\nTides?\n\n## Sidecar (fake-model)\n\nSo far\n\n"
+        '> Stopped before the answer was finished.\n\nSearched home for "Tides?".\n\n'
+        "- \\[1\\] [Title 1](https://example.org/1)\n"
     )

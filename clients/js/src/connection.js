@@ -7,7 +7,7 @@ import { callSafely } from "./listeners.js";
 /**
  * @typedef {object} RequestOptions
  * @property {AbortSignal} [signal] Asks the daemon to cancel. Its reply still settles the request.
- * @property {(event: ChatEvent) => void} [onEvent] Gets the `chat/event`s of this `chat/send`.
+ * @property {(event: ChatEvent) => void} [onEvent] Gets the `chat/event`s of this `chat/send` or `chat/retry`.
  */
 
 /**

@@ -57,10 +57,17 @@ async def test_stop_keeps_what_was_written_and_the_next_question_is_answered(nvi
     assert "Half an \nStopped.\n\nYou\nsecond" in shown and "too soon" not in shown
 
 
-async def test_a_model_that_fails_is_reported_with_a_fix(nvim, model):
-    model.script(says("Half an ", DIES))
+async def test_a_model_that_fails_keeps_its_text_and_is_retried(nvim, model):
+    gate = threading.Event()
+    model.script(says("Half an ", DIES), says("<think>Counting waves", gate, "</think>A whole one."))
+    await nvim.run("Sidecar retry")
+    await nvim.notifies("no message to retry")
     await nvim.run("Sidecar ask anything")
-    await nvim.shows("chat", "Fix: ")
+    assert "Half an\nThe model failed." in await nvim.shows("chat", "Fix: ")
+    await nvim.type(":Sidecar<CR>r")
+    await nvim.shows("chat", "Thinking… Counting waves")
+    gate.set()
+    assert (await nvim.shows("chat", "A whole one.")).strip() == "You\nanything\n\nSidecar\nA whole one."
 
 
 async def test_search_mode_with_no_model_lists_the_sources(nvim, searx):

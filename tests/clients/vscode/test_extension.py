@@ -88,6 +88,15 @@ def test_an_answer_goes_on_while_the_panel_is_hidden(window, model):
     expect(window.answer).to_contain_text("First this, then that.")
 
 
+def test_an_answer_is_retried_in_the_panel(window, model):
+    model.script(says("A poor answer."), says("A better one."))
+    window.say("Go on")
+    expect(window.answer).to_contain_text("A poor answer.")
+    window.panel.get_by_role("button", name="Retry").click()
+    expect(window.panel.get_by_role("article", name="Answer")).to_contain_text(["A better one."])
+    expect(window.panel.get_by_text("A poor answer.")).to_have_count(0)
+
+
 def test_the_panel_can_load_nothing(window, run):
     server = run(LoopbackServer())
     blocked = window.composer.evaluate(

@@ -4,8 +4,8 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import ask, button, choose, composer, last_answer, send
-from tests.support.fake_model import DIES, calls, says
+from tests.clients.web.driver import ask, button, choose, composer, last_answer, picker, send
+from tests.support.fake_model import DIES, FakeModel, calls, says
 from tests.support.http_server import LoopbackServer
 from tests.support.vendors import FakeSearxng, Page
 
@@ -200,3 +200,42 @@ def test_a_long_history_is_read_a_page_at_a_time(page, site):
     button(page, "Show earlier messages").click()
     expect(page.get_by_role("article", name="You")).to_have_text([f"Message {n}" for n in range(sent)])
     expect(composer(page)).to_be_in_viewport()
+
+
+def test_a_broken_answer_keeps_its_text_and_is_retried_in_its_place(page, model):
+    gate = threading.Event()
+    model.script(says("**Half** an ans", DIES))
+    model.script(says("<think>Counting waves", gate, "</think>It goes on", finish_reason="length"))
+    answer = ask(page, "Tides?")
+    expect(answer.locator(".prose strong")).to_have_text("Half")
+    expect(answer.get_by_role("note")).to_contain_text(re.compile(r"^\s*The model failed"))
+    button(page, "Retry").click()
+    expect(answer).to_contain_text("Counting waves")
+    gate.set()
+    expect(answer.get_by_role("note")).to_contain_text("cut short")
+    expect(page.get_by_role("article")).to_have_text(["Tides?", re.compile("^It goes on")])
+
+
+def test_a_chat_picks_its_model_and_the_default_is_removed(run, home, model, visit):
+    big = run(FakeModel())
+    home.add(big.toml().replace("[model]", "[models.big]"))
+    page = visit()
+    picker(page, "Model").select_option("big")
+    expect(ask(page, "Hi")).to_contain_text(f"Model: {big.name} at {big.url}")
+    button(page, "Settings").click()
+    button(page, "Remove model").click()
+    expect(button(page, "Choose a model")).to_be_visible()
+    assert "[model]" not in home.config.read_text()
+
+
+def test_an_answer_from_another_tab_is_shown_as_running_and_can_be_stopped(page, context, model):
+    ask(page, "Hi")
+    other = context.new_page()
+    other.goto(page.url)
+    button(other, "Hi").click()
+    expect(last_answer(other)).to_be_visible()
+    model.script(says("So far", threading.Event()))
+    send(page, "Go on")
+    expect(other.get_by_text("Answering in another window")).to_be_visible()
+    button(other, "Stop").click()
+    expect(last_answer(page)).to_contain_text("Stopped before the answer was finished.")

@@ -49,10 +49,35 @@ function M.ask(tab, text)
 end
 
 ---@param tab sidecar.Tab
+function M.retry(tab)
+  tab.chat:open()
+  tab:enqueue(function()
+    end_turn(tab)
+    -- Another client may have gone on with the chat, so its last message is read from the daemon.
+    local problem, page = tab:call("session/history")
+    local messages = page and page.messages or {}
+    if #messages < 2 then
+      return notify.warn(problem or { message = "There is no message to retry." })
+    end
+    local shown = tab.transcript
+    tab.transcript = {}
+    for index = 1, #messages - 2 do
+      vim.list_extend(tab.transcript, render.message(messages[index]))
+    end
+    Turn.new(tab, messages[#messages - 1].text):retry(shown)
+    tab.chat:scroll_to_end()
+  end)
+end
+
+---@param tab sidecar.Tab
 function M.stop(tab)
   tab:enqueue(function()
     if tab.cancel_search then
       tab.cancel_search()
+    end
+    if not tab.turn and tab.session and tab.session.answering then -- Another client asked.
+      local problem = tab:call("chat/stop")
+      return problem and notify.warn(problem)
     end
     end_turn(tab)
   end)

@@ -42,6 +42,7 @@ local SUBCOMMANDS = {
   toggle = { run = settings.toggle, values = settings.SEARCH },
   read = { run = settings.read, values = settings.SEARCH },
   mode = { run = settings.mode, values = settings.MODES },
+  retry = { run = chat.retry, values = {} },
   stop = { run = chat.stop, values = {} },
   chat = { run = chat.open, values = {} },
   new = { run = chat.new, values = {} },

@@ -36,6 +36,7 @@ local WINDOW_OPTIONS = {
 local KEYS = {
   a = "Sidecar ask",
   s = "Sidecar search",
+  r = "Sidecar retry",
   ["<C-c>"] = "Sidecar stop",
   q = "quit",
   ["g?"] = "help sidecar-keys",

@@ -108,7 +108,8 @@ local function add_receipt(lines, receipt, is_answered)
   end_paragraph(lines)
   for _, call in ipairs(receipt.calls) do
     local failure = call.reason and (" (%s)"):format((call.reason:gsub("_", " "))) or ""
-    add(lines, ("%s: %s%s"):format(call.tool, call.query or call.url or "", failure), "SidecarNote")
+    local tool = call.earlier and call.tool .. ", before the retry" or call.tool
+    add(lines, ("%s: %s%s"):format(tool, call.query or call.url or "", failure), "SidecarNote")
     add_outcomes(lines, call.outcomes)
     for _, page in ipairs(call.pages or {}) do
       if page.status == "read" then
@@ -142,7 +143,11 @@ function M.message(message)
   if message.status == "interrupted" then
     lines = M.unfinished(message.text, { reason = "cancelled", message = "Stopped." })
   elseif message.reason then
-    add(add_problem(lines, { message = message.text, fix = message.fix }, "SidecarError"), "")
+    if message.partial then
+      add_answer(lines, message.partial)
+    end
+    local cause = vim.trim(message.text:sub(#(message.partial or "") + 1))
+    add(add_problem(lines, { message = cause, fix = message.fix }, "SidecarError"), "")
   else
     add_answer(lines, message.text, receipt)
     add(lines, "")
@@ -211,7 +216,8 @@ function M.failed_search(query, problem)
 end
 
 function M.welcome()
-  local keys = "a      ask\ns      search\n<CR>   open a source\n<C-c>  stop\nq      close\ng?     help"
+  local keys = "a      ask\ns      search\nr      retry\n"
+    .. "<CR>   open a source\n<C-c>  stop\nq      close\ng?     help"
   return add(add(heading("A new chat"), ""), keys, "SidecarNote")
 end
 

@@ -4,6 +4,7 @@ local permission = require("sidecar.permission")
 local render = require("sidecar.render")
 
 local REDRAW_MS = 30
+local THINKING_CHARS = 60
 
 ---@class sidecar.Turn
 ---@field question? table The permission question that is open.
@@ -26,6 +27,17 @@ function Turn:send()
   end)
 end
 
+---@param transcript sidecar.Line[] What to show again, if the daemon keeps the last answer.
+function Turn:retry(transcript)
+  local params = { sessionId = self.tab.session_id }
+  self.cancel = self.tab.connection:request("chat/retry", params, function(problem, answer)
+    if not (answer or self.is_accepted) then
+      self.tab.transcript = transcript
+    end
+    self:finish(problem, answer)
+  end)
+end
+
 ---@param on_stopped fun()
 function Turn:stop(on_stopped)
   self.on_finished = on_stopped
@@ -33,8 +45,13 @@ function Turn:stop(on_stopped)
 end
 
 function Turn:follow(event)
+  self.is_accepted = true
   if event.type == "delta" then
     self.draft, self.activity = self.draft .. event.text, nil
+  elseif event.type == "thinking" then
+    local thought = ((self.thought or "") .. event.thinking):gsub("%s+", " ")
+    self.thought = vim.fn.strcharpart(thought, math.max(vim.fn.strchars(thought) - THINKING_CHARS, 0))
+    self.draft, self.activity = event.draft or self.draft, "Thinking… " .. self.thought
   elseif event.type == "call" then
     self.activity = event.url and ("Reading %s…"):format(event.url)
       or ('Searching for "%s"…'):format(event.query or "")

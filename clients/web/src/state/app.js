@@ -133,10 +133,24 @@ export class App {
    * @param {Pane} pane
    * @param {string} text
    */
-  async send(pane, text) {
+  send(pane, text) {
+    return this.#follow(pane, pane.conversation.send(text));
+  }
+
+  /** @param {Pane} pane */
+  retry(pane) {
+    focus(pane.composerId); // The button is about to go.
+    return this.#follow(pane, pane.conversation.retry());
+  }
+
+  /**
+   * @param {Pane} pane
+   * @param {Promise<Message | undefined>} answering
+   */
+  async #follow(pane, answering) {
     pane.scroll.following = true;
     this.announcement = "";
-    const reply = await pane.conversation.send(text);
+    const reply = await answering;
     this.announcement = reply ? spoken(reply) : "";
     void this.list.refresh();
   }

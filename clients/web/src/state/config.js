@@ -14,6 +14,8 @@ export class Config {
   providers = new Task();
   /** @type {Task<P.ModelStatus>} */
   model = new Task();
+  /** @type {Task<P.ModelList>} */
+  models = new Task();
   /** @type {Task<P.PermissionList>} */
   permissions = new Task();
 
@@ -48,6 +50,7 @@ export class Config {
       this.info.run(() => this.#client.request("config/get", {})),
       this.providers.run(() => this.#client.request("provider/list", {})),
       this.model.run(() => this.#client.request("model/status", {})),
+      this.models.run(() => this.#client.request("model/list", {})),
       this.permissions.run(() => this.#client.request("permission/list", {})),
     ]);
   }

@@ -2,12 +2,14 @@ import { SidecarError } from "../../../js/src/index.js";
 import { redraw, redrawNextFrame } from "../dom.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
+/** @import { RequestOptions } from "../../../js/src/connection.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
 
 /**
  * @typedef {object} Turn A message on its way to an answer.
  * @property {string} asked
  * @property {string} answer
+ * @property {string} thinking The end of what the model is thinking now.
  * @property {boolean} accepted
  * @property {P.Source[]} sources
  * @property {P.ChatEvent} [call] The tool call under way.
@@ -15,6 +17,8 @@ import { redraw, redrawNextFrame } from "../dom.js";
  */
 
 /** @typedef {{ id: number, question: P.Question, answer(choice?: P.Choice): void }} OpenQuestion */
+
+const THINKING_CHARS = 160;
 
 let lastLocalId = 0;
 
@@ -80,21 +84,60 @@ export class Conversation {
    *
    * @param {string} text
    */
-  async send(text) {
+  send(text) {
+    const { sessionId } = this;
+    return this.#run(
+      text,
+      (options) => this.#client.request("chat/send", { sessionId, text }, options),
+      () => (this.draft = [text, this.draft].filter(Boolean).join("\n\n")),
+    );
+  }
+
+  get canRetry() {
+    return !this.turn && this.messages.at(-1)?.role === "assistant";
+  }
+
+  /** Runs the last message again. Its answer comes back if the daemon does not accept that. */
+  retry() {
+    const { sessionId, messages } = this;
+    this.messages = messages.slice(0, -2);
+    return this.#run(
+      messages.at(-2)?.text ?? "",
+      (options) => this.#client.request("chat/retry", { sessionId }, options),
+      () => (this.messages = messages),
+    );
+  }
+
+  /** Stops the turn, even if another client began it. */
+  async stop() {
+    if (this.turn) return this.turn.stop.abort();
+    await this.#client.request("chat/stop", { sessionId: this.sessionId }).catch((error) => {
+      this.sendError = SidecarError.from(error);
+      redraw();
+    });
+  }
+
+  /**
+   * @param {string} text
+   * @param {(options: RequestOptions) => Promise<P.Message>} request
+   * @param {() => void} undo Called if the turn never began.
+   */
+  async #run(text, request, undo) {
+    const stop = new AbortController();
     /** @type {Turn} */
-    const turn = { asked: text, answer: "", accepted: false, sources: [], stop: new AbortController() };
+    const turn = { asked: text, answer: "", thinking: "", accepted: false, sources: [], stop };
     this.turn = turn;
     this.sendError = undefined;
-    const options = { signal: turn.stop.signal, onEvent: advance.bind(null, turn) };
+    this.#loads++; // A history that is on its way may hold the answer that is being replaced.
     /** @type {P.Message | undefined} */
     let reply;
     try {
-      reply = await this.#client.request("chat/send", { sessionId: this.sessionId, text }, options);
+      reply = await request({ signal: stop.signal, onEvent: advance.bind(null, turn) });
     } catch (caught) {
       const error = SidecarError.from(caught);
       const wasCut = error.reason === "cancelled" || error.reason === "disconnected";
       if (turn.accepted) reply = localMessage("assistant", turn.answer, wasCut ? "interrupted" : "failed");
-      else this.draft = [text, this.draft].filter(Boolean).join("\n\n");
+      else undo();
       if (!(turn.accepted && wasCut) && error.reason !== "cancelled") this.sendError = error;
     }
     this.turn = undefined;
@@ -167,6 +210,8 @@ function advance(turn, event) {
   turn.accepted = true;
   turn.call = event.type === "call" || event.type === "reading" ? event : undefined;
   if (event.type === "sources") turn.sources = event.sources ?? [];
+  turn.thinking = event.type === "thinking" ? (turn.thinking + event.thinking).slice(-THINKING_CHARS) : "";
+  turn.answer = event.draft ?? turn.answer;
   if (event.type === "delta") turn.answer += event.text ?? "";
   redrawNextFrame();
 }

@@ -31,10 +31,10 @@ const MODES = {
  */
 export function composer(app, pane) {
   const { conversation, scope } = pane;
-  const { turn } = conversation;
+  const isAnswering = Boolean(conversation.turn ?? scope.session?.answering);
   const mode = scope.session?.effective.mode ?? "chat";
   const isOffline = app.client.state !== "open";
-  const cannotSend = isOffline || Boolean(turn) || !conversation.draft.trim();
+  const cannotSend = isOffline || Boolean(conversation.turn) || !conversation.draft.trim();
 
   const send = () => {
     if (cannotSend) return;
@@ -45,7 +45,7 @@ export function composer(app, pane) {
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
     if (event.isComposing) return;
-    if (event.key === "Escape") turn?.stop.abort();
+    if (event.key === "Escape") conversation.turn?.stop.abort();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     send();
@@ -72,8 +72,8 @@ export function composer(app, pane) {
         onkeydown,
       }),
       controls(app, pane),
-      turn
-        ? iconButton("stop", "Stop", () => turn.stop.abort(), { class: "primary" })
+      isAnswering
+        ? iconButton("stop", "Stop", () => conversation.stop(), { class: "primary" })
         : iconButton("up", "Send", send, { class: "primary", off: cannotSend }),
     ),
   );
@@ -102,7 +102,7 @@ function settingsTrouble(app, { scope: { error }, lastChoiceFailed }) {
 function advice(app, pane, mode) {
   const list = pane.tools.result;
   if (list?.warnings?.length) return notice("warning", list.warnings[0]);
-  if (app.config.hasNoModel && mode !== "search") {
+  if (app.config.hasNoModel && !pane.scope.session?.effective.model && mode !== "search") {
     return notice(
       "info",
       { message: "No model is set. Search mode works without one, and gives you the sources." },
@@ -167,8 +167,11 @@ function modeBanner(app, mode) {
 function controls(app, pane) {
   const { session, pending } = pane.scope;
   const { profiles = [], agents = [], pinned = [] } = app.config.info.result ?? {};
+  const saved = app.config.models.result?.models.map(({ id = "" }) => id) ?? [];
+  // A model that was removed is still this chat's, until another is chosen.
+  const models = [...new Set([...saved, session?.settings.model ?? ""])].filter(Boolean);
 
-  /** @type {(label: string, name: "search" | "read" | "profile" | "agent", unset: string, options: string[][]) => ReturnType<typeof h>} */
+  /** @type {(label: string, name: "search" | "read" | "profile" | "agent" | "model", unset: string, options: string[][]) => ReturnType<typeof h>} */
   const picker = (label, name, unset, options) => {
     const effective = session?.effective[name];
     const chosen = pinned.includes(name) ? effective : session?.settings[name];
@@ -220,6 +223,13 @@ function controls(app, pane) {
       "Automatic",
       agents.map((name) => [name, name]),
     ),
+    models.some((id) => id !== "default") &&
+      picker(
+        "Model",
+        "model",
+        "Default",
+        models.map((id) => [id, id]),
+      ),
   );
 }
 

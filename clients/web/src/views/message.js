@@ -49,15 +49,17 @@ export function turnView(app, turn, { questions, hostQuestions }) {
         "article.message.answer",
         { "aria-label": "Answer", "aria-busy": true },
         turn.answer && prose(app, turn.answer, turn.sources, []),
-        (!turn.answer || turn.call) &&
+        (!turn.answer || turn.call || turn.thinking) &&
           !questions.length &&
           progress(hostQuestions ? "Waiting for your permission" : activity(turn)),
+        turn.thinking && h("p.aside", { "aria-hidden": true, dir: "auto" }, turn.thinking),
       ),
   ];
 }
 
 /** @param {Turn} turn */
-function activity({ call, sources }) {
+function activity({ call, sources, thinking }) {
+  if (thinking) return "Thinking";
   if (call?.urls) return `Opening ${call.urls.join(", ")}`;
   if (call?.url) return `Reading ${call.url}`;
   if (call?.tool === "web_search") return `Searching for “${call.query}”`;
@@ -88,7 +90,9 @@ function answer(app, message) {
     "article.message.answer",
     { key: id, "aria-label": "Answer" },
     receipt?.warnings.filter(isFalseClaim).map((warning) => silent(notice("warning", warning))),
+    message.partial && prose(app, message.partial, [], []),
     ending(app, message) ?? prose(app, text, receipt?.sources ?? [], unsupported),
+    receipt?.warnings.filter(({ code }) => code === "cut_short").map((cut) => silent(notice("warning", cut))),
     status === "interrupted" && h("p.aside", {}, "Stopped before the answer was finished."),
     unsupported.length > 0 &&
       h(
@@ -126,7 +130,8 @@ function withSources(text, { sources, cited }) {
  * @param {App} app
  * @param {Message} message
  */
-function ending(app, { status, text, reason, fix }) {
+function ending(app, { status, text: whole, partial = "", reason, fix }) {
+  const text = whole.slice(partial.length).trim();
   if (status === "sources") return h("p", {}, text);
   const tone =
     status === "failed"

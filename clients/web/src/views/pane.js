@@ -2,7 +2,7 @@ import { focus, h } from "../dom.js";
 import { composer } from "./composer.js";
 import { icon } from "./icons.js";
 import { messageView, turnView } from "./message.js";
-import { notice } from "./notices.js";
+import { notice, progress } from "./notices.js";
 import { questionCard } from "./question.js";
 import { button, iconButton, titleBar } from "./widgets.js";
 
@@ -113,6 +113,16 @@ function log(app, pane) {
         button("Show earlier messages", () => conversation.loadEarlier(), { class: "earlier" }),
       isEmpty && welcome(app),
       messages.map((message) => messageView(app, message)),
+      conversation.canRetry &&
+        h(
+          "div.actions",
+          { key: "retry" },
+          button("Retry", () => app.retry(pane), {
+            title: "Answer the last message again",
+            off: app.client.state !== "open",
+          }),
+        ),
+      !turn && pane.scope.session?.answering && progress("Answering in another window"),
       turn && turnView(app, turn, conversation),
       questions.map((open) => questionCard(pane, open)),
     ),

@@ -21,7 +21,7 @@ const TOOLS = { web_search: "Search", fetch_url: "Page", tool_search: "Tool look
  * @param {Receipt} receipt
  * @param {TurnConfig | undefined} config
  */
-export function receiptView({ searched, via, calls, sources, cited, warnings }, config) {
+export function receiptView({ searched, via, calls, sources, cited, warnings, model }, config) {
   const pages = calls.flatMap((call) => call.pages ?? []);
   const read = pages.filter(({ status }) => status === "read").length;
   return h(
@@ -47,6 +47,7 @@ export function receiptView({ searched, via, calls, sources, cited, warnings }, 
         "p.hint",
         {},
         sources.length > 0 && `${count(sources.length, "source")}, ${cited.length} cited. `,
+        model && `Model: ${[model.name ?? model.id, model.origin].filter(Boolean).join(" at ")}. `,
         config &&
           `Mode: ${config.settings.mode ?? "chat"}. Tools offered: ${[...config.tools, ...config.deferred].join(", ") || "none"}.`,
       ),
@@ -55,7 +56,7 @@ export function receiptView({ searched, via, calls, sources, cited, warnings }, 
 }
 
 /** @param {Call} call */
-function callView({ tool, query, url, reason, outcomes, pages }) {
+function callView({ earlier, tool, query, url, reason, outcomes, pages }) {
   return h(
     "div.call",
     {},
@@ -66,6 +67,7 @@ function callView({ tool, query, url, reason, outcomes, pages }) {
       " ",
       query ? h("q", { dir: "auto" }, query) : url,
       " ",
+      earlier && badge("Before the retry"),
       reason && badge(reason.replaceAll("_", " "), "error"),
     ),
     outcomesView(outcomes ?? []),

@@ -86,6 +86,11 @@ function modelSection(app) {
   if (!model || model.state === "none")
     return h("div.actions", {}, button("Choose a model", edit, { id: "model-change" }));
   const probe = settings.task("model");
+  const removal = settings.task("model removal");
+  const remove = async () => {
+    await removal.restart(() => app.config.save("model/remove", {}));
+    focus("model-change");
+  };
   const state = MODEL_STATES[model.state];
   return h(
     "div.card",
@@ -109,7 +114,9 @@ function modelSection(app) {
         off: probe.busy,
       }),
       button("Change model", edit, { id: "model-change" }),
+      button("Remove model", remove, { class: "quiet", off: removal.busy }),
     ),
+    notice("error", removal.error),
     outcomeRegion(probeOutcome(probe, "Enter a valid key under “Change model”.")),
   );
 }
