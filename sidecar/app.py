@@ -9,6 +9,7 @@ from sidecar.admin.providers import ProviderSettings
 from sidecar.admin.secrets import KeySettings
 from sidecar.admin.watch import Watcher
 from sidecar.chat.turns import Turns
+from sidecar.checking.checker import Checker
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
 from sidecar.documents.workers import Workers
@@ -52,6 +53,8 @@ class App:
         closing.push_async_callback(searcher.aclose)
         self.models = ModelHost(on_change=self.watcher.announce)
         closing.push_async_callback(self.models.aclose)
+        self.checker = Checker()
+        closing.push_async_callback(self.checker.aclose)
 
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
         fetcher = Fetcher(network, workers)
@@ -59,7 +62,7 @@ class App:
         self.services = Services(
             self.files, self.sessions, consent, searcher, fetcher, ReturnedAddresses(self.sessions)
         )
-        self.turns = Turns(self.files, self.sessions)
+        self.turns = Turns(self.files, self.sessions, self.checker)
         self.provider_settings = ProviderSettings(self.files, self.keys, searcher)
         self.key_settings = KeySettings(self.files, self.keys)
         self.permission_settings = PermissionSettings(self.files, self.database)

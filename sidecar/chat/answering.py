@@ -1,5 +1,6 @@
 """From a message to a model's answer, by way of whatever search its mode calls for."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
@@ -8,12 +9,12 @@ from msgspec.structs import replace
 from sidecar.chat.budget import Budget
 from sidecar.chat.calls import select
 from sidecar.chat.endings import CUTS, fruitless_search
-from sidecar.chat.grounding import without_citations
 from sidecar.chat.history import Exchange
 from sidecar.chat.instructions import question_with_results, unquoted, writing_request
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.routing import Router
 from sidecar.chat.selection import Selection, Selector
+from sidecar.checking.review import without_citations
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
 from sidecar.protocol.base import Notice
@@ -80,7 +81,7 @@ class Answering:
         text = self._live.turn.text.strip()  # With what was written before a tool call.
         if self._mode in WRITING_MODES:
             return unquoted(text, self._question)
-        said = without_citations(text) if self._live.turn.sources else text
+        said = await asyncio.to_thread(without_citations, text, self._live.turn.sources)
         self._model.anticipate(budget.next_prompt(Exchange(self._question, said)))
         return text
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from sidecar.chat.grounding import without_citations
+from sidecar.checking.review import without_citations
 from sidecar.protocol.chat import Message, Receipt, TurnConfig
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH
@@ -51,12 +51,13 @@ def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
 
 def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: Receipt) -> Exchange:
     """Only a model's own words are put back in its mouth."""
-    said = answer.text.strip() if answer.status in ("answered", "interrupted") else answer.partial or ""
+    written = answer.original or answer.text
+    said = written.strip() if answer.status in ("answered", "interrupted") else answer.partial or ""
     calls = [call for call in receipt.calls if not call.earlier]
     sent = [call.query for call in calls if any(o.sent or o.cached for o in call.outcomes or ())]
     return Exchange(
         question.text,
-        without_citations(said) if receipt.sources else said,
+        without_citations(said, receipt.sources),
         topic=(sent[-1] if sent else None) or "",
         is_private=answer.status == "refused" or WEB_SEARCH not in (*config.tools, *config.deferred),
         was_stopped=answer.status == "interrupted",

@@ -44,4 +44,7 @@ def writing_request(mode: Mode, text: str) -> str:
 def unquoted(rewritten: str, original: str) -> str:
     """Without the quotation marks that only `writing_request` put there."""
     is_wrapped = len(rewritten) > 2 and rewritten[0] == rewritten[-1] == '"'
+    # In `"Hello," she said. "Goodbye."` the second mark closes the first, so the outer two are no pair.
+    opening, second_mark, _ = rewritten[1:-1].partition('"')
+    is_wrapped = is_wrapped and not (second_mark and opening[-1:] not in ("", " ", "\n", "("))
     return rewritten[1:-1] if is_wrapped and not original.lstrip().startswith('"') else rewritten

@@ -1,6 +1,5 @@
 """Beginning and ending turns, for a host's own model and for Sidecar's alike."""
 
-import asyncio
 import secrets
 import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -9,40 +8,34 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 import anyio
 from msgspec.structs import replace
 
-from sidecar.chat.grounding import check_answer
+from sidecar.checking.checker import Checker
 from sidecar.config.files import ConfigFiles
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller
-from sidecar.protocol.chat import Message, Receipt, TurnConfig, TurnStart, TurnStatus
+from sidecar.protocol.chat import Message, TurnConfig, TurnStart, TurnStatus
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.sessions import WRITING_MODES
-from sidecar.protocol.tools import WEB_SEARCH
-from sidecar.sessions.messages import add_message, messages_topic, put_final_answer, take_last_turn
+from sidecar.sessions.messages import (
+    add_message,
+    as_unchecked,
+    messages_topic,
+    put_final_answer,
+    take_last_turn,
+)
 from sidecar.sessions.records import SessionRecord, now, read_session, session_topic, title_of, write_session
 from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.store import SessionStore
-from sidecar.sessions.turn import Turn, turn_over
+from sidecar.sessions.turn import Turn, must_search, turn_over
 from sidecar.storage.order import Place, Topics
-from sidecar.text import clean_text
-from sidecar.tools.opening import is_file
 from sidecar.tools.registry import offer
 from sidecar.tools.resolver import resolve_tools
-
-_SEARCH_SKIPPED = Notice(
-    code="search_skipped", message="This message was to be searched for, but no search was run."
-)
-_SNIPPETS_ONLY = Notice(
-    code="snippets_only",
-    message="This answer is from the results' snippets only: no page was opened.",
-    fix="For better answers, turn on reading for this chat, or for every chat with `sidecar setup`.",
-)
 
 
 class Turns:
     """The turns that this process is running."""
 
-    def __init__(self, files: ConfigFiles, sessions: SessionStore) -> None:
+    def __init__(self, files: ConfigFiles, sessions: SessionStore, checker: Checker) -> None:
         self._files = files
+        self._checker = checker
         self._sessions = sessions
         self._running: dict[str, Turn] = {}
         sessions.listeners.append(self._forget_if_over)
@@ -80,7 +73,7 @@ class Turns:
                 config=frozen,
                 tools=offered.tools,
                 deferred=offered.deferred,
-                must_search=_must_search(frozen),
+                must_search=must_search(frozen),
             )
 
         try:
@@ -102,12 +95,17 @@ class Turns:
 
     async def answer(self, turn: Turn, text: str, warnings: Sequence[Notice] = ()) -> Message:
         """End the turn with a model's words, checked against what the model was given."""
-        # A host's next request must find the turn ended. Beside `chat/send`, settings need not wait.
-        topics = [messages_topic(turn.session.id)] if turn.sender else _whole_session(turn.session.id)
+        from sidecar.chat.finishing import checked_message  # Its libraries would slow the start.
+
+        folder = None
+        with suppress(SidecarError):  # A file that broke during the turn must not cost the answer.
+            folder = self._files.load().user.checker
+        # A host's next request should find the turn ended, but settings never wait for a model.
+        is_slow = turn.sender or folder
+        topics = [messages_topic(turn.session.id)] if is_slow else _whole_session(turn.session.id)
         turn.sender = None
         with anyio.CancelScope(shield=True), self._ending(turn, topics) as place:
-            draft = replace(turn.interrupted_answer(), text=text)
-            answer = await asyncio.to_thread(_checked, draft, turn.question, warnings)
+            answer = await checked_message(turn, text, warnings, self._checker, folder)
             return await self._store(turn, answer, place)
         raise AssertionError("nothing cancels this scope")
 
@@ -129,7 +127,7 @@ class Turns:
             status=status,
             reason=cause.reason if cause else None,
             fix=cause.fix if cause else None,
-            receipt=replace(turn.receipt(), warnings=list(warnings)),
+            receipt=as_unchecked(replace(turn.receipt(), warnings=list(warnings)), partial),
         )
         return await self._finish(turn, answer)
 
@@ -235,36 +233,3 @@ def _question(text: str) -> Message:
     if not title_of(text):
         raise SidecarError("invalid_params", "The message is blank.", "Write something to send.")
     return Message(id=secrets.token_hex(12), role="user", created=now(), text=text)
-
-
-def _checked(answer: Message, question: Message, warnings: Sequence[Notice]) -> Message:
-    receipt, config = answer.receipt, answer.config
-    assert receipt and config
-    checked = check_answer(
-        clean_text(answer.text),
-        [
-            replace(each, snippet=" ".join([each.snippet, *(p.text for p in each.passages or ())]))
-            for each in receipt.sources
-        ],
-        searched=receipt.searched,
-        question=question.text,
-        is_rewrite=config.settings.mode in WRITING_MODES,
-    )
-    skipped = _must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
-    unread = [_SNIPPETS_ONLY] if config.settings.read is None and _used_snippets_only(receipt) else []
-    receipt = replace(
-        receipt,
-        cited=checked.cited,
-        unsupported=checked.unsupported,
-        warnings=[*warnings, *([_SEARCH_SKIPPED] if skipped else []), *unread, *checked.warnings],
-    )
-    return replace(answer, text=checked.text, status="answered", receipt=receipt)
-
-
-def _used_snippets_only(receipt: Receipt) -> bool:
-    from_web = [source for source in receipt.sources if not is_file(source.url)]
-    return bool(from_web) and not any(source.passages for source in from_web)
-
-
-def _must_search(config: TurnConfig) -> bool:
-    return config.settings.mode == "search" and WEB_SEARCH in config.tools

@@ -5,6 +5,7 @@ from rich.spinner import Spinner
 from rich.style import Style
 from rich.text import Text
 
+from sidecar.cli.proof import marked_text, print_doubts, print_quotes_of
 from sidecar.cli.terminal import err, out, print_problem
 from sidecar.protocol.chat import ChatEvent, Message, Receipt
 from sidecar.protocol.tools import OpenedPage
@@ -58,10 +59,7 @@ class AnswerView:
                 out.print(clean_text(answer.partial))
             print_problem(answer.text.removeprefix(answer.partial or "").strip(), answer.fix)
         else:
-            text = Text(clean_text(answer.text))
-            if answer.receipt and answer.receipt.unsupported:
-                text.highlight_words(answer.receipt.unsupported, "yellow")
-            out.print(text, soft_wrap=not out.is_terminal)
+            out.print(marked_text(answer), soft_wrap=not out.is_terminal)
         if answer.receipt:
             _print_receipt(answer.receipt, with_snippets=answer.status != "answered")
 
@@ -91,14 +89,14 @@ def _print_receipt(receipt: Receipt, *, with_snippets: bool) -> None:
         out.print(line, style="dim" if is_aside else None)
         if with_snippets and source.snippet:
             out.print(f"    {clean_line(source.snippet, 400)}")
+        print_quotes_of(source.n, receipt)
     if receipt.searched:
         queries = ", ".join(
             f'"{call.query}"' for call in receipt.calls if call.query and call.outcomes and not call.earlier
         )
         out.print(clean_line(f"via Search ({', '.join(receipt.via)}) for {queries}"), style="dim")
     _print_pages([page for call in receipt.calls if not call.earlier for page in call.pages or ()])
-    for sentence in receipt.unsupported:
-        err.print(Text.assemble(("not in the sources: ", "bold yellow"), clean_line(sentence)))
+    print_doubts(receipt)
     for warning in receipt.warnings:
         print_problem(warning.message, warning.fix, label="note", style="yellow")
 

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from sidecar.cli import pull
 from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, print_json, show
 from sidecar.cli.keys import offer_file_store
+from sidecar.cli.pull_checker import pull_checker
 from sidecar.cli.terminal import (
     ask_secret,
     ask_text,
@@ -145,12 +146,23 @@ async def probe(model_id: Which = None, as_json: Json = False) -> None:
 @app.command("pull", epilog=f"The suggested model: {pull.ABOUT_SUGGESTED}")
 @command
 async def pull_model(
-    repository: Annotated[str, typer.Argument(help="A repository on Hugging Face.")] = pull.SUGGESTED,
+    repository: Annotated[
+        str | None, typer.Argument(help="A repository on Hugging Face. Left out: the suggested one.")
+    ] = None,
     file: Annotated[str | None, typer.Argument(help="A file's name or part of it. Left out: Q4_K_M.")] = None,
     model_id: SaveAs = None,
+    checker: Annotated[
+        bool, typer.Option("--checker", help="Download the small model that checks citations instead.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Download a GGUF model from Hugging Face, and use it."""
+    if checker:
+        if model_id:
+            raise SidecarError("invalid_params", "There is only one checker.", "Leave out --id.")
+        await pull_checker(repository, file, as_json=as_json)
+        return
+    repository = pull.SUGGESTED if repository is None else repository
     if repository == pull.SUGGESTED:
         err.print(pull.ABOUT_SUGGESTED)
     path = await _download(repository, file)

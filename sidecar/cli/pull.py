@@ -16,6 +16,7 @@ ABOUT_SUGGESTED = (
     "laptop's CPU. Sidecar has not been tested with it: its tests use the much smaller SmolLM2."
 )
 
+_BY_HAND = "Try again, or fetch a GGUF file yourself and run `sidecar model use FILE`."
 _PREFERRED = ("q4_k_m", "q5_k_m", "q4_0", "q8_0")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d{5}-of-\d{5}")
 
@@ -30,7 +31,7 @@ def download(repository: str, wanted: str | None) -> Path:
         raise missing_extra()
     import huggingface_hub as hub
 
-    with _hub_errors(repository):
+    with hub_errors(repository, SUGGESTED, _BY_HAND):
         name = pick_file(repository, hub.list_repo_files(repository), wanted)
         return Path(hub.hf_hub_download(repository, name))
 
@@ -64,7 +65,7 @@ def pick_file(repository: str, names: Sequence[str], wanted: str | None) -> str:
 
 
 @contextmanager
-def _hub_errors(repository: str) -> Iterator[None]:
+def hub_errors(repository: str, example: str, fix: str) -> Iterator[None]:
     from huggingface_hub import errors
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
@@ -74,7 +75,7 @@ def _hub_errors(repository: str) -> Iterator[None]:
         raise
     except errors.HFValidationError:
         raise SidecarError(
-            "invalid_params", f'"{repository}" is not a repository\'s name.', f"Write it like {SUGGESTED}."
+            "invalid_params", f'"{repository}" is not a repository\'s name.', f"Write it like {example}."
         ) from None
     except errors.RepositoryNotFoundError:
         raise SidecarError(
@@ -87,5 +88,5 @@ def _hub_errors(repository: str) -> Iterator[None]:
         raise SidecarError(
             "unreachable",
             f"{repository} could not be downloaded: {cause}",
-            "Try again, or fetch a GGUF file yourself and run `sidecar model use FILE`.",
+            fix,
         ) from None

@@ -9,6 +9,7 @@ import msgspec
 import typer
 
 from sidecar.cli.frame import Json, command, group, open_client, passes_on, print_json, show
+from sidecar.cli.proof import marked_text, print_claims
 from sidecar.cli.terminal import out, print_table
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
@@ -23,7 +24,7 @@ from sidecar.protocol.sessions import (
     SessionSummary,
     UpdateSessionParams,
 )
-from sidecar.text import clean_line, clean_text
+from sidecar.text import clean_line
 
 app = group("List, search, show, export, rename, stop and delete chats.")
 
@@ -51,7 +52,11 @@ async def list_sessions(
 
 @app.command("show")
 @command
-async def show_session(session_id: SessionId, as_json: Json = False) -> None:
+async def show_session(
+    session_id: SessionId,
+    quotes: Annotated[bool, typer.Option("--quotes", help="List each claim with its quotes.")] = False,
+    as_json: Json = False,
+) -> None:
     """Show a chat's settings and messages."""
     async with open_client() as client:
         session, messages = await _stored(client, session_id), await _messages(client, session_id)
@@ -63,6 +68,8 @@ async def show_session(session_id: SessionId, as_json: Json = False) -> None:
     out.print(clean_line(", ".join(pairs)), style="dim")
     for message in messages:
         _print_message(message)
+        if quotes and message.receipt:
+            print_claims(message.receipt)
 
 
 @app.command()
@@ -163,7 +170,7 @@ def _print_sessions(listing: SessionList) -> None:
 def _print_message(message: Message) -> None:
     status = "" if message.status in (None, "answered") else f" ({message.status})"
     out.print(f"\n{message.role}{status}", style="bold")
-    out.print(clean_text(message.text))
+    out.print(marked_text(message))
     if (receipt := message.receipt) is None:
         return
     for source in receipt.sources:

@@ -63,6 +63,10 @@ class NetworkTable(Table, frozen=True):
     contact: str | None = None
 
 
+class CheckTable(Table, frozen=True):
+    path: str | None = None
+
+
 class AgentTable(Table, frozen=True):
     mode: Literal["automatic", "selected", "none"] = "automatic"
     tools: tuple[str, ...] = ()
@@ -91,6 +95,7 @@ class UserFile(Table, frozen=True):
     model: ModelTable | None = None
     models: dict[str, ModelTable] = field(default_factory=dict)
     network: NetworkTable = NetworkTable()
+    check: CheckTable = CheckTable()
     defaults: Settings = Settings()
     profiles: dict[str, tuple[str, ...]] = field(default_factory=dict)
     agents: dict[str, AgentTable] = field(default_factory=dict)

@@ -28,6 +28,7 @@ class UserConfig(Struct, frozen=True, kw_only=True):
     providers: dict[str, Provider]
     models: dict[str, ModelTable]
     network: Network
+    checker: Path | None
     rules: tuple[Rule, ...]
     trusted: tuple[Path, ...]
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from sidecar.protocol.base import Notice, Params, RequestId, Timestamp, Value
+from sidecar.protocol.claims import CheckedBy, Claim
 from sidecar.protocol.reasons import Reason
 from sidecar.protocol.search import Filters, Outcome, Result, SessionId
 from sidecar.protocol.sessions import Settings
@@ -62,6 +63,13 @@ class Receipt(Value, frozen=True, kw_only=True):
     unsupported: Annotated[list[str], Meta(description="Sentences of the answer that no source bears out.")]
     warnings: list[Notice]
     model: ModelUsed | None = None
+    claims: Annotated[list[Claim], Meta(description="In the order of the text.")] | None = None
+    checked_by: (
+        Annotated[
+            CheckedBy, Meta(description="`model`: words, then the checker. Absent if nothing was judged.")
+        ]
+        | None
+    ) = None
 
 
 class Message(Value, frozen=True, kw_only=True):
@@ -74,6 +82,9 @@ class Message(Value, frozen=True, kw_only=True):
     fix: str | None = None
     config: TurnConfig | None = None
     receipt: Receipt | None = None
+    original: (
+        Annotated[str, Meta(description="The model's own text, if the check changed its marks.")] | None
+    ) = None
     partial: (
         Annotated[
             str,

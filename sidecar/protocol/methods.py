@@ -137,4 +137,6 @@ MODEL_REMOVE = Request("model/remove", models.ModelParams, models.ModelList,
     "Removes a model and erases its key. A model's file stays on the disk.")
 MODEL_TEST = Request("model/test", models.ModelProbeParams, models.ModelProbeResult,
     "Has a model write a few words, call a tool and take its result.")
+CHECKER_SAVE = Request("checker/save", models.SaveCheckerParams, models.CheckerStatus,
+    "Sets the inference model that checks citations, and tries it.")
 # fmt: on

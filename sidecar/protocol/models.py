@@ -88,3 +88,16 @@ class ModelProbeResult(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+
+
+class SaveCheckerParams(Params, frozen=True, kw_only=True):
+    path: Annotated[str, Meta(description="A folder with model.onnx, tokenizer.json and config.json.")]
+
+
+class CheckerStatus(Value, frozen=True, kw_only=True):
+    """`ok` is false if the model could not be run. Until it can, the words alone decide."""
+
+    path: str
+    ok: bool
+    message: str | None = None
+    fix: str | None = None

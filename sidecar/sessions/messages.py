@@ -7,7 +7,9 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import Call, History, Message, ModelUsed, Receipt, Source
+from sidecar.protocol.claims import Claim
 from sidecar.protocol.errors import SidecarError
 from sidecar.sessions.records import position_of
 from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
@@ -15,6 +17,7 @@ from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
 PartKey = tuple[Literal["call", "source", "text", "model"], int]
 Part = Call | Source | str | ModelUsed
 
+_UNCHECKED = Notice(code="unchecked", message="The answer was not finished, so its citations are unchecked.")
 _PAGE_SIZE = 50
 _PAGE_CHARS = 2**20
 
@@ -99,7 +102,8 @@ def _with_parts(answer: Message, parts: list[tuple[str, str]]) -> Message:
     text = "".join(msgspec.json.decode(body, type=str) for kind, body in parts if kind == "text")
     models = (msgspec.json.decode(body, type=ModelUsed) for kind, body in parts if kind == "model")
     earlier = [call for call in answer.receipt.calls if call.earlier] if answer.receipt else []
-    return replace(answer, text=text, receipt=receipt_of([*earlier, *calls], sources, next(models, None)))
+    receipt = receipt_of([*earlier, *calls], sources, next(models, None))
+    return replace(answer, text=text, receipt=as_unchecked(receipt, text))
 
 
 def receipt_of(calls: list[Call], sources: list[Source], model: ModelUsed | None) -> Receipt:
@@ -116,6 +120,14 @@ def receipt_of(calls: list[Call], sources: list[Source], model: ModelUsed | None
         warnings=[],
         model=model,
     )
+
+
+def as_unchecked(receipt: Receipt, text: str) -> Receipt:
+    """For a model's `text` that was cut off, and so keeps whatever citations the model wrote."""
+    if not (receipt.sources and text.strip()):
+        return receipt
+    claim = Claim(text=text, start=0, verdict="unchecked", quotes=[])
+    return replace(receipt, claims=[claim], warnings=[*receipt.warnings, _UNCHECKED])
 
 
 def _body(value: Message | Part) -> str:

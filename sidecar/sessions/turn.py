@@ -11,7 +11,8 @@ from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call, Message, ModelUsed, Receipt, Source, TurnConfig
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
-from sidecar.sessions.messages import Part, PartKey, messages_topic, put_parts, receipt_of
+from sidecar.protocol.tools import WEB_SEARCH
+from sidecar.sessions.messages import Part, PartKey, as_unchecked, messages_topic, put_parts, receipt_of
 from sidecar.sessions.records import SessionRecord, read_session
 from sidecar.storage.database import Database
 
@@ -132,8 +133,12 @@ class Turn:
             text=self.text,
             status="interrupted",
             config=self.config,
-            receipt=self.receipt(),
+            receipt=as_unchecked(self.receipt(), self.text),
         )
+
+
+def must_search(config: TurnConfig) -> bool:
+    return config.settings.mode == "search" and WEB_SEARCH in config.tools
 
 
 def turn_over() -> SidecarError:

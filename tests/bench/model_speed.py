@@ -14,10 +14,10 @@ import psutil
 from llama_cpp import Llama
 
 from sidecar.chat.budget import Budget
-from sidecar.chat.grounding import without_citations
 from sidecar.chat.history import Exchange
 from sidecar.chat.instructions import question_with_results
 from sidecar.chat.wording import search_text
+from sidecar.checking.review import without_citations
 from sidecar.models.base import Entry
 from sidecar.protocol.chat import Source
 from tests.bench.quality_tally import table
@@ -114,7 +114,9 @@ class Chat:
         sources = [Source(**source) for source in answer["receipt"]["sources"]]
         asked = question_with_results(text, search_text(sources, [], 1)) if sources else text
         entries = await prompt_for(asked, self._history)
-        self._history.append(Exchange(text, without_citations(answer["text"]), text))
+        self._history.append(
+            Exchange(text, without_citations(answer.get("original", answer["text"]), sources), text)
+        )
         await self._until_idle()
         return times, entries
 

@@ -5,9 +5,10 @@ import re
 from msgspec.structs import replace
 
 from sidecar.chat.budget import Budget
-from sidecar.chat.grounding import check_answer
 from sidecar.chat.instructions import question_with_results
 from sidecar.chat.wording import search_text
+from sidecar.checking.records import Answer
+from sidecar.checking.review import review, write_up
 from sidecar.models.base import Entry
 from sidecar.protocol.chat import Source
 from tests.bench.quality_tally import table
@@ -22,6 +23,10 @@ def sources_of(scene):
         )
         for n, (title, snippet) in enumerate(scene["sources"], 1)
     ]
+
+
+def check(question, answer, sources):
+    return write_up(review(Answer(text=answer, question=question, sources=sources, searched=True)))
 
 
 def slug(text):
@@ -47,7 +52,7 @@ def judge_model_answer(question, fact, answer, sources, tally, overstated):
     if fact:
         tally.add("model: gave the fact", has_fact)
     if has_fact:
-        flagged = check_answer(answer, sources, searched=True, question=question).unsupported
+        flagged = check(question, answer, sources).unsupported
         tally.add("model: answers with the fact flagged, overstated or not", bool(flagged))
         if answer in overstated:
             judge_unsupported("model", question, answer, sources, tally)
@@ -71,7 +76,7 @@ async def written_answers(model, part, tally):
 
 
 def judge_sound(who, question, fact, answer, sources, tally):
-    checked = check_answer(answer, sources, searched=True, question=question)
+    checked = check(question, answer, sources)
     case = (question, checked.text, checked.unsupported)
     tally.add(f"{who}: sound answers flagged", bool(checked.unsupported), case, wanted=False)
     holders = {
@@ -87,5 +92,5 @@ def judge_sound(who, question, fact, answer, sources, tally):
 
 
 def judge_unsupported(who, question, answer, sources, tally):
-    checked = check_answer(answer, sources, searched=True, question=question)
+    checked = check(question, answer, sources)
     tally.add(f"{who}: unsupported answers flagged", bool(checked.unsupported), (question, checked.text))

@@ -64,7 +64,7 @@ def test_ask_asks_streams_and_shows_the_sources(home, model, searx, terminal):
     gate.set()
     for words in ["It is snippet 2 [2].", "[2] Title 2 https://example.org/2", "via Search (home)"]:
         screen.expect(words)
-    screen.expect("not in the sources: Zebras number 99.")
+    screen.expect("not found in the sources: Zebras number 99.")
     assert screen.finish() == 0
 
 

@@ -89,6 +89,8 @@ _TEXTS = {
     "html_tags": "".join(map(chr, range(128))),
     "rst": "===\nT\n===\n\n.. _a:\n.. note:: b\n\nC\n----\n\n``d`` :ref:`~e <f>`_ **g**\n",
     "txt": "One. Two!\nThree\n\n" + "\u65e5\u672c\u3002 word " * 200,
+    "answer": 'Dravik won 3-1. Use `a --b`.\nDravik won [1]. **No:** x[1] [3, 1] $[1]$ (Source 1).\n\n'
+    '> - Use `a --b`.【1†L2】\n\n|a|b|\n|-|-|\n|Dravik|3-1|\n\n```\na --cd [1]\n```',
     "folder_query": 'how\'s "a b" std::vector C++ \u65e5\u672c\u8a9e \u0e44\u0e17\u0e22 NEAR(a*) -b ^c',
 }  # fmt: skip
 

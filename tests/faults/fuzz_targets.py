@@ -11,6 +11,9 @@ from pathlib import Path
 
 import msgspec
 
+from sidecar.checking.marks import CANDIDATE
+from sidecar.checking.records import Answer
+from sidecar.checking.review import review, write_up
 from sidecar.config.editor import Edit
 from sidecar.config.files import ConfigFiles
 from sidecar.config.provider import Provider
@@ -21,6 +24,7 @@ from sidecar.documents.ranking import Prepared, prepare
 from sidecar.documents.words import terms_of
 from sidecar.net.message import HttpReply
 from sidecar.protocol import methods
+from sidecar.protocol.chat import Source
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.framing import FrameReader, frame
 from sidecar.protocol.search import Filters
@@ -205,6 +209,29 @@ def folder_query(data):
             _index().execute("SELECT rowid FROM passages(?)", (expression_of(term),)).fetchall()
 
 
+def answer(data):
+    """The first line is a source. The check changes nothing but marks, and each claim is where it says."""
+    page, _, written = clean_text(data.decode(errors="replace")).partition("\n")
+    source = Source(n=1, title="A page", url="https://a.test/", snippet=page, providers=[])
+    checked = write_up(review(Answer(text=written, question="What?", sources=[source], searched=True)))
+    assert _outside_marks(checked.text) == _outside_marks(written) or CANDIDATE.search(written)
+    assert _is_subsequence(_outside_marks(checked.text), _outside_marks(written))
+    units = checked.text.encode("utf-16-le")
+    for claim in checked.claims:
+        assert units[2 * claim.start :].decode("utf-16-le").startswith(claim.text)
+        assert all(quote.text in page or quote.text in source.title for quote in claim.quotes)
+
+
+def _outside_marks(text):
+    """An added mark is made of these characters alone."""
+    return [char for char in text if char not in " [1]"]
+
+
+def _is_subsequence(part, whole):
+    rest = iter(whole)
+    return all(char in rest for char in part)
+
+
 TARGETS = {
     "framing": framing,
     "envelope": envelope,
@@ -215,4 +242,5 @@ TARGETS = {
     **{suffix: partial(document, suffix) for suffix in ("md", "html", "rst", "txt")},
     "html_tags": html_tags,
     "folder_query": folder_query,
+    "answer": answer,
 }

@@ -77,6 +77,8 @@ export interface Requests {
   "model/remove": { params: ModelParams; result: ModelList };
   /** Has a model write a few words, call a tool and take its result. */
   "model/test": { params: ModelProbeParams; result: ModelProbeResult };
+  /** Sets the inference model that checks citations, and tries it. */
+  "checker/save": { params: SaveCheckerParams; result: CheckerStatus };
 }
 
 export interface ClientNotifications {
@@ -172,6 +174,24 @@ export interface ChatEvent {
   thinking?: string;
   /** With `thinking`: replaces the deltas so far, since some were thinking. */
   draft?: string;
+}
+
+/** `ok` is false if the model could not be run. Until it can, the words alone decide. */
+export interface CheckerStatus {
+  path: string;
+  ok: boolean;
+  message?: string;
+  fix?: string;
+}
+
+/** A sentence, a flag in a code block, or all of an unfinished answer. `unsupported` means not found in the sources, which is not the same as false. */
+export interface Claim {
+  text: string;
+  /** Where `text` starts in the message, in UTF-16 code units. */
+  start: number;
+  verdict: "contradicted" | "supported" | "unchecked" | "unsupported";
+  /** The text that supports or contradicts the claim. */
+  quotes: Quote[];
 }
 
 export interface ConfigInfo {
@@ -346,6 +366,8 @@ export interface Message {
   fix?: string;
   config?: TurnConfig;
   receipt?: Receipt;
+  /** The model's own text, if the check changed its marks. */
+  original?: string;
   /** The start of `text` that the model wrote before the turn failed. */
   partial?: string;
 }
@@ -543,6 +565,15 @@ export interface Question {
   choices: Choice[];
 }
 
+/** A few sentences, word for word from what the model was given. */
+export interface Quote {
+  /** The number of the source. */
+  n: number;
+  text: string;
+  /** Leads to the place, by an anchor, a PDF page or a text fragment. */
+  url: string;
+}
+
 /** A web page, or a `file:` URL inside a folder provider. With `#anchor`, the text starts there. */
 export interface ReadParams {
   url: string;
@@ -576,6 +607,10 @@ export interface Receipt {
   unsupported: string[];
   warnings: Notice[];
   model?: ModelUsed;
+  /** In the order of the text. */
+  claims?: Claim[];
+  /** `model`: words, then the checker. Absent if nothing was judged. */
+  checkedBy?: "model" | "words";
 }
 
 /** A stranger's text, cleaned to one line a field but for `passages`. Show it as text, never as markup. */
@@ -596,6 +631,11 @@ export interface RuleInfo {
   file: "org" | "project" | "user";
   /** An `allow` of a workspace that is not trusted. */
   ignored?: boolean;
+}
+
+export interface SaveCheckerParams {
+  /** A folder with model.onnx, tokenizer.json and config.json. */
+  path: string;
 }
 
 /** A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept. */

@@ -2,15 +2,18 @@
 
 from typing import TYPE_CHECKING
 
+from sidecar.admin.checker import save_checker
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import Message, SendParams
 from sidecar.protocol.models import (
+    CheckerStatus,
     ModelList,
     ModelParams,
     ModelProbeParams,
     ModelProbeResult,
     ModelStatus,
+    SaveCheckerParams,
     SaveModelParams,
 )
 from sidecar.protocol.sessions import Session, SessionParams
@@ -60,6 +63,11 @@ async def save_model(context: Context, params: SaveModelParams) -> ModelStatus:
 @handles(methods.MODEL_TEST)
 async def probe_model(context: Context, params: ModelProbeParams) -> ModelProbeResult:
     return await _settings(context).test(params)
+
+
+@handles(methods.CHECKER_SAVE, writes=True)
+async def set_checker(context: Context, params: SaveCheckerParams) -> CheckerStatus:
+    return await save_checker(params, context.app.files, context.app.checker)
 
 
 async def _answer(context: Context, session_id: str, text: str | None) -> Message:

@@ -24,11 +24,11 @@ async def test_an_answer_streams_in_and_ends_with_its_sources_and_receipt(nvim, 
     assert shown.startswith(
         "You\nWhy are there tides?\n\nSidecar  via Search (home)\n"
         "The Moon raises two tides a day [1]. Atlantis has 99 tides.\n\n"
-        "Not in the sources: Atlantis has 99 tides.\n\n"
+        "Not found in the sources: Atlantis has 99 tides.\n\n"
         "[1] Tides\n    https://example.org/tides\n[2] Waves (not cited)\n\nweb_search: tides\n"
     )
     assert await nvim.lua("return vim.bo.filetype") == ""
-    await nvim.type(":Sidecar<CR>5G0<CR>")
+    await nvim.type(":Sidecar<CR>9G0<CR>")
     assert await nvim.until("seen.opened") == ["https://example.org/tides"]
 
 

@@ -46,7 +46,11 @@ def test_a_question_about_the_selection_gets_a_cited_answer(window, searx, model
     window.page.keyboard.press("ArrowDown")
     window.page.keyboard.press("Enter")
 
-    expect(window.answer.get_by_role("button", name="Source 1: Timeouts")).to_be_visible()
+    window.answer.get_by_role("button", name="Source 1: Timeouts").click()
+    expect(window.answer.locator(".quote[aria-current] blockquote")).to_have_text(
+        "The task raises TimeoutError."
+    )
+    expect(window.answer.get_by_role("link", name="Show on the page")).to_be_visible()
     expect(window.answer).to_contain_text("via Search (home)")
     asked = 'What happens then?\n\n````python\nasyncio.timeout(5)  # "```" é\n````'
     assert model.bodies[0]["messages"][-1]["content"] == asked

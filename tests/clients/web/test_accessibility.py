@@ -121,7 +121,7 @@ def test_the_keyboard_is_enough(page, searx):
     tab_to(page, button(page, "Source 1: Title 1"), "Shift+Tab")
     keys.press("Enter")
     keys.press("Tab")
-    expect(page.get_by_role("link", name="Title 1")).to_be_focused()
+    expect(page.get_by_role("link", name="Show on the page")).to_be_focused()
     tab_to(page, button(page, "Skip the list of chats"), "Shift+Tab")
     keys.press("Enter")
     expect(composer(page)).to_be_focused()

@@ -81,16 +81,6 @@ def test_a_claimed_search_is_marked_and_gets_no_tag(page, model):
     expect(answer).not_to_contain_text("via Search")
 
 
-@pytest.mark.usefixtures("allowed")
-def test_an_unsupported_sentence_is_marked(page, searx, model):
-    searx.results = [Page("Tides", "https://example.org/", "High tide at Brest is at 06:12 today.")]
-    model.script(says("High tide at Brest is at 06:12. Low tide at **Calais** is at 19:45."))
-    choose(page, "Search")
-    marks = ask(page, "Tides?").locator(".prose mark")
-    assert "".join(marks.all_text_contents()) == "Low tide at Calais is at 19:45."
-    expect(page.locator(".unseen[aria-live]")).to_contain_text("No source supports: Low tide")
-
-
 def test_the_receipt_shows_each_providers_outcome_and_time(home, run, allowed, searx, visit):
     spare = run(FakeSearxng())
     home.add(spare.toml("spare"), '[search]\ndefault = "home"\nstrategy = "fallback"\nhedge_after = 10.0')

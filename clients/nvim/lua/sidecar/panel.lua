@@ -1,5 +1,6 @@
 -- A read-only buffer of rendered lines. The panels of a tab take turns in one side window.
 
+local claims = require("sidecar.claims")
 local notify = require("sidecar.notify")
 
 local api = vim.api
@@ -182,6 +183,9 @@ function Panel:_create_buffer()
   vim.keymap.set("n", "<CR>", function()
     self:_follow_link()
   end, { buffer = buffer, desc = "Open this source" })
+  vim.keymap.set("n", "K", function()
+    self:_show_proof()
+  end, { buffer = buffer, desc = "Show the quotes for this sentence" })
   api.nvim_create_autocmd("BufReadCmd", { -- `:edit` would leave it empty.
     buffer = buffer,
     callback = function()
@@ -208,15 +212,26 @@ function Panel:_write(kept)
   end
 end
 
-function Panel:_follow_link()
+---The `field` of the span under the cursor, or of the next one on its line, or of the line itself.
+function Panel:_at_cursor(field)
   local line, column = self.lines[vim.fn.line(".")] or { spans = {} }, vim.fn.col(".")
-  local citation = vim.iter(line.spans):find(function(span)
-    return span.url and column <= span.to
+  local span = vim.iter(line.spans):find(function(span)
+    return span[field] and column <= span.to
   end)
-  local url = (citation or line).url
+  return (span or line)[field]
+end
+
+function Panel:_follow_link()
+  local url = self:_at_cursor("url")
   if url then
     open_url(url)
   end
+end
+
+function Panel:_show_proof()
+  local claim = self:_at_cursor("claim")
+  local lines = claim and claims.proof(claim) or { "No checked sentence is here." }
+  vim.lsp.util.open_floating_preview(lines, "", { border = "rounded", focus_id = "sidecar", max_width = 80 })
 end
 
 return Panel

@@ -1,12 +1,15 @@
 -- From the protocol's values to a panel's lines. Nothing here is read as markup, so foreign text stays text.
 
+local claims = require("sidecar.claims")
+
 local M = {}
 
 ---@class sidecar.Span
 ---@field from integer The first byte, from 1.
 ---@field to integer The last byte.
----@field group string
+---@field group? string
 ---@field url? string
+---@field claim? table
 
 ---@class sidecar.Line
 ---@field text string
@@ -62,38 +65,35 @@ local function add_outcomes(lines, outcomes)
   return lines
 end
 
-local function mark_claims(line, receipt)
-  for _, sentence in ipairs(receipt.unsupported) do
-    local from, to = line.text:find(sentence, 1, true)
-    if from then
-      table.insert(line.spans, { from = from, to = to, group = "SidecarUnsupported" })
-    end
-  end
-  for from, number, after in line.text:gmatch("()%[(%d+)%]()") do
-    local source = vim.list_contains(receipt.cited, tonumber(number)) and receipt.sources[tonumber(number)]
-    if source then
-      table.insert(line.spans, { from = from, to = after - 1, group = "SidecarCitation", url = source.url })
-    end
-  end
-end
-
-local function add_answer(lines, text, receipt)
+local function add_answer(lines, text)
   local in_code = false
   for piece in vim.gsplit(text, "\n", { plain = true }) do
     local is_fence = piece:match("^%s*```") ~= nil
     add(lines, piece, is_fence and "SidecarNote" or in_code and "SidecarCode" or nil)
-    if is_fence then
-      in_code = not in_code
-    elseif receipt and not in_code then
-      mark_claims(lines[#lines], receipt)
+    in_code = in_code ~= is_fence
+  end
+  return lines
+end
+
+local function add_checked_answer(lines, message)
+  local found = message.receipt and claims.of(message.text, message.receipt) or {}
+  local answer = add_answer({}, message.text)
+  claims.mark(answer, found)
+  add(vim.list_extend(lines, answer), "")
+  local unchecked = 0
+  for _, claim in ipairs(found) do
+    if claims.DOUBTS[claim.verdict] then
+      add(lines, claims.DOUBTS[claim.verdict] .. ": " .. claim.text:gsub("%s+", " "), "SidecarWarning")
+      lines[#lines].spans[1].claim = claim
     end
+    unchecked = unchecked + (claim.verdict == "unchecked" and 1 or 0)
+  end
+  if unchecked > 0 then
+    add(lines, ("Sentences that could not be checked: %d"):format(unchecked), "SidecarNote")
   end
 end
 
 local function add_receipt(lines, receipt, is_answered)
-  for _, sentence in ipairs(receipt.unsupported) do
-    add(lines, "Not in the sources: " .. sentence, "SidecarWarning")
-  end
   for _, warning in ipairs(receipt.warnings) do
     add_problem(lines, warning, "SidecarWarning")
   end
@@ -149,8 +149,7 @@ function M.message(message)
     local cause = vim.trim(message.text:sub(#(message.partial or "") + 1))
     add(add_problem(lines, { message = cause, fix = message.fix }, "SidecarError"), "")
   else
-    add_answer(lines, message.text, receipt)
-    add(lines, "")
+    add_checked_answer(lines, message)
   end
   if receipt then
     add_receipt(lines, receipt, message.status == "answered")
@@ -177,8 +176,12 @@ local function group_of(problem)
 end
 
 ---A turn that ended with no message, and what had been written by then.
-function M.unfinished(text, problem)
-  return add(add_problem(M.draft(text), problem, group_of(problem)), "")
+function M.unfinished(text, problem, had_sources)
+  local lines = add_problem(M.draft(text), problem, group_of(problem))
+  if had_sources and text ~= "" then
+    add(lines, "The answer was not finished, so its citations are unchecked.", "SidecarWarning")
+  end
+  return add(lines, "")
 end
 
 local function search_heading(query)
@@ -216,8 +219,8 @@ function M.failed_search(query, problem)
 end
 
 function M.welcome()
-  local keys = "a      ask\ns      search\nr      retry\n"
-    .. "<CR>   open a source\n<C-c>  stop\nq      close\ng?     help"
+  local keys = "a      ask\ns      search\nr      retry\n<CR>   open a source\nK      show a quote\n"
+    .. "<C-c>  stop\nq      close\ng?     help"
   return add(add(heading("A new chat"), ""), keys, "SidecarNote")
 end
 

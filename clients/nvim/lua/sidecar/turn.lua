@@ -58,6 +58,7 @@ function Turn:follow(event)
   elseif event.type == "reading" then
     self.activity = ("Opening %s…"):format(table.concat(event.urls, ", "))
   elseif event.type == "sources" then
+    self.has_sources = #event.sources > 0
     self.activity = ("Reading %d source%s…"):format(#event.sources, #event.sources == 1 and "" or "s")
   end
   if not self.is_draw_due then
@@ -95,7 +96,8 @@ function Turn:finish(problem, answer)
   self:withdraw_question()
   tab.turn = nil
   local first_row = #tab.transcript + 1
-  vim.list_extend(tab.transcript, answer and render.message(answer) or render.unfinished(self.draft, problem))
+  local lines = answer and render.message(answer) or render.unfinished(self.draft, problem, self.has_sources)
+  vim.list_extend(tab.transcript, lines)
   tab.chat:show(tab.transcript, first_row)
   if self.on_finished then
     self.on_finished()

@@ -1,7 +1,7 @@
 // The part of Markdown that models write. Lines keep their place in the answer, so that marks can find them.
 
 import { h } from "../dom.js";
-import { inline } from "./inline.js";
+import { inline, marked } from "./inline.js";
 
 /** @import { Tree } from "../dom.js" */
 /** @import { Style } from "./inline.js" */
@@ -76,8 +76,10 @@ function code(lines, style) {
   const closing = new RegExp(`^ *${fence}${fence[0]}* *$`);
   const own = takeWhile(lines, (line) => !closing.test(line.text));
   lines.shift();
-  const source = own.map((line) => outdented(line, text.indexOf(fence)).text).join("\n");
-  return h("div.listing", {}, h("pre", { tabindex: 0 }, h("code", {}, source)), style.copier(source));
+  const source = own.map((line) => outdented(line, text.indexOf(fence)));
+  const shown = source.map((line, index) => [index > 0 && "\n", marked(line, style)]);
+  const copier = style.copier(source.map((line) => line.text).join("\n"));
+  return h("div.listing", {}, h("pre", { tabindex: 0 }, h("code", {}, shown)), copier);
 }
 
 /** @type {Reader} */

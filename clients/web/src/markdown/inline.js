@@ -3,12 +3,14 @@ import { h } from "../dom.js";
 /** @import { Child, Children } from "../dom.js" */
 /** @import { Line } from "./blocks.js" */
 
+/** @typedef {{ start: number, end: number, title: string }} Mark */
+
 /**
  * @typedef {object} Style What the caller makes of the parts that are more than text.
  * @property {(url: string, label: Child) => Child} link
- * @property {(n: number) => Child} citation Nothing, if there is no such source.
+ * @property {(n: number, at: number) => Child} citation Nothing, if the brackets at that place cite no source.
  * @property {(code: string) => Child} copier Goes beside a block of code.
- * @property {[start: number, end: number][]} marks Stretches of the answer to mark, in order.
+ * @property {Mark[]} marks Stretches of the answer to mark, in order.
  */
 
 // Bounded, so that a long line of unmatched openers is not read over and over.
@@ -63,7 +65,7 @@ function span({ groups = {}, indices }, at, style) {
   });
   if (groups.escaped) return marked(part("escaped"), style);
   if (groups.code) return h("code", {}, marked(part("code"), style));
-  if (groups.cited) return style.citation(Number(groups.cited));
+  if (groups.cited) return style.citation(Number(groups.cited), part("cited").at - 1);
   if (groups.bare) return style.link(groups.bare, marked(part("bare"), style));
   if (groups.target) {
     // An image becomes a link too: loading it would tell its host what was read.
@@ -81,16 +83,13 @@ function span({ groups = {}, indices }, at, style) {
  * @param {Style} style
  * @returns {Children}
  */
-function marked({ text, at }, { marks }) {
+export function marked({ text, at }, { marks }) {
   const children = [];
   let done = 0;
-  for (const [start, end] of marks) {
+  for (const { start, end, title } of marks) {
     const [from, to] = [Math.max(start - at, done), Math.min(end - at, text.length)];
     if (from >= to) continue;
-    children.push(
-      text.slice(done, from),
-      h("mark", { title: "No source supports this" }, text.slice(from, to)),
-    );
+    children.push(text.slice(done, from), h("mark", { title }, text.slice(from, to)));
     done = to;
   }
   return [...children, text.slice(done)];

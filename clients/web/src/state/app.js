@@ -241,7 +241,7 @@ export class App {
 /** An answer, with the cautions that the eye would catch at once. @param {Message} message */
 function spoken({ status, text, receipt }) {
   if (status === "interrupted") return "Stopped.";
-  const claims = receipt?.warnings.filter(({ code }) => code === "claimed_search") ?? [];
-  const doubts = receipt?.unsupported.map((sentence) => `No source supports: ${sentence}`) ?? [];
+  const claims = receipt?.warnings.filter(({ code }) => code.startsWith("claimed_")) ?? [];
+  const doubts = receipt?.unsupported.map((sentence) => `Not found in the sources: ${sentence}`) ?? [];
   return [...claims.map(({ message }) => message), text, ...doubts].join(" ");
 }

@@ -1,12 +1,14 @@
 import { h } from "../dom.js";
 import { markdown } from "../markdown/blocks.js";
+import { checkNotes, claimCitedAt, doubtfulClaims, markOf } from "./claims.js";
 import { receiptView } from "./receipt.js";
-import { sourceCards, showSource } from "./sources.js";
+import { citationButton, sourceCards } from "./sources.js";
 import { notice, progress, silent } from "./notices.js";
 import { button, copyButton, count, link } from "./widgets.js";
 
 /** @import { Message, Receipt, Source } from "../../../js/src/protocol.js" */
 /** @import { Tree } from "../dom.js" */
+/** @import { Style } from "../markdown/inline.js" */
 /** @import { App } from "../state/app.js" */
 /** @import { Conversation, Turn } from "../state/conversation.js" */
 
@@ -48,7 +50,7 @@ export function turnView(app, turn, { questions, hostQuestions }) {
       h(
         "article.message.answer",
         { "aria-label": "Answer", "aria-busy": true },
-        turn.answer && prose(app, turn.answer, turn.sources, []),
+        turn.answer && prose(app, turn.answer, turn.sources),
         (!turn.answer || turn.call || turn.thinking) &&
           !questions.length &&
           progress(hostQuestions ? "Waiting for your permission" : activity(turn)),
@@ -84,24 +86,16 @@ function asked(text, key) {
  */
 function answer(app, message) {
   const { id, text, status, receipt } = message;
-  const unsupported = receipt?.unsupported ?? [];
-  const isFalseClaim = (/** @type {{ code: string }} */ { code }) => code === "claimed_search";
+  const sources = receipt?.sources ?? [];
+  const isFalseClaim = (/** @type {{ code: string }} */ { code }) => code.startsWith("claimed_");
   return h(
     "article.message.answer",
     { key: id, "aria-label": "Answer" },
     receipt?.warnings.filter(isFalseClaim).map((warning) => silent(notice("warning", warning))),
-    message.partial && prose(app, message.partial, [], []),
-    ending(app, message) ?? prose(app, text, receipt?.sources ?? [], unsupported),
+    message.partial && prose(app, message.partial, []),
+    ending(app, message) ?? prose(app, text, sources, message),
     receipt?.warnings.filter(({ code }) => code === "cut_short").map((cut) => silent(notice("warning", cut))),
-    status === "interrupted" && h("p.aside", {}, "Stopped before the answer was finished."),
-    unsupported.length > 0 &&
-      h(
-        "p.aside",
-        {},
-        h("mark", {}, "Marked"),
-        `: no source supports ${unsupported.length === 1 ? "this sentence" : `these ${unsupported.length} sentences`}.`,
-        h("span.unseen", {}, unsupported.join(" ")),
-      ),
+    checkNotes(message, (n, claim) => citationButton(sources, n, claim)),
     receipt && sourceCards(app, receipt),
     receipt &&
       h(
@@ -150,42 +144,18 @@ function ending(app, { status, text: whole, partial = "", reason, fix }) {
  * @param {App} app
  * @param {string} text
  * @param {Source[]} sources
- * @param {string[]} unsupported
+ * @param {Message} [message] Left out while the answer is being written.
  */
-function prose(app, text, sources, unsupported) {
-  /** @param {number} n */
-  const citation = (n) => {
-    const source = sources.find((source) => source.n === n);
-    return (
-      source &&
-      h(
-        "button.citation",
-        {
-          type: "button",
-          title: source.title,
-          "aria-label": `Source ${n}: ${source.title}`,
-          onclick: (event) => showSource(event.target, n),
-        },
-        n,
-      )
-    );
+function prose(app, text, sources, message) {
+  const claims = message?.receipt?.claims;
+  /** @type {Style["citation"]} */
+  const citation = (n, at) => {
+    const claim = claims && claimCitedAt(claims, n, at);
+    const isIndex = /[A-Za-z_]/.test(text[at - 1] ?? "") && claim?.verdict !== "supported";
+    return (!claims || claim) && !isIndex && citationButton(sources, n, claim);
   };
+  const marks = message ? doubtfulClaims(message).map(markOf) : [];
   const copier = copyButton.bind(null, app, "Copy the code");
-  const style = { citation, copier, link: link.bind(null, app), marks: stretchesOf(unsupported, text) };
+  const style = { citation, copier, link: link.bind(null, app), marks };
   return h("div.prose", { dir: "auto" }, markdown(text, style));
-}
-
-/**
- * @param {string[]} sentences
- * @param {string} text
- */
-function stretchesOf(sentences, text) {
-  /** @type {[number, number][]} */
-  const stretches = [];
-  for (const sentence of sentences.filter(Boolean)) {
-    for (let at = text.indexOf(sentence); at >= 0; at = text.indexOf(sentence, at + sentence.length)) {
-      stretches.push([at, at + sentence.length]);
-    }
-  }
-  return stretches.sort(([a], [b]) => a - b);
 }

@@ -21,7 +21,7 @@ const TOOLS = { web_search: "Search", fetch_url: "Page", tool_search: "Tool look
  * @param {Receipt} receipt
  * @param {TurnConfig | undefined} config
  */
-export function receiptView({ searched, via, calls, sources, cited, warnings, model }, config) {
+export function receiptView({ searched, via, calls, sources, cited, warnings, model, checkedBy }, config) {
   const pages = calls.flatMap((call) => call.pages ?? []);
   const read = pages.filter(({ status }) => status === "read").length;
   return h(
@@ -48,6 +48,7 @@ export function receiptView({ searched, via, calls, sources, cited, warnings, mo
         {},
         sources.length > 0 && `${count(sources.length, "source")}, ${cited.length} cited. `,
         model && `Model: ${[model.name ?? model.id, model.origin].filter(Boolean).join(" at ")}. `,
+        checkedBy && `Checked by ${checkedBy === "model" ? "words and an inference model" : "words"}. `,
         config &&
           `Mode: ${config.settings.mode ?? "chat"}. Tools offered: ${[...config.tools, ...config.deferred].join(", ") || "none"}.`,
       ),

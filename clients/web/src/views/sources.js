@@ -1,8 +1,11 @@
 import { h } from "../dom.js";
 import { count, link } from "./widgets.js";
 
-/** @import { Receipt, Result, Source } from "../../../js/src/protocol.js" */
+/** @import { Claim, Quote, Receipt, Result, Source } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
+
+/** @type {WeakMap<Element, HTMLElement>} The mark that led to each card. */
+const cameFrom = new WeakMap();
 
 /**
  * The sources that were cited, with the rest folded away; all of them, if none was.
@@ -10,7 +13,7 @@ import { count, link } from "./widgets.js";
  * @param {App} app
  * @param {Receipt} receipt
  */
-export function sourceCards(app, { sources, cited }) {
+export function sourceCards(app, { sources, cited, claims = [] }) {
   const shown = sources.filter(({ n }) => !cited.length || cited.includes(n));
   const rest = sources.filter((source) => !shown.includes(source));
   /** @type {(list: Source[], label: string) => ReturnType<typeof h>} */
@@ -21,9 +24,9 @@ export function sourceCards(app, { sources, cited }) {
       list.map((source) =>
         h(
           "li.source",
-          { "data-n": source.n, tabindex: -1 },
+          { "data-n": source.n, tabindex: -1, onkeydown: returnOnEscape },
           h("span.number", {}, source.n),
-          resultText(app, source),
+          h("div", {}, resultText(app, source), quoteList(app, source.n, claims)),
         ),
       ),
     );
@@ -40,14 +43,88 @@ export function sourceCards(app, { sources, cited }) {
 }
 
 /**
- * @param {Element} citation
+ * A mark in an answer. It leads to the quotes of its claim, or else to its source's card.
+ *
+ * @param {Source[]} sources
  * @param {number} n
+ * @param {Claim} [claim]
  */
-export function showSource(citation, n) {
-  const card = citation.closest("article")?.querySelector(`.source[data-n="${n}"]`);
-  if (!(card instanceof HTMLElement)) return;
+export function citationButton(sources, n, claim) {
+  const source = sources.find((source) => source.n === n);
+  const quotes = claim?.quotes.filter((quote) => quote.n === n).map(({ text }) => `“${text}”`) ?? [];
+  const isUnchecked = claim?.verdict === "unchecked";
+  return (
+    source &&
+    h(
+      "button.citation",
+      {
+        type: "button",
+        class: isUnchecked && "unchecked",
+        title: [source.title, isUnchecked ? "Unchecked" : quotes].flat().join("\n\n"),
+        "aria-label": `Source ${n}: ${source.title}${isUnchecked ? " (unchecked)" : ""}`,
+        onclick: (event) => showProof(event.target, n, claim),
+      },
+      n,
+    )
+  );
+}
+
+/**
+ * @param {HTMLElement} citation
+ * @param {number} n
+ * @param {Claim} [claim]
+ */
+function showProof(citation, n, claim) {
+  const answer = citation.closest("article");
+  const card = answer?.querySelector(`.source[data-n="${n}"]`);
+  if (!answer || !(card instanceof HTMLElement)) return;
+  for (const quote of answer.querySelectorAll(".quote")) quote.removeAttribute("aria-current");
+  /** @type {HTMLElement[]} */
+  const quotes = [...card.querySelectorAll("li")].filter((quote) =>
+    quote.matches(`[data-claims~="${claim?.start}"]`),
+  );
+  for (const quote of quotes) quote.setAttribute("aria-current", "true");
   card.closest("details")?.setAttribute("open", "");
-  card.focus();
+  quotes[0]?.closest("details")?.setAttribute("open", "");
+  cameFrom.set(card, citation);
+  (quotes[0] ?? card).focus();
+}
+
+/** @param {KeyboardEvent & { currentTarget: Element }} event */
+function returnOnEscape({ key, currentTarget }) {
+  if (key === "Escape") cameFrom.get(currentTarget)?.focus();
+}
+
+/**
+ * @param {App} app
+ * @param {number} n
+ * @param {Claim[]} claims
+ */
+function quoteList(app, n, claims) {
+  /** @type {Map<string, Quote & { starts: number[] }>} Several claims may rest on one quote. */
+  const quotes = new Map();
+  for (const claim of claims) {
+    for (const quote of claim.quotes.filter((quote) => quote.n === n)) {
+      quotes.set(quote.text, { ...quote, starts: [...(quotes.get(quote.text)?.starts ?? []), claim.start] });
+    }
+  }
+  const items = [...quotes.values()].map(({ text, url, starts }) =>
+    h(
+      "li.quote",
+      { "data-claims": starts.join(" "), tabindex: -1 },
+      h("blockquote", { dir: "auto" }, text),
+      h("p.place", {}, link(app, url, url.startsWith("file:") ? placeInFile(url) : "Show on the page")),
+    ),
+  );
+  return (
+    items.length > 0 &&
+    h("details.quotes", {}, h("summary", {}, count(items.length, "quote")), h("ul.list", {}, items))
+  );
+}
+
+/** A browser cannot open a file from here, so the label says where to look. @param {string} url */
+function placeInFile(url) {
+  return url.slice(url.split("#")[0].lastIndexOf("/") + 1).replaceAll("%20", " ");
 }
 
 /**

@@ -1,0 +1,1 @@
+"""Checking an answer against the sources that its model was given. Start at `service.Checking`."""

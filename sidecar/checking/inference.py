@@ -1,0 +1,89 @@
+"""The process that runs the inference model, so that a crash or a stall in it cannot reach the daemon.
+
+It speaks one JSON value a line. It starts with a `Greeting`, and then answers each list of
+(premise, claim) pairs with a list of `Scores`.
+"""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+
+FILES = ("model.onnx", "tokenizer.json", "config.json")
+_MAX_TOKENS = 512
+
+
+class Greeting(msgspec.Struct):
+    """The languages that the model knows, or why it could not be loaded."""
+
+    languages: list[str]
+    problem: str | None = None
+
+
+class Scores(msgspec.Struct):
+    entailment: float
+    contradiction: float
+
+
+class _Config(msgspec.Struct):
+    id2label: dict[int, str]
+    languages: list[str] = msgspec.field(default_factory=lambda: ["en"])
+
+
+class Model:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        config = msgspec.json.decode((folder / "config.json").read_text("utf-8-sig"), type=_Config)
+        self.languages = config.languages
+        self._labels = {label.lower(): index for index, label in config.id2label.items()}
+        if "entailment" not in self._labels:
+            raise ValueError('config.json has no label "entailment", so this is not an inference model')
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.truncation, tokenizer.padding = Truncation(max_length=_MAX_TOKENS), None
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        # The other cores may be busy with a local chat model.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+
+    def scores(self, premise: str, claim: str) -> Scores:
+        import numpy
+
+        tokens = self._tokenizer.encode((premise, claim))
+        known = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        inputs = {one.name: numpy.array([known[one.name]], "int64") for one in self._session.get_inputs()}
+        logits = self._session.run(None, inputs)[0][0]
+        odds = numpy.exp(logits - logits.max())
+        chances = {label: float(odds[index] / odds.sum()) for label, index in self._labels.items()}
+        return Scores(chances["entailment"], chances.get("contradiction", 0))
+
+
+def is_installed() -> bool:
+    return bool(find_spec("onnxruntime") and find_spec("tokenizers"))
+
+
+def _send(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _serve(folder: Path) -> None:
+    try:
+        model = Model(folder)
+    except Exception as error:  # onnxruntime's errors share no narrower base class.
+        _send(Greeting([], str(error)[:1000] or type(error).__name__))
+        return
+    _send(Greeting(model.languages))
+    for line in sys.stdin.buffer:
+        _send([model.scores(*pair) for pair in msgspec.json.decode(line, type=list[tuple[str, str]])])
+
+
+if __name__ == "__main__":
+    _serve(Path(sys.argv[1]))

@@ -1,0 +1,87 @@
+"""Finding the prose of a Markdown text. Code, maths, headings and link targets are never prose."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+# In a masked text, these stand for one character of inline code, and of anything else that is not prose.
+CODE = "\ufffc"
+OPAQUE = "\ufffb"
+
+_BARE_URL = re.compile(rf"\b(?:https?|file)://[^\s()<>{CODE}{OPAQUE}]*[\w/]")
+_BRACKETED_MATHS = re.compile(r"(?s)\\\(.{0,500}?\\\)|\\\[.{0,500}?\\\]")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
+
+
+class Block(NamedTuple):
+    """A paragraph, a table's row or a code block. `masked` is as long as the text that it stands for."""
+
+    start: int
+    masked: str
+    kind: str
+
+
+def markdown_parser() -> MarkdownIt:
+    """The one dialect for checking and for display, so that they agree about what is code."""
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    # With these options "$5 and $10" stays prose.
+    return parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+
+
+def blocks(text: str, is_citation: Callable[[str], object]) -> Iterator[Block]:
+    """Links are masked, except for their labels and for those that `is_citation` accepts."""
+    parser = markdown_parser().disable("inline")
+    references: dict[str, Any] = {}
+    tokens = parser.parse(text, references)
+    starts = [0, *accumulate(map(len, _LINE.findall(text)))]
+    in_table_body = False
+    for index, token in enumerate(tokens):
+        if token.type in ("tbody_open", "tbody_close"):
+            in_table_body = token.type == "tbody_open"
+        if not token.map:
+            continue
+        start, end = (starts[min(line, len(starts) - 1)] for line in token.map)
+        if token.type in ("fence", "code_block"):
+            yield Block(start, text[start:end], "code")
+        elif token.type == "tr_open" and in_table_body:
+            row = text[start:end].lstrip("> \t|")
+            masked = _masked(row.rstrip("| \t\r\n"), parser, references, is_citation)
+            yield Block(end - len(row), masked, "row")
+        elif token.type == "paragraph_open":
+            lines = _without_prefixes(text[start:end], tokens[index + 1].content)
+            yield Block(start, _masked(lines, parser, references, is_citation), "paragraph")
+
+
+def _without_prefixes(source: str, content: str) -> str:
+    """Blank out list bullets and quote signs, since the parser gives a paragraph's lines but no columns."""
+    lines = []
+    for line, inner in zip(_LINE.findall(source), content.split("\n"), strict=False):
+        at = line.rfind(inner.strip())
+        lines.append(" " * at + line[at:] if at >= 0 else OPAQUE * len(line))
+    return "".join(lines)
+
+
+def _masked(
+    text: str, parser: MarkdownIt, references: dict[str, Any], is_citation: Callable[[str], object]
+) -> str:
+    state = StateInline(text, parser, references, [])
+    pieces = []
+    while (start := state.pos) < len(text):
+        parser.inline.skipToken(state)
+        piece = text[start : state.pos]
+        if len(piece) == 1 or piece[0] not in "`$<![&" or is_citation(piece):
+            pieces.append(piece)
+        elif piece[0] == "`":
+            pieces.append(CODE * len(piece) if piece.strip("`") else piece)
+        else:
+            label = re.match(r"\[([^\[\]`$]*)\]", piece)
+            pieces.append((OPAQUE + label[1] if label else "").ljust(len(piece), OPAQUE))
+    masked = "".join(pieces)
+    for pattern in (_BRACKETED_MATHS, _BARE_URL):
+        masked = pattern.sub(lambda found: OPAQUE * len(found[0]), masked)
+    return masked

@@ -1,0 +1,31 @@
+"""What goes into the check, and what comes out."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from sidecar.protocol.base import Notice
+from sidecar.protocol.chat import Source
+from sidecar.protocol.claims import CheckedBy, Claim
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    """A model's text, and what really happened in its turn."""
+
+    text: str
+    question: str
+    sources: Sequence[Source] = ()
+    searched: bool = False
+    read_page: bool = False
+    is_rewrite: bool = False
+
+
+class CheckedAnswer(Struct, frozen=True):
+    """Each claim, and each of `unsupported`, is an exact substring of `text`."""
+
+    text: str
+    claims: Sequence[Claim] = ()
+    cited: Sequence[int] = ()
+    unsupported: Sequence[str] = ()
+    warnings: Sequence[Notice] = ()
+    checked_by: CheckedBy | None = None

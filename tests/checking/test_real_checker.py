@@ -1,0 +1,128 @@
+"""The inference model, as `python tests/support/nli.py FOLDER` builds it."""
+
+import asyncio
+import hashlib
+import json
+import os
+import tomllib
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+
+import psutil
+import pytest
+
+from sidecar.checking import checker
+from sidecar.checking.inference import FILES, is_installed
+from tests.support.http_server import LoopbackServer, Reply, json_reply
+
+SOUND = "The price of a ferry ticket to the island rose last summer."
+REVERSED = "The price of a ferry ticket to the island fell sharply last summer."
+
+
+@pytest.fixture
+def folder(monkeypatch):
+    if not (is_installed() and (path := os.environ.get("SIDECAR_TEST_CHECKER"))):
+        pytest.skip("the `check` extra is not installed, or SIDECAR_TEST_CHECKER is not set")
+    monkeypatch.setattr(checker, "DEADLINE_SECONDS", 60)  # Other tests share the processors.
+    return Path(path)
+
+
+def worker():
+    [process] = [
+        child for child in psutil.Process().children() if "sidecar.checking.inference" in child.cmdline()
+    ]
+    return process
+
+
+def failure_in(answer):
+    assert answer["receipt"]["checkedBy"] == "words"
+    [warning] = [warning for warning in answer["receipt"]["warnings"] if warning["code"] == "checker_failed"]
+    return warning["message"]
+
+
+async def test_the_model_vetoes_a_reversal_that_the_words_let_through(folder, client, answered):
+    assert (await answered(REVERSED))["receipt"]["cited"] == [2]
+    assert (await client.call("checker/save", path=str(folder)))["ok"]
+
+    answer = await answered(f"{SOUND} {REVERSED[:-1]} [2]. Zebras number 99.")
+    claims = answer["receipt"]["claims"]
+    assert [claim["verdict"] for claim in claims] == ["supported", "contradicted", "unsupported"]
+    assert "rose sharply" in claims[1]["quotes"][0]["text"]
+    assert answer["text"] == f"{SOUND[:-1]} [2]. {REVERSED} Zebras number 99."
+    assert answer["receipt"]["checkedBy"] == "model"
+
+    german = await answered("Der Preis für die Fahrt ist im letzten Sommer nicht gestiegen.")
+    assert german["receipt"]["checkedBy"] == "words"
+
+
+async def test_a_stalled_model_holds_up_nothing_and_is_replaced(folder, client, chat, answered, monkeypatch):
+    await client.call("checker/save", path=str(folder))
+    await chat.begin()
+    await chat.call()
+    (stalled := worker()).suspend()
+    ended = client.send("turn/end", sessionId=chat.id, turnId=chat.turn_id, text=REVERSED)
+    assert (await chat.set(search="off"))["settings"]["search"] == "off"
+    stalled.kill()
+    assert (await client.result(ended))["status"] == "answered"
+    await chat.set(search="on")
+    assert (await answered(SOUND))["receipt"]["checkedBy"] == "model"
+
+    (stalled := worker()).suspend()
+    monkeypatch.setattr(checker, "DEADLINE_SECONDS", 0.2)
+    answer = await answered(REVERSED)
+    assert "took more than 0.2 s" in failure_in(answer)
+    assert answer["receipt"]["cited"] == [2]
+    assert not stalled.is_running()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("model.onnx", None, "has no model.onnx"),
+        ("model.onnx", "Not a model.", "could not be loaded"),
+        ("config.json", '{"id2label": {"0": "positive"}}', 'no label "entailment"'),
+    ],
+)
+async def test_a_broken_folder_is_named_and_the_words_decide(folder, home, answered, name, content, cause):
+    (copy := home.path / "nli").mkdir()
+    for other in set(FILES) - {name}:
+        (copy / other).symlink_to(folder / other)
+    if content:
+        (copy / name).write_text(content)
+    home.add('[check]\npath = "nli"')
+    answer = await answered(SOUND)
+    assert cause in failure_in(answer)
+    assert answer["receipt"]["cited"] == [2]
+
+
+async def test_pull_fetches_the_model_and_puts_it_to_use(folder, run, home, answered, monkeypatch):
+    def respond(request):
+        start = "/cross-encoder/nli-deberta-v3-xsmall/resolve/main/"
+        if (name := request.path.removeprefix(start)) not in (
+            "config.json",
+            "tokenizer.json",
+            "onnx/model.onnx",
+        ):
+            return json_reply({"error": "Not found"}, 404, {"X-Error-Code": "RepoNotFound"})
+        file = folder / Path(name).name
+        headers = {
+            "ETag": hashlib.sha1(name.encode()).hexdigest(),
+            "X-Repo-Commit": "a" * 40,
+            "Content-Length": str(file.stat().st_size),
+        }
+        return Reply(200, b"" if request.method == "HEAD" else file.read_bytes(), headers)
+
+    monkeypatch.setattr(BaseHTTPRequestHandler, "do_HEAD", lambda self: self.answer(), raising=False)
+    hub = run(LoopbackServer(respond))
+    env = {"HF_ENDPOINT": hub.url, "HF_HOME": str(home.path / "hf"), "HF_HUB_DISABLE_XET": "1"}
+
+    def pull(*arguments):
+        return asyncio.to_thread(home.cli, "model", "pull", "--checker", *arguments, env=env)
+
+    missing = await pull("acme/nothing")
+    assert (missing.returncode, "has no repository acme/nothing" in missing.stderr) == (1, True)
+    assert "check" not in tomllib.loads(home.config.read_text())
+
+    status = json.loads((await pull("--json")).stdout)
+    assert status == {"path": tomllib.loads(home.config.read_text())["check"]["path"], "ok": True}
+    assert (await answered(REVERSED))["receipt"]["unsupported"] == [REVERSED]
