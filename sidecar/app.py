@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from sidecar.admin.permissions import PermissionSettings
 from sidecar.admin.providers import ProviderSettings
 from sidecar.admin.secrets import KeySettings
+from sidecar.admin.tokens import Tokens
 from sidecar.admin.watch import Watcher
 from sidecar.chat.turns import Turns
 from sidecar.checking.checker import Checker
@@ -66,6 +67,7 @@ class App:
         self.provider_settings = ProviderSettings(self.files, self.keys, searcher)
         self.key_settings = KeySettings(self.files, self.keys)
         self.permission_settings = PermissionSettings(self.files, self.database)
+        self.tokens = Tokens(paths.data / "tokens.json", on_change=self.watcher.announce)
 
 
 @asynccontextmanager

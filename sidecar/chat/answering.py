@@ -6,17 +6,25 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from sidecar.chat.budget import Budget
+from sidecar.chat.attachments import Attached, Excerpts
+from sidecar.chat.budget import MOST_CHARS_A_TOKEN, Budget
 from sidecar.chat.calls import select
 from sidecar.chat.endings import CUTS, fruitless_search
 from sidecar.chat.history import Exchange
-from sidecar.chat.instructions import question_with_results, unquoted, writing_request
+from sidecar.chat.instructions import (
+    question_with_attachments,
+    question_with_results,
+    unquoted,
+    writing_request,
+)
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.routing import Router
 from sidecar.chat.selection import Selection, Selector
 from sidecar.checking.review import without_citations
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
+from sidecar.privacy.fences import Asked, split_fences
+from sidecar.privacy.guard import Guard
 from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES, Mode
@@ -51,21 +59,26 @@ class Answering:
         check_model: Callable[[], Awaitable[None]],
         tools: Sequence[Tool],
         history: Sequence[Exchange],
-        warnings: list[Notice],
+        guard: Guard,
     ) -> None:
         self._live = live
         self._model = model
         self._check_model = check_model
         self._tools = tools
         self._history = history
-        self._warnings = warnings
+        self._warnings = live.turn.warnings
         self._mode = live.turn.config.settings.mode or "chat"
-        self._question = live.turn.question.text
-        self._router = Router(model, self._question, history, check_model)
-        is_writing = self._mode in WRITING_MODES
-        self._entries = [
-            Entry("user", writing_request(self._mode, self._question) if is_writing else self._question)
-        ]
+        message = live.turn.question
+        if self._mode in WRITING_MODES:  # All of it is text to rewrite.
+            texts = [message.text, *(each.text for each in message.attachments)]
+            self._asked = Asked("\n\n".join(texts))
+            self._entries = [Entry("user", writing_request(self._mode, self._asked.prose))]
+        else:
+            self._asked = split_fences(message.text, message.attachments)
+            self._entries = [Entry("user", self._asked.prose)]
+        self._question = self._asked.prose
+        self._attached = ""
+        self._router = Router(model, self._asked, history, guard, check_model)
 
     async def answer(self) -> str:
         try:
@@ -82,7 +95,7 @@ class Answering:
         if self._mode in WRITING_MODES:
             return unquoted(text, self._question)
         said = await asyncio.to_thread(without_citations, text, self._live.turn.sources)
-        self._model.anticipate(budget.next_prompt(Exchange(self._question, said)))
+        self._model.anticipate(budget.next_prompt(Exchange(self._question, said, attached=self._attached)))
         return text
 
     async def _attempt(self) -> tuple[Reply, Budget]:
@@ -93,9 +106,30 @@ class Answering:
         if not self._live.turn.calls:
             if await budget.room(self._entries) < 0:
                 raise prompt_too_long()
+            if self._asked.attachments and not self._attached:
+                await self._attach(budget)
             if self._mode == "search" or (not traits.calls_tools and await self._is_routed_to_search()):
                 await self._search(budget)
         return await self._converse(budget), budget
+
+    async def _attach(self, budget: Budget) -> None:
+        """Where a search may follow, half of the room is kept for its results."""
+
+        def with_attachments(excerpts: Excerpts) -> list[Entry]:
+            return [Entry("user", question_with_attachments(self._question, excerpts.text()))]
+
+        free = await budget.room(self._entries)
+        tokens = free // 2 if self._live.offers(WEB_SEARCH) else free
+        attached = await asyncio.to_thread(Attached, self._asked.attachments, self._question)
+        chars = tokens * MOST_CHARS_A_TOKEN
+        while (excerpts := await asyncio.to_thread(attached.within, chars)).results:
+            if (used := free - await budget.room(with_attachments(excerpts))) <= tokens:
+                break
+            chars = min(chars, len(excerpts.text())) * tokens // used
+        if excerpts.cut and not excerpts.results:
+            raise prompt_too_long()
+        await self._live.attach(excerpts)
+        self._attached, self._entries = excerpts.text(), with_attachments(excerpts)
 
     async def _is_routed_to_search(self) -> bool:
         if not self._live.offers(WEB_SEARCH):
@@ -105,7 +139,7 @@ class Answering:
 
     async def _search(self, budget: Budget) -> None:
         def with_results(text: str) -> list[Entry]:
-            return [Entry("user", question_with_results(self._question, text))]
+            return [Entry("user", question_with_results(self._question, text, self._attached))]
 
         query = await self._router.query()
         found = await self._live.call(WEB_SEARCH, {"query": query})
@@ -133,7 +167,7 @@ class Answering:
             await budget.prompt(self._entries),
             purpose="writing" if self._mode in WRITING_MODES else "answer",
             may_call=may_call,
-            temperature=0.0 if self._live.turn.sources else _TEMPERATURES[self._mode],
+            temperature=0.0 if self._live.turn.findings else _TEMPERATURES[self._mode],
         )
         await self._check_model()
         on_thinking = partial(self._live.think, reply_start=len(self._live.turn.text))
@@ -166,7 +200,7 @@ class Answering:
             return selection
 
         selection = await within(free // sharing)
-        if selection.truncated and not (selection.results or self._live.turn.sources):
+        if selection.truncated and not (selection.results or self._live.turn.findings):
             # With no source at all there would be no answer, so the first may take most of the answer's room.
             return await within(free + budget.spare_answer_tokens)
         return selection
@@ -175,5 +209,5 @@ class Answering:
         """A call that was only badly written goes back to the model, to be put right."""
         for call, result in zip(calls, results, strict=True):
             was_due = call.name == WEB_SEARCH and result.reason not in ("invalid_params", "query_too_long")
-            if was_due and not self._live.turn.sources and (ending := fruitless_search(result)):
+            if was_due and not self._live.turn.findings and (ending := fruitless_search(result)):
                 raise ending

@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from msgspec.structs import replace
 
 from sidecar.chat.history import Exchange
-from sidecar.chat.instructions import system_entry
+from sidecar.chat.instructions import question_with_attachments, system_entry
 from sidecar.models.base import Entry, Prompt
 from sidecar.models.failures import prompt_too_long
 from sidecar.protocol.tools import DEFAULT_MAX_CHARS, Tool
+
+MOST_CHARS_A_TOKEN = 6
 
 _MOST_RESERVED = 512
 _MOST_KEPT_FROM_HISTORY = 8192
@@ -83,7 +85,10 @@ class Budget:
         earlier = [
             entry
             for each in history
-            for entry in (Entry("user", each.question), Entry("assistant", each.answer))
+            for entry in (
+                Entry("user", question_with_attachments(each.question, each.attached)),
+                Entry("assistant", each.answer),
+            )
             if entry.text
         ]
         entries = [self._system]

@@ -12,6 +12,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import ToolResult
 from sidecar.sessions.turn import Turn
 from sidecar.tools.base import Arguments, Failure, Findings, Invocation, ModelTool, SearchFindings, Services
+from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import tool_named
 from sidecar.tools.rights import RightsCheck
 
@@ -26,6 +27,7 @@ class Calls:
         self._rights = RightsCheck(
             services.files, services.sessions.database, caller.workspace, session_id, turn
         )
+        self.leaks = LeakCheck(services.sessions.database, turn)
 
     async def run(self, name: str, arguments: Arguments) -> Selector:
         """A refusal or a failure is among the findings. Only a broken config file or database raises."""
@@ -58,7 +60,7 @@ class Calls:
         async def attempt() -> Findings:
             try:
                 return await tool.run(
-                    Invocation(self._caller, arguments, self._rights, self._services, record)
+                    Invocation(self._caller, arguments, self._rights, self._services, record, self.leaks)
                 )
             except SidecarError as error:
                 if error.reason in ("invalid_config", "storage") and not error.outcomes:

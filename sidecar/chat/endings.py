@@ -1,12 +1,16 @@
 """Turns that end in words written by code. No generation stands in for a search that did not happen."""
 
+from msgspec.structs import replace
+
 from sidecar.models.base import Stop
 from sidecar.protocol.base import Notice
-from sidecar.protocol.chat import TurnStatus
+from sidecar.protocol.chat import Message, TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.reasons import Reason
 from sidecar.protocol.search import nothing_found
 from sidecar.protocol.tools import ToolResult
+from sidecar.sessions.messages import as_unchecked
+from sidecar.sessions.turn import Turn
 
 _REFUSALS: frozenset[Reason] = frozenset({"not_permitted", "forbidden_by_org", "tool_unavailable"})
 _OWN_REASONS: frozenset[Reason] = frozenset(
@@ -18,6 +22,7 @@ _OWN_REASONS: frozenset[Reason] = frozenset(
         "invalid_config",
         "forbidden_by_org",
         "context_full",
+        "invalid_params",
         "storage",
     }
 )
@@ -47,6 +52,20 @@ class Ending(Exception):
         self.status: TurnStatus = status
         self.text = text
         self.cause = cause
+
+
+def closing_message(turn: Turn, status: TurnStatus, text: str, cause: SidecarError | None) -> Message:
+    """`text` comes after whatever the model had already written."""
+    partial = turn.text.strip()
+    return replace(
+        turn.interrupted_answer(),
+        text=f"{partial}\n\n{text}" if partial else text,
+        partial=partial or None,
+        status=status,
+        reason=cause.reason if cause else None,
+        fix=cause.fix if cause else None,
+        receipt=as_unchecked(turn.receipt(), partial),
+    )
 
 
 def fruitless_search(result: ToolResult) -> Ending | None:

@@ -6,23 +6,32 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from sidecar.chat.attachments import Attached
+from sidecar.chat.wording import attachments_text
 from sidecar.checking.review import without_citations
+from sidecar.privacy.fences import split_fences
+from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt, TurnConfig
+from sidecar.protocol.search import Result
 from sidecar.protocol.sessions import WRITING_MODES
-from sidecar.protocol.tools import WEB_SEARCH
+from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
 from sidecar.sessions.store import SessionStore
 
 _MAX_PAGES = 8
 
 
 class Exchange(Struct, frozen=True):
-    """`topic` is the query that was sent for it, if any. Of a private exchange, nothing may enter a query."""
+    """`topic` is the query that was sent for it, if any. Of a private exchange, nothing may enter a query.
+
+    `question` has no fenced code: that is in `attached`, with what the model was given of other attachments.
+    """
 
     question: str
     answer: str
     topic: str = ""
     is_private: bool = False
     was_stopped: bool = False
+    attached: str = ""
 
 
 async def read_exchanges(sessions: SessionStore, session_id: str, enough_chars: int) -> list[Exchange]:
@@ -55,10 +64,18 @@ def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: R
     said = written.strip() if answer.status in ("answered", "interrupted") else answer.partial or ""
     calls = [call for call in receipt.calls if not call.earlier]
     sent = [call.query for call in calls if any(o.sent or o.cached for o in call.outcomes or ())]
+    attached = [source for source in receipt.sources if is_attachment(source.url)]
     return Exchange(
-        question.text,
+        split_fences(question.text).prose,
         without_citations(said, receipt.sources),
         topic=(sent[-1] if sent else None) or "",
         is_private=answer.status == "refused" or WEB_SEARCH not in (*config.tools, *config.deferred),
         was_stopped=answer.status == "interrupted",
+        attached=attachments_text(attached or _as_sources(question), 1),
     )
+
+
+def _as_sources(question: Message) -> Sequence[Result]:
+    """For a turn whose receipt lacks them: one from an earlier release, or one that ended very early."""
+    attachments = split_fences(question.text, question.attachments).attachments
+    return Attached(attachments, question.text).within(DEFAULT_MAX_CHARS).results

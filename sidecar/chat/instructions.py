@@ -29,10 +29,16 @@ def system_entry(*, with_tools: bool) -> Entry:
     return Entry("system", _ASSISTANT.format(today=date.today()) + (_WITH_TOOLS if with_tools else ""))
 
 
-def question_with_results(question: str, results: str) -> str:
-    return (
-        f"{results}\n\nAnswer briefly, from these results alone. "
-        f"If they do not hold the answer, say so.\n\nQuestion: {question}"
+def question_with_attachments(question: str, attached: str) -> str:
+    return f"{attached}\n\n{question}".strip() if attached else question
+
+
+def question_with_results(question: str, results: str, attached: str = "") -> str:
+    material = "these results and what the user attached" if attached else "these results alone"
+    return question_with_attachments(
+        f"{results}\n\nAnswer briefly, from {material}. "
+        f"If they do not hold the answer, say so.\n\nQuestion: {question}",
+        attached,
     )
 
 

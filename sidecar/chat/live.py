@@ -7,9 +7,11 @@ from typing import Any
 
 import anyio
 
+from sidecar.chat.attachments import Excerpts
 from sidecar.chat.calls import Calls
 from sidecar.chat.selection import Selection, Selector
 from sidecar.models.base import Thought
+from sidecar.privacy.guard import Guard
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import ChatEvent, EventType
 from sidecar.protocol.errors import SidecarError
@@ -82,6 +84,15 @@ class LiveTurn:
         if result.results:
             self._emit("sources", sources=list(self.turn.sources))
         return result
+
+    async def attach(self, excerpts: Excerpts) -> None:
+        self.turn.add_sources(excerpts.results)
+        self.turn.warnings += excerpts.warnings()
+        await self.turn.save()
+        self._emit("sources", sources=list(self.turn.sources))
+
+    async def guard(self) -> Guard:
+        return await self._calls.leaks.guard(self.turn.session)
 
     def _emit(self, kind: EventType, **fields: Any) -> None:
         self._caller.emit(

@@ -1,5 +1,6 @@
 """From a message and its conversation to a query that stands alone."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -7,12 +8,17 @@ from datetime import date
 from sidecar.chat.history import Exchange
 from sidecar.chat.joining import continues, joined
 from sidecar.models.base import Entry, Model, Prompt
+from sidecar.privacy.fences import Asked
+from sidecar.privacy.guard import Guard
+from sidecar.privacy.query import error_in, query_about
+from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line, shorten
 
 MAX_CHARS = 300  # Well inside every provider's limit.
 
 _MAX_TOKENS = 80  # A small model spends up to three on a Chinese character.
 _MOST_TURNS = 4
+_FAR = 4000  # Of a longer message, no more than its two ends could reach a query.
 _LABEL = re.compile(r"(?i)^\W*(?:(?:search )?query|full question)\W*:")
 # A small model often copies a message that is not in English, but can still say what it is about.
 _SUBJECT = re.compile(r"\[([^\]]{1,80})\]\s*(.+)")
@@ -76,6 +82,28 @@ def query_prompt(message: str, conversation: Sequence[Exchange]) -> Prompt:
     )
 
 
+async def write_safe_query(
+    model: Model | None, asked: Asked, history: Sequence[Exchange], guard: Guard
+) -> str:
+    """An attached error needs no model: it says by itself what to search for."""
+    question = asked.prose
+    if not await asyncio.to_thread(error_in, asked.attachments):
+        question = await write_query(
+            model, await asyncio.to_thread(guard.scrubbed, _ends_of(question, _FAR)), history
+        )
+    if asked.attachments:
+        query = await asyncio.to_thread(query_about, question, asked.attachments, guard)
+    else:
+        query = await asyncio.to_thread(guard.scrubbed, question)
+    if not query:
+        raise SidecarError(
+            "invalid_params",
+            "Nothing was searched, since the message has only code or private values.",
+            "Add a question in general words.",
+        )
+    return shorten(query, MAX_CHARS)
+
+
 async def write_query(model: Model | None, message: str, history: Sequence[Exchange]) -> str:
     """A short first message is searched as typed. The model is never shown a private turn."""
     typed = clean_line(message)
@@ -131,7 +159,7 @@ def _transcript(lines: Sequence[str]) -> str:
     return f"{said}Last message: {last}\nFull question:"
 
 
-def _ends_of(message: str) -> str:
+def _ends_of(message: str, chars: int = MAX_CHARS) -> str:
     """A long message has its question at one end, and what was pasted in the middle."""
-    half = MAX_CHARS // 2 - 1
-    return message if len(message) <= MAX_CHARS else f"{message[:half]} {message[-half:]}"
+    half = chars // 2 - 1
+    return message if len(message) <= chars else f"{message[:half]} {message[-half:]}"

@@ -1,13 +1,17 @@
 """Deciding whether a message needs a search, for a model that cannot call tools."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
 
 from anyio.lowlevel import checkpoint
 
 from sidecar.chat.history import Exchange
-from sidecar.chat.queries import write_query
+from sidecar.chat.queries import write_safe_query
 from sidecar.models.base import Entry, Model, Prompt
+from sidecar.privacy.fences import Asked
+from sidecar.privacy.guard import Guard
+from sidecar.privacy.query import error_in
 from sidecar.text import clean_line
 
 # Small models choose between "Google" and "Textbook" better than between yes and no.
@@ -64,12 +68,15 @@ class Router:
     def __init__(
         self,
         model: Model,
-        message: str,
+        asked: Asked,
         history: Sequence[Exchange],
+        guard: Guard,
         check_model: Callable[[], Awaitable[None]] = checkpoint,
     ) -> None:
         self._model = model
-        self._message = message
+        self._asked = asked
+        self._message = asked.prose
+        self._guard = guard
         self._history = history
         self._check_model = check_model
         self._query: str | None = None
@@ -77,13 +84,17 @@ class Router:
     async def query(self) -> str:
         if self._query is None:
             await self._check_model()
-            self._query = await write_query(self._model, self._message, self._history)
+            self._query = await write_safe_query(self._model, self._asked, self._history, self._guard)
         return self._query
 
     async def needs_search(self) -> bool:
         if _ASKS_FOR_A_SEARCH.match(self._message[:_MAX_CHARS]):
             return True
         if _BRINGS_ITS_OWN_TEXT.match(self._message[:_MAX_CHARS]):
+            return False
+        if await asyncio.to_thread(error_in, self._asked.attachments):
+            return True
+        if not self._message:
             return False
         # After a search, "and in winter?" needs one too, which only the full question shows.
         follows_a_search = any(each.topic for each in self._history[-2:])

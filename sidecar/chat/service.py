@@ -1,20 +1,24 @@
 """`chat/send` and `chat/retry`: a whole turn, with Sidecar's own model."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from sidecar.chat import endings
 from sidecar.chat.answering import Answering
+from sidecar.chat.budget import MOST_CHARS_A_TOKEN
 from sidecar.chat.calls import Calls, select
 from sidecar.chat.endings import Ending
 from sidecar.chat.history import Exchange, read_exchanges
 from sidecar.chat.live import LiveTurn
-from sidecar.chat.queries import write_query
+from sidecar.chat.queries import write_safe_query
 from sidecar.chat.turns import Turns
 from sidecar.config.keys import Keys
 from sidecar.models.choice import check_still_chosen, choose
 from sidecar.models.failures import fix_for, model_is_gone, no_model
 from sidecar.models.host import ModelHost
-from sidecar.protocol.base import Notice
+from sidecar.privacy.fences import split_fences
+from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Message, TurnStart
 from sidecar.protocol.errors import SidecarError
@@ -24,8 +28,6 @@ from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
 from sidecar.sessions.turn import Turn
 from sidecar.tools.base import Services
 
-_MOST_CHARS_A_TOKEN = 6
-
 
 class Chat:
     def __init__(self, services: Services, keys: Keys, turns: Turns, models: ModelHost) -> None:
@@ -34,38 +36,37 @@ class Chat:
         self._turns = turns
         self._models = models
 
-    async def send(self, caller: Caller, session_id: str, text: str | None) -> Message:
+    async def send(
+        self, caller: Caller, session_id: str, text: str | None, attachments: Sequence[Attachment] = ()
+    ) -> Message:
         """With no text, retry the last message. Once it is accepted, any failure is the turn's ending."""
-        async with self._turns.running(session_id, text, caller) as (turn, start):
-            live = LiveTurn(turn, caller, Calls(self._services, caller, session_id, turn))
-            live.accept()
-            model_id = turn.config.settings.model or DEFAULT_MODEL
-            warnings: list[Notice] = []
-            outcome = await self._outcome(live, start, model_id, warnings)
-            warnings = [replace(each, fix=fix_for(model_id, each.fix)) for each in warnings]
+        async with self._turns.running(session_id, text, attachments, caller) as (turn, start):
+            outcome = await self._outcome(caller, turn, start)
             if isinstance(outcome, str):
-                return await self._turns.answer(turn, outcome, warnings)
-            if cause := outcome.cause:
-                cause = SidecarError(cause.reason, cause.message, fix_for(model_id, cause.fix))
-            return await self._turns.conclude(
-                turn, outcome.status, outcome.text, cause=cause, warnings=warnings
-            )
+                return await self._turns.answer(turn, outcome)
+            return await self._turns.conclude(turn, outcome.status, outcome.text, cause=outcome.cause)
 
-    async def _outcome(
-        self, live: LiveTurn, start: TurnStart, model_id: str, warnings: list[Notice]
-    ) -> str | Ending:
+    async def _outcome(self, caller: Caller, turn: Turn, start: TurnStart) -> str | Ending:
+        live = LiveTurn(turn, caller, Calls(self._services, caller, turn.session.id, turn))
+        live.accept()
+        model_id = turn.config.settings.model or DEFAULT_MODEL
         try:
             async with live.saving_text():
-                with live.turn.working():
-                    return await self._answer(live, start, model_id, warnings)
-        except Ending as ending:
-            return ending
+                with turn.working():
+                    return await self._answer(live, start, model_id)
+        except Ending as raised:
+            ending = raised
         except SidecarError as error:
             if error.reason == "cancelled":
                 raise
-            return endings.failure(error)
+            ending = endings.failure(error)
+        finally:
+            turn.warnings[:] = [replace(each, fix=fix_for(model_id, each.fix)) for each in turn.warnings]
+        if cause := ending.cause:
+            ending.cause = SidecarError(cause.reason, cause.message, fix_for(model_id, cause.fix))
+        return ending
 
-    async def _answer(self, live: LiveTurn, start: TurnStart, model_id: str, warnings: list[Notice]) -> str:
+    async def _answer(self, live: LiveTurn, start: TurnStart, model_id: str) -> str:
         files = self._services.files
         config, _ = await files.settled()
         table = config.user.models.get(model_id)
@@ -80,14 +81,16 @@ class Chat:
         async def check_model() -> None:
             check_still_chosen(choice, (await files.settled())[0])
 
-        history = await self._history(live.turn, table.context * _MOST_CHARS_A_TOKEN)
+        history = await self._history(live.turn, table.context * MOST_CHARS_A_TOKEN)
+        guard = await live.guard()
         live.turn.use_model(choice.for_receipt())
         async with self._models.using(choice) as model:
-            return await Answering(live, model, check_model, start.tools, history, warnings).answer()
+            return await Answering(live, model, check_model, start.tools, history, guard).answer()
 
     async def _search_without_a_model(self, live: LiveTurn) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
-        query = await write_query(None, live.turn.question.text, await self._history(live.turn, 1))
+        asked = split_fences(live.turn.question.text, live.turn.question.attachments)
+        query = await write_safe_query(None, asked, await self._history(live.turn, 1), await live.guard())
         found = await live.call(WEB_SEARCH, {"query": query})
         result = await live.deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
         return endings.fruitless_search(result) or endings.sources_alone(len(live.turn.sources))

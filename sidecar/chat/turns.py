@@ -8,26 +8,25 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 import anyio
 from msgspec.structs import replace
 
+from sidecar.chat.attachments import check_attachments
+from sidecar.chat.endings import closing_message
+from sidecar.chat.starting import turn_start, user_message
 from sidecar.checking.checker import Checker
 from sidecar.config.files import ConfigFiles
-from sidecar.protocol.base import Notice
+from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.caller import Caller
-from sidecar.protocol.chat import Message, TurnConfig, TurnStart, TurnStatus
+from sidecar.protocol.chat import Message, TurnStart, TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.sessions.messages import (
     add_message,
-    as_unchecked,
     messages_topic,
     put_final_answer,
     take_last_turn,
 )
 from sidecar.sessions.records import SessionRecord, now, read_session, session_topic, title_of, write_session
-from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.store import SessionStore
-from sidecar.sessions.turn import Turn, must_search, turn_over
+from sidecar.sessions.turn import Turn, turn_over
 from sidecar.storage.order import Place, Topics
-from sidecar.tools.registry import offer
-from sidecar.tools.resolver import resolve_tools
 
 
 class Turns:
@@ -41,23 +40,25 @@ class Turns:
         sessions.listeners.append(self._forget_if_over)
 
     async def begin(
-        self, session_id: str, text: str | None, sender: Caller | None = None
+        self,
+        session_id: str,
+        text: str | None,
+        attachments: Sequence[Attachment],
+        sender: Caller | None = None,
     ) -> tuple[Turn, TurnStart]:
         """Store the user's message, and freeze the settings and tools. With no text, retry the last."""
         sessions, turn_id = self._sessions, secrets.token_hex(12)
+        check_attachments(attachments)
 
         def begin(db: sqlite3.Connection) -> tuple[Turn, TurnStart]:
             record = read_session(db, session_id)
             if running_id := sessions.running_turn(record):
                 put_final_answer(db, session_id, self._cancelled_answer(running_id))
-            question, replaced = take_last_turn(db, session_id) if text is None else (_question(text), None)
-            settings = effective_settings(record.settings, config)
-            offered = offer(resolve_tools(settings, config.user.file, record.loaded_tools))
-            frozen = TurnConfig(
-                settings=settings,
-                tools=[tool.name for tool in offered.tools],
-                deferred=[tool.name for tool in offered.deferred],
+            question, replaced = (
+                take_last_turn(db, session_id) if text is None else (user_message(text, attachments), None)
             )
+            start = turn_start(turn_id, record, config)
+            frozen = start.config
             sessions.presence.claim(turn_id)
             record = replace(record, title=record.title or title_of(question.text), has_messages=True)
             record = write_session(db, replace(record, turn_id=turn_id, turn_process=turn_id))
@@ -68,13 +69,7 @@ class Turns:
             self._running[turn_id] = turn
             add_message(db, session_id, question)
             add_message(db, session_id, turn.interrupted_answer())
-            return turn, TurnStart(
-                turn_id=turn_id,
-                config=frozen,
-                tools=offered.tools,
-                deferred=offered.deferred,
-                must_search=must_search(frozen),
-            )
+            return turn, start
 
         try:
             with sessions.database.reserve(_whole_session(session_id)) as place:
@@ -93,10 +88,11 @@ class Turns:
             raise SidecarError("not_found", "That turn is not running in this session.", "Begin a new turn.")
         return turn
 
-    async def answer(self, turn: Turn, text: str, warnings: Sequence[Notice] = ()) -> Message:
-        """End the turn with a model's words, checked against what the model was given."""
+    async def answer(self, turn: Turn, text: str, found: Sequence[Attachment] = ()) -> Message:
+        """End the turn with a model's words, checked against its sources and what a host's tools `found`."""
         from sidecar.chat.finishing import checked_message  # Its libraries would slow the start.
 
+        check_attachments(found)
         folder = None
         with suppress(SidecarError):  # A file that broke during the turn must not cost the answer.
             folder = self._files.load().user.checker
@@ -105,31 +101,14 @@ class Turns:
         topics = [messages_topic(turn.session.id)] if is_slow else _whole_session(turn.session.id)
         turn.sender = None
         with anyio.CancelScope(shield=True), self._ending(turn, topics) as place:
-            answer = await checked_message(turn, text, warnings, self._checker, folder)
+            answer = await checked_message(turn, text, found, self._checker, folder)
             return await self._store(turn, answer, place)
         raise AssertionError("nothing cancels this scope")
 
     async def conclude(
-        self,
-        turn: Turn,
-        status: TurnStatus,
-        text: str,
-        *,
-        cause: SidecarError | None = None,
-        warnings: Sequence[Notice] = (),
+        self, turn: Turn, status: TurnStatus, text: str, *, cause: SidecarError | None = None
     ) -> Message:
-        """End the turn in words written by code, after any that the model had already written."""
-        partial = turn.text.strip()
-        answer = replace(
-            turn.interrupted_answer(),
-            text=f"{partial}\n\n{text}" if partial else text,
-            partial=partial or None,
-            status=status,
-            reason=cause.reason if cause else None,
-            fix=cause.fix if cause else None,
-            receipt=as_unchecked(replace(turn.receipt(), warnings=list(warnings)), partial),
-        )
-        return await self._finish(turn, answer)
+        return await self._finish(turn, closing_message(turn, status, text, cause))
 
     async def interrupt(self, turn: Turn) -> None:
         """End the turn if nothing else has. Should the write fail, what is stored says the same."""
@@ -158,10 +137,10 @@ class Turns:
 
     @asynccontextmanager
     async def running(
-        self, session_id: str, text: str | None, sender: Caller
+        self, session_id: str, text: str | None, attachments: Sequence[Attachment], sender: Caller
     ) -> AsyncIterator[tuple[Turn, TurnStart]]:
         """A turn that is interrupted unless the block ends it. Do its work inside `turn.working()`."""
-        turn, start = await self.begin(session_id, text, sender)
+        turn, start = await self.begin(session_id, text, attachments, sender)
         try:
             yield turn, start
         finally:
@@ -227,9 +206,3 @@ class Turns:
 
 def _whole_session(session_id: str) -> Topics:
     return session_topic(session_id), messages_topic(session_id)
-
-
-def _question(text: str) -> Message:
-    if not title_of(text):
-        raise SidecarError("invalid_params", "The message is blank.", "Write something to send.")
-    return Message(id=secrets.token_hex(12), role="user", created=now(), text=text)

@@ -10,7 +10,10 @@ from sidecar.protocol.claims import CheckedBy, Claim
 
 
 class Answer(Struct, frozen=True, kw_only=True):
-    """A model's text, and what really happened in its turn."""
+    """A model's text, and what really happened in its turn.
+
+    `is_from_memory`: nothing was looked up, so the model was not told to keep to its sources, if it had any.
+    """
 
     text: str
     question: str
@@ -18,6 +21,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     searched: bool = False
     read_page: bool = False
     is_rewrite: bool = False
+    is_from_memory: bool = False
 
 
 class CheckedAnswer(Struct, frozen=True):

@@ -69,6 +69,8 @@ def review(answer: Answer) -> Review:
     for item in claims[:_MAX_JUDGED_CLAIMS]:
         language, cited = item.sentence.language, {n for mark in item.sentence.marks for n in mark.numbers}
         finding = check.judge(item.claim, language, cited)
+        if answer.is_from_memory and finding.verdict == "unsupported" and not cited:
+            finding = Finding("unchecked")  # Explaining attached code takes more than its own words.
         if finding.verdict == "supported" or not is_small_talk(item.claim, language):
             item.finding = finding
     for item in claims[_MAX_JUDGED_CLAIMS:]:

@@ -51,6 +51,10 @@ def terms_of(query: str) -> list[Term]:
     return list(dict.fromkeys(terms or filler))[:_MAX_TERMS]
 
 
+def is_filler(word: str) -> bool:
+    return bool(_FILLER.fullmatch(word.lower()))
+
+
 def is_prefix(term: Term) -> bool:
     """A lone character of an unspaced script matches every pair that begins with it."""
     return len(term[-1]) == 1 and bool(_UNSPACED.match(term[-1]))

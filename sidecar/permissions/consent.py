@@ -28,7 +28,10 @@ _ACTS: dict[Action, str] = {
 
 
 class Proposal(Struct, Generic[T], frozen=True, kw_only=True):
-    """What a call would do as things stand. None of its origins is refused."""
+    """What a call would do as things stand. None of its origins is refused.
+
+    With a `warning`, something private would be sent, so the user is asked whatever they have granted.
+    """
 
     plan: T
     policy: Policy
@@ -38,15 +41,18 @@ class Proposal(Struct, Generic[T], frozen=True, kw_only=True):
     query: str | None = None
     url: str | None = None
     urls: list[str] | None = None
+    warning: str | None = None
 
     @property
     def unsettled(self) -> list[str]:
-        return [origin for origin in self.origins if self.policy.standing(origin) != "allowed"]
+        return [
+            origin for origin in self.origins if self.warning or self.policy.standing(origin) != "allowed"
+        ]
 
     @property
     def choices(self) -> list[Choice]:
         each_time = any(self.policy.standing(origin) == "ask_each_time" for origin in self.origins)
-        return _EACH_TIME if each_time else _EVERY_CHOICE
+        return _EACH_TIME if each_time or self.warning else _EVERY_CHOICE
 
 
 class Agreed(Struct, Generic[T], frozen=True):
@@ -104,6 +110,7 @@ class Consent:
             urls=asked.urls,
             origins=asked.origins,
             choices=asked.choices,
+            warning=asked.warning,
         )
         answer: Choice | None = None
         withdrawn = False
@@ -122,7 +129,7 @@ class Consent:
         if answer is None and withdrawn:
             return None
         if answer is None or answer not in question.choices:
-            raise _refusal(asked, "The user was asked about {}, and gave none of the answers offered.")
+            raise _refusal(asked, "The question about {} came back with no answer from the user.")
         return answer
 
     async def _until_outdated(self, asked: Proposal[T], propose: Propose[T], changed: asyncio.Event) -> None:
@@ -169,4 +176,7 @@ def _is_granted_since(asked: Proposal[T], now: Proposal[T]) -> bool:
 
 def _refusal(proposal: Proposal[T], sentence: str) -> SidecarError:
     message = sentence.format(f"{_ACTS[proposal.policy.action]} at {', '.join(proposal.origins)}")
+    if proposal.warning:
+        fix = "Use general words, with nothing private in them."
+        return SidecarError("not_permitted", f"{proposal.warning} {message}", fix)
     return SidecarError("not_permitted", message, proposal.policy.how_to_allow(proposal.unsettled))

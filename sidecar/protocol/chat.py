@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from sidecar.protocol.attachments import Attachments
 from sidecar.protocol.base import Notice, Params, RequestId, Timestamp, Value
 from sidecar.protocol.claims import CheckedBy, Claim
 from sidecar.protocol.reasons import Reason
@@ -92,6 +93,7 @@ class Message(Value, frozen=True, kw_only=True):
         ]
         | None
     ) = None
+    attachments: Attachments = ()
 
 
 class HistoryParams(Params, frozen=True, kw_only=True):
@@ -109,6 +111,7 @@ class History(Value, frozen=True, kw_only=True):
 class SendParams(Params, frozen=True, kw_only=True):
     session_id: SessionId
     text: str
+    attachments: Attachments = ()
 
 
 class TurnStart(Value, frozen=True, kw_only=True):
@@ -117,12 +120,22 @@ class TurnStart(Value, frozen=True, kw_only=True):
     tools: list[Tool]
     deferred: list[Tool]
     must_search: Annotated[bool, Meta(description="Call `web_search` before the model answers.")]
+    attached: (
+        Annotated[str, Meta(description="The attachments as numbered sources, for the model to read.")] | None
+    ) = None
+    query: (
+        Annotated[str, Meta(description="With attachments: a query that holds nothing private of them.")]
+        | None
+    ) = None
 
 
 class EndTurnParams(Params, frozen=True, kw_only=True):
+    """`attachments` are what the host's own tools found. They become the turn's last sources."""
+
     session_id: SessionId
     turn_id: str
     text: str
+    attachments: Attachments = ()
 
 
 class ChatEvent(Value, frozen=True, kw_only=True):

@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from sidecar.protocol import chat, lifecycle, models, page, permissions, providers, search, sessions, tools
+from sidecar.protocol import (
+    chat,
+    lifecycle,
+    models,
+    page,
+    permissions,
+    providers,
+    search,
+    sessions,
+    tokens,
+    tools,
+)
 from sidecar.protocol.base import Empty, Value
 
 P = TypeVar("P", bound=Value)
@@ -59,6 +70,12 @@ PAGE_OPEN = Request("page/open", page.OpenPageParams, page.PageAddress,
     "Starts the WebSocket listener if need be, and gives an address that lets one browser in.")
 PAGE_PASS = Request("page/pass", Empty, page.PagePass,
     "Gives a browser that came with a single-use code a way back in after a reload or a restart.")
+TOKEN_CREATE = Request("token/create", tokens.TokenParams, tokens.NewToken,
+    "Makes a token for the HTTP APIs. Only its digest is stored.")
+TOKEN_LIST = Request("token/list", Empty, tokens.TokenList,
+    "Lists the tokens by name.")
+TOKEN_REVOKE = Request("token/revoke", tokens.TokenParams, tokens.TokenList,
+    "Ends a token at once, and the requests that are using it.")
 
 SEARCH_QUERY = Request("search/query", search.SearchParams, search.SearchResult,
     "A person's own search. No permission prompt is shown, but deny rules still apply.")

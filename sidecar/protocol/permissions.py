@@ -28,6 +28,9 @@ class Question(Value, frozen=True, kw_only=True):
     )
     origins: Annotated[list[str], Meta(description="Every origin that may receive it.")]
     choices: list[Choice]
+    warning: (
+        Annotated[str, Meta(description="Why a grant is not enough: something private would be sent.")] | None
+    ) = None
 
 
 class Answer(Value, frozen=True):

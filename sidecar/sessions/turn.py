@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import anyio
 from msgspec.structs import asdict, replace
 
+from sidecar.protocol.attachments import is_attachment
+from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call, Message, ModelUsed, Receipt, Source, TurnConfig
 from sidecar.protocol.errors import SidecarError
@@ -18,16 +20,26 @@ from sidecar.storage.database import Database
 
 
 class Turn:
-    """Its answer is stored as `interrupted` from the start, so that a crash needs no clean-up."""
+    """Its answer is stored as `interrupted` from the start, so that a crash needs no clean-up.
+
+    With no database nothing is stored, and the earlier messages are in `given_history`.
+    """
 
     def __init__(
-        self, database: Database, turn_id: str, session: SessionRecord, question: Message, config: TurnConfig
+        self,
+        database: Database | None,
+        turn_id: str,
+        session: SessionRecord,
+        question: Message,
+        config: TurnConfig,
     ) -> None:
         self._database = database
         self.id = turn_id
         self.session = session
         self.question = question
         self.config = config
+        self.given_history: Sequence[Message] | None = None
+        self.warnings: list[Notice] = []
         self.calls: list[Call] = []
         self.sources: list[Source] = []
         # What has been streamed of the answer, which an interrupted turn keeps.
@@ -83,6 +95,11 @@ class Turn:
         self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]
         self._unsaved.update(("source", index) for index in range(first - 1, len(self.sources)))
 
+    @property
+    def findings(self) -> list[Source]:
+        """The sources that a search or a page gave, as against those that were attached."""
+        return [source for source in self.sources if not is_attachment(source.url)]
+
     def use_model(self, model: ModelUsed) -> None:
         self.model = model
         self._unsaved.add(("model", 0))
@@ -95,7 +112,7 @@ class Turn:
 
     async def save(self) -> None:
         """Store only what is new, so that a long turn does not write its earlier calls again."""
-        if self.stopped:
+        if self.stopped or self._database is None:
             return
         if piece := self.text[self._saved_chars :]:
             self._unsaved.add(("text", len(self._text_pieces)))
@@ -123,7 +140,8 @@ class Turn:
     def receipt(self) -> Receipt:
         before = self.replaces.receipt.calls if self.replaces and self.replaces.receipt else []
         earlier = [replace(call, earlier=True) for call in before]
-        return receipt_of([*earlier, *self.calls], list(self.sources), self.model)
+        receipt = receipt_of([*earlier, *self.calls], list(self.sources), self.model)
+        return replace(receipt, warnings=list(self.warnings))
 
     def interrupted_answer(self) -> Message:
         return Message(

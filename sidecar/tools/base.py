@@ -19,6 +19,7 @@ from sidecar.protocol.tools import OpenedPage, Tool
 from sidecar.search.service import Searcher
 from sidecar.sessions.store import SessionStore
 from sidecar.text import clean_line
+from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.returned import ReturnedAddresses
 from sidecar.tools.rights import RightsCheck
 
@@ -44,6 +45,7 @@ class Invocation(NamedTuple):
     rights: RightsCheck
     services: Services
     record: Callable[[Call], Awaitable[None]]
+    leaks: LeakCheck
 
 
 class SearchFindings(Struct, frozen=True, kw_only=True):

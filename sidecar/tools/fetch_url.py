@@ -29,7 +29,7 @@ from sidecar.tools.rights import Rights
 
 
 async def run(invocation: Invocation) -> PageFindings:
-    caller, arguments, rights, services, _ = invocation
+    caller, arguments, rights, services, *_ = invocation
     now = await rights.to_use(FETCH_URL, "net.fetch")
     url, query = text_argument(arguments, "url"), text_argument(arguments, "query").strip()
     part = optional_argument(arguments, "page", Annotated[int, Meta(ge=1)], "a whole number, from 1") or 1
@@ -43,7 +43,7 @@ async def run(invocation: Invocation) -> PageFindings:
 
 
 async def _fetch(invocation: Invocation, url: str, max_age: float) -> tuple[str, Prepared]:
-    caller, _, rights, services, _ = invocation
+    caller, _, rights, services, _, leaks = invocation
 
     async def is_covered_by_reading(origin: str, now: Rights) -> bool:
         """Consent to reading search results also covers a fetch of exactly those addresses."""
@@ -53,7 +53,12 @@ async def _fetch(invocation: Invocation, url: str, max_age: float) -> tuple[str,
     async def propose() -> Proposal[None]:
         now = await rights.to_use(FETCH_URL, "net.fetch")
         origin = check_address(url, now.policy, now.reach)
-        return now.propose(None, [] if await is_covered_by_reading(origin, now) else [origin], url=url)
+        if await is_covered_by_reading(origin, now):
+            return now.propose(None, [], url=url)
+        warning = await leaks.warning_for(url, now.session, is_url=True)
+        if warning and await services.returned.include(now.session, url):
+            warning = None  # An engine wrote this address, and not the model.
+        return now.propose(None, [origin], url=url, warning=warning)
 
     async def judge(hop: str) -> Reach:
         now = await rights.to_use(FETCH_URL, "net.fetch")

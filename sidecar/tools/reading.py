@@ -113,7 +113,7 @@ class _Reading:
                 self._fail(place, error, was_requested=False)
 
     async def open(self, place: int) -> None:
-        caller, _, rights, services, _ = self._invocation
+        caller, _, rights, services, *_ = self._invocation
         url, hops = self._urls[place], set[str]()
 
         async def judge(hop: str) -> Reach:

@@ -49,6 +49,7 @@ class Rights(NamedTuple):
         query: str | None = None,
         url: str | None = None,
         urls: list[str] | None = None,
+        warning: str | None = None,
     ) -> Proposal[T]:
         return Proposal(
             plan=plan,
@@ -59,6 +60,7 @@ class Rights(NamedTuple):
             query=query,
             url=url,
             urls=urls,
+            warning=warning,
         )
 
 

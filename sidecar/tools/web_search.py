@@ -36,7 +36,7 @@ def describe(arguments: Arguments) -> Call:
 
 
 async def run(invocation: Invocation) -> SearchFindings:
-    caller, arguments, rights, services, record = invocation
+    caller, arguments, rights, services, record, leaks = invocation
 
     async def propose() -> Proposal[tuple[Plan, Rights]]:
         now = await rights.to_use(WEB_SEARCH, "web.search")
@@ -46,9 +46,10 @@ async def run(invocation: Invocation) -> SearchFindings:
             settings = replace(settings, filters=narrowed(settings.filters or Filters(), asked))
             # The engine gets the site too, and the model wrote it, so the user is asked about both.
             shown = with_sites(query, asked.include_domains, ())
+        warning = await leaks.warning_for(shown, now.session)
         plan = await services.searcher.plan(query, settings, now.config, now.policy)
         plan = replace(plan, skips_cache=now.skips_cache)
-        return now.propose((plan, now), plan.origins, query=shown)
+        return now.propose((plan, now), plan.origins, query=shown, warning=warning)
 
     async def judge(provider: Provider) -> None:
         now = await rights.to_use(WEB_SEARCH, "web.search")

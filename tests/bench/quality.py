@@ -13,6 +13,8 @@ from sidecar.chat.history import Exchange
 from sidecar.chat.routing import Router
 from sidecar.models.jobs import Load
 from sidecar.models.local import LocalModel
+from sidecar.privacy.fences import Asked
+from sidecar.privacy.guard import Guard
 from tests.bench.quality_answers import model_answers, written_answers
 from tests.bench.quality_tally import DATA, Tally, table
 
@@ -20,14 +22,17 @@ from tests.bench.quality_tally import DATA, Tally, table
 async def routing(model, part, tally):
     for line in (DATA / f"routing-{part}.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
-        searched, needed = await Router(model, case["prompt"], []).needs_search(), case["needs_search"]
+        searched, needed = (
+            await Router(model, Asked(case["prompt"]), [], Guard()).needs_search(),
+            case["needs_search"],
+        )
         tally.add("routing right", searched == needed, case)
         tally.add(f"  searched when {'needed' if needed else 'not needed'}", searched)
 
 
 async def follow_ups(model, part, tally):
     for question, answer, message, needed, words, stale in table("follow-ups", part)["rows"]:
-        router = Router(model, message, [Exchange(question, answer, question)])
+        router = Router(model, Asked(message), [Exchange(question, answer, question)], Guard())
         tally.add("follow-up routed right", await router.needs_search() == needed, message)
         if needed:
             query = (await router.query()).lower()

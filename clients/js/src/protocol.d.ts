@@ -13,6 +13,12 @@ export interface Requests {
   "page/open": { params: OpenPageParams; result: PageAddress };
   /** Gives a browser that came with a single-use code a way back in after a reload or a restart. */
   "page/pass": { params: Empty; result: PagePass };
+  /** Makes a token for the HTTP APIs. Only its digest is stored. */
+  "token/create": { params: TokenParams; result: NewToken };
+  /** Lists the tokens by name. */
+  "token/list": { params: Empty; result: TokenList };
+  /** Ends a token at once, and the requests that are using it. */
+  "token/revoke": { params: TokenParams; result: TokenList };
   /** A person's own search. No permission prompt is shown, but deny rules still apply. */
   "search/query": { params: SearchParams; result: SearchResult };
   /** Reads a page for a person. No permission prompt is shown, but deny rules still apply. */
@@ -124,6 +130,16 @@ export type Strategy = "fallback" | "race" | "rrf" | "single";
 /** `deny` refuses this call; `never` stores a denial. */
 export interface Answer {
   choice: Choice;
+}
+
+/** The model is given it, and may cite it. Of an error, the general part may go into a query. */
+export interface Attachment {
+  kind: "diagnostic" | "file" | "selection" | "text";
+  text: string;
+  /** Such as a file's name. It is never searched for. */
+  name?: string;
+  /** The programming language or tool, such as `python`. */
+  language?: string;
 }
 
 /** One use of a tool. `reason` says why it failed. */
@@ -246,11 +262,14 @@ export interface Draft {
 /** An object with no fields. */
 export type Empty = Record<string, never>;
 
+/** `attachments` are what the host's own tools found. They become the turn's last sources. */
 export interface EndTurnParams {
   /** Chosen by the client, best at random. */
   sessionId: string;
   turnId: string;
   text: string;
+  /** At most 16, with 1,000,000 characters in all. */
+  attachments?: Attachment[];
 }
 
 /** A JSON-RPC error. Branch on `data.reason`; `message` and `data.fix` are for a person. */
@@ -370,6 +389,8 @@ export interface Message {
   original?: string;
   /** The start of `text` that the model wrote before the turn failed. */
   partial?: string;
+  /** At most 16, with 1,000,000 characters in all. */
+  attachments?: Attachment[];
 }
 
 export interface ModeInfo {
@@ -448,6 +469,11 @@ export interface ModelUsed {
 
 export interface NameParams {
   name: string;
+}
+
+export interface NewToken {
+  /** Shown only this once. */
+  token: string;
 }
 
 /** A warning: something that did not stop the request, but that the user should hear of. */
@@ -563,6 +589,8 @@ export interface Question {
   /** Every origin that may receive it. */
   origins: string[];
   choices: Choice[];
+  /** Why a grant is not enough: something private would be sent. */
+  warning?: string;
 }
 
 /** A few sentences, word for word from what the model was given. */
@@ -697,6 +725,8 @@ export interface SendParams {
   /** Chosen by the client, best at random. */
   sessionId: string;
   text: string;
+  /** At most 16, with 1,000,000 characters in all. */
+  attachments?: Attachment[];
 }
 
 export interface ServerInfo {
@@ -809,6 +839,21 @@ export interface SourcePassage {
   heading?: string;
 }
 
+export interface TokenInfo {
+  name: string;
+  /** ISO 8601, in UTC. */
+  created: string;
+}
+
+export interface TokenList {
+  tokens: TokenInfo[];
+}
+
+export interface TokenParams {
+  /** Says which program has it, such as `open-webui`. */
+  name: string;
+}
+
 export interface Tool {
   name: string;
   description: string;
@@ -857,6 +902,10 @@ export interface TurnStart {
   deferred: Tool[];
   /** Call `web_search` before the model answers. */
   mustSearch: boolean;
+  /** The attachments as numbered sources, for the model to read. */
+  attached?: string;
+  /** With attachments: a query that holds nothing private of them. */
+  query?: string;
 }
 
 export interface UpdateSessionParams {

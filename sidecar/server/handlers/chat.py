@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from sidecar.admin.checker import save_checker
 from sidecar.protocol import methods
+from sidecar.protocol.attachments import Attachments
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import Message, SendParams
 from sidecar.protocol.models import (
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 @handles(methods.CHAT_SEND)
 async def send(context: Context, params: SendParams) -> Message:
-    return await _answer(context, params.session_id, params.text)
+    return await _answer(context, params.session_id, params.text, params.attachments)
 
 
 @handles(methods.CHAT_RETRY)
@@ -70,12 +71,16 @@ async def set_checker(context: Context, params: SaveCheckerParams) -> CheckerSta
     return await save_checker(params, context.app.files, context.app.checker)
 
 
-async def _answer(context: Context, session_id: str, text: str | None) -> Message:
+async def _answer(
+    context: Context, session_id: str, text: str | None, attachments: Attachments = ()
+) -> Message:
     from sidecar.chat.service import Chat
 
     app = context.app
     context.connection.watch(session_id)
-    return await Chat(app.services, app.keys, app.turns, app.models).send(context, session_id, text)
+    return await Chat(app.services, app.keys, app.turns, app.models).send(
+        context, session_id, text, attachments
+    )
 
 
 def _settings(context: Context) -> "ModelSettings":

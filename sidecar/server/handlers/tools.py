@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from sidecar.chat.calls import Calls, select
 from sidecar.chat.direct import read_for_person
+from sidecar.chat.starting import start_for_host
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import EndTurnParams, Message, SendParams, TurnStart
@@ -45,9 +46,9 @@ async def read_url(context: Context, params: ReadParams) -> ReadResult:
 async def begin_turn(context: Context, params: SendParams) -> TurnStart:
     connection = context.connection
     connection.watch(params.session_id)
-    turn, start = await context.app.turns.begin(params.session_id, params.text)
+    turn, start = await context.app.turns.begin(params.session_id, params.text, params.attachments)
     connection.turns = {turn, *(earlier for earlier in connection.turns if not earlier.stopped)}
-    return start
+    return await start_for_host(turn, start)
 
 
 @handles(methods.TURN_END, writes=True)
@@ -56,7 +57,7 @@ async def end_turn(context: Context, params: EndTurnParams) -> Message:
     turn = turns.find(params.session_id, params.turn_id)
     if not params.text.strip():
         return await turns.conclude(turn, "interrupted", "")
-    return await turns.answer(turn, params.text)
+    return await turns.answer(turn, params.text, params.attachments)
 
 
 @handles(methods.PERMISSION_LIST)

@@ -1,0 +1,67 @@
+"""What a turn starts from: the user's message, and the settings and tools that it freezes."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from sidecar.chat.attachments import Attached, Excerpts
+from sidecar.config.snapshot import Config
+from sidecar.privacy.fences import split_fences
+from sidecar.privacy.guard import Guard
+from sidecar.privacy.query import query_about
+from sidecar.protocol.attachments import Attachment
+from sidecar.protocol.chat import Message, TurnConfig, TurnStart
+from sidecar.protocol.errors import SidecarError
+from sidecar.sessions.records import SessionRecord, now, title_of
+from sidecar.sessions.settings import effective_settings
+from sidecar.sessions.turn import Turn, must_search
+from sidecar.tools.registry import offer
+from sidecar.tools.resolver import resolve_tools
+
+_CHARS_FOR_A_HOST = 24_000
+
+
+def user_message(text: str, attachments: Sequence[Attachment]) -> Message:
+    if not title_of(text):
+        raise SidecarError("invalid_params", "The message is blank.", "Write something to send.")
+    return Message(
+        id=secrets.token_hex(12), role="user", created=now(), text=text, attachments=tuple(attachments)
+    )
+
+
+def turn_start(turn_id: str, session: SessionRecord, config: Config) -> TurnStart:
+    settings = effective_settings(session.settings, config)
+    offered = offer(resolve_tools(settings, config.user.file, session.loaded_tools))
+    frozen = TurnConfig(
+        settings=settings,
+        tools=[tool.name for tool in offered.tools],
+        deferred=[tool.name for tool in offered.deferred],
+    )
+    return TurnStart(
+        turn_id=turn_id,
+        config=frozen,
+        tools=offered.tools,
+        deferred=offered.deferred,
+        must_search=must_search(frozen),
+    )
+
+
+async def start_for_host(turn: Turn, start: TurnStart) -> TurnStart:
+    """With the attachments worded for the host's model. Fenced code is in the message that it has already."""
+    asked = split_fences(turn.question.text, turn.question.attachments)
+    if not asked.attachments:
+        return start
+
+    def prepare() -> tuple[Excerpts, str]:
+        excerpts = Attached(turn.question.attachments, asked.prose).within(_CHARS_FOR_A_HOST)
+        query = query_about(asked.prose, asked.attachments, Guard(asked.attachments, asked.prose))
+        return excerpts, query
+
+    excerpts, query = await asyncio.to_thread(prepare)
+    first_number = len(turn.sources) + 1
+    turn.add_sources(excerpts.results)
+    turn.warnings += excerpts.warnings()
+    await turn.save()
+    return replace(start, attached=excerpts.text(first_number) or None, query=query or None)

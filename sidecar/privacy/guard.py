@@ -1,0 +1,121 @@
+"""Noticing a part of the user's attachments, or a secret, in text that is about to leave the machine.
+
+Text is compared as words in lower case, so that spacing, punctuation and URL escapes hide nothing.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from sidecar.privacy.errors import error_lines, general_part, language_of
+from sidecar.privacy.secrets import known_secrets_in, secrets_in
+from sidecar.privacy.shapes import HOME_PATH, HOST, NAMED_VALUE, PATH, QUOTED, inside
+from sidecar.protocol.attachments import Attachment
+
+# So many words in a row from an attachment are a piece of it, wherever they begin.
+_RUN_WORDS = 5
+_LEAST_VALUE_CHARS = 4
+_LEAST_LINE_CHARS = 8
+_MOST_PIECE_WORDS = 12
+_WORD = re.compile(r"[^\W_]+")
+_ODD_WORD = re.compile(r"\b(?:\d{6,}|(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{8,})\b")
+
+_SECRET = "something shaped like a key or a password"
+_LINE = "a line of what you attached"
+_VALUE = "a value from what you attached"
+_PATH = "a path from what you attached"
+_HOST = "a host from what you attached"
+
+
+class Leak(NamedTuple):
+    start: int
+    end: int
+    what: str
+
+
+class Guard:
+    """What the user typed outside any attachment is theirs to search for, unless it is a secret."""
+
+    def __init__(self, attachments: Sequence[Attachment] = (), typed: str = "") -> None:
+        self._pieces: dict[str, str] = {}
+        lines = [line for attachment in attachments for line in self._add(attachment)]
+        self._lines = " " + " \n ".join(lines) + " "
+        self._pieces |= dict.fromkeys(_ODD_WORD.findall(self._lines), _VALUE)
+        self._public = f" {_joined(' '.join([typed, *filter(None, map(language_of, attachments))]))} "
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._pieces
+
+    def leak_in(self, text: str, *, is_url: bool = False) -> str | None:
+        """The first private thing in a query or a URL, in words for the user."""
+        text = unquote(unquote(text))
+        secrets = known_secrets_in(text) + secrets_in(text.partition("?")[2]) if is_url else secrets_in(text)
+        return _SECRET if secrets else next((leak.what for leak in self._leaks(text)), None)
+
+    def scrubbed(self, text: str) -> str:
+        """`text` without the words that are private."""
+        for secret in secrets_in(text):
+            text = re.sub(rf"\S*{re.escape(secret)}\S*", " ", text)
+        text = HOME_PATH.sub(" ", text)
+        # Taking words out brings others together, which may be a piece in their turn.
+        while leaks := list(self._leaks(text)):
+            words = re.finditer(r"\S+", text)
+            text = " ".join(
+                word[0]
+                for word in words
+                if not any(leak.start < word.end() and word.start() < leak.end for leak in leaks)
+            )
+        return " ".join(text.split())
+
+    def _leaks(self, text: str) -> Iterator[Leak]:
+        found = list(_WORD.finditer(text))
+        words = [each[0].casefold() for each in found]
+        for first in range(len(words) if not self.is_empty else 0):
+            for last in range(first, min(first + _MOST_PIECE_WORDS, len(words))):
+                run = words[first : last + 1]
+                spaced = f" {' '.join(run)} "
+                what = self._pieces.get("".join(run))
+                what = what or (_LINE if len(run) == _RUN_WORDS and spaced in self._lines else None)
+                if what and spaced not in self._public:
+                    yield Leak(found[first].start(), found[last].end(), what)
+
+    def _add(self, attachment: Attachment) -> Iterator[str]:
+        """Note its private pieces, and give the words of each of its lines."""
+        errors = {error.number: error.message for error in error_lines(attachment)}
+        self._note(PATH.findall(attachment.name or ""), _PATH)
+        seen = set()
+        for number, line in enumerate(attachment.text.splitlines()):
+            if line in seen:
+                continue
+            seen.add(line)
+            general = set(_joined(general_part(errors[number])).split()) if number in errors else set()
+            for what, pieces in _private_parts(line):
+                self._note((each for each in pieces if not general.issuperset(_joined(each).split())), what)
+            words = _joined(line)
+            if number in errors:
+                self._note(set(_ODD_WORD.findall(words)) - general, _VALUE)
+            else:
+                self._note([line] if " " in words else [], _LINE, _LEAST_LINE_CHARS)
+                yield words
+
+    def _note(self, pieces: Iterable[str], what: str, least_chars: int = _LEAST_VALUE_CHARS) -> None:
+        for piece in pieces:
+            if len(letters := "".join(_WORD.findall(piece)[:_MOST_PIECE_WORDS]).casefold()) >= least_chars:
+                self._pieces.setdefault(letters, what)
+
+
+def _private_parts(line: str) -> Iterator[tuple[str, Iterable[str]]]:
+    yield _HOST, HOST.findall(line)
+    yield _PATH, (found["user"] for found in HOME_PATH.finditer(line))
+    for path in PATH.findall(line):
+        folders = filter(None, re.split(r"[/\\]", path))
+        yield _PATH, [path, *map(" ".join, pairwise(folders))]
+    yield _VALUE, map(inside, QUOTED.finditer(line))
+    yield _VALUE, (found["value"] for found in NAMED_VALUE.finditer(line))
+
+
+def _joined(text: str) -> str:
+    return " ".join(_WORD.findall(text)).casefold()

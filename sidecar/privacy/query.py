@@ -1,0 +1,47 @@
+"""The query that an experienced developer would type: the language or tool, and the error's general part."""
+
+import re
+from collections.abc import Sequence
+
+from sidecar.documents.words import is_filler
+from sidecar.privacy.errors import error_lines, general_part, language_of, tool_of
+from sidecar.privacy.guard import Guard
+from sidecar.protocol.attachments import Attachment
+from sidecar.text import clean_line
+
+_MOST_WORDS = 32
+# With an error in the query, words that only ask about it add nothing.
+_ASKS_ABOUT_IT = re.compile(
+    r"(?i)\W*(?:explain|fix|mean|means|wrong|error|fail|fails|raise|raises|happen|here|get|what['’]s)\W*"
+)
+_ONE_NAME = re.compile(r"[A-Za-z_][\w.:]{1,60}")
+
+
+def error_in(attachments: Sequence[Attachment]) -> str | None:
+    """The language or tool, and the general part of the first error. A diagnostic comes first."""
+    for attachment in sorted(attachments, key=lambda each: each.kind != "diagnostic"):
+        for error in error_lines(attachment):
+            if general := general_part(error.message):
+                tool = language_of(attachment) or tool_of(attachment.text) or _language_among(attachments)
+                return f"{tool} {general}" if tool else general
+    return None
+
+
+def query_about(question: str, attachments: Sequence[Attachment], guard: Guard) -> str:
+    """`question` has no fenced code. Empty if nothing may be searched for."""
+    asked = clean_line(question).split()
+    if error := error_in(attachments):
+        words = error.split() + [
+            word for word in asked if not (is_filler(word) or _ASKS_ABOUT_IT.fullmatch(word))
+        ]
+    else:
+        language = _language_among(attachments)
+        words = [language] if language and language not in question.lower().split() else []
+        # A selection of one name, such as `asyncio.gather`, is what the question is about.
+        selected = (each.text.strip() for each in attachments if each.kind == "selection")
+        words += [*filter(_ONE_NAME.fullmatch, selected), *asked]
+    return guard.scrubbed(clean_line(" ".join(words[:_MOST_WORDS])))
+
+
+def _language_among(attachments: Sequence[Attachment]) -> str | None:
+    return next(filter(None, map(language_of, attachments)), None)
