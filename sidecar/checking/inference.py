@@ -47,6 +47,8 @@ class Model:
         options = onnxruntime.SessionOptions()
         # The other cores may be busy with a local chat model.
         options.intra_op_num_threads = 1
+        # Without this, an 8-bit model overflows on x86 processors that lack VNNI, and its scores are noise.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
     def scores(self, premise: str, claim: str) -> Scores:

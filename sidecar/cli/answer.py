@@ -7,6 +7,7 @@ from rich.text import Text
 
 from sidecar.cli.proof import marked_text, print_doubts, print_quotes_of
 from sidecar.cli.terminal import err, out, print_problem
+from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import ChatEvent, Message, Receipt
 from sidecar.protocol.tools import OpenedPage
 from sidecar.text import clean_line, clean_text
@@ -85,7 +86,8 @@ def _print_receipt(receipt: Receipt, *, with_snippets: bool) -> None:
     for source in receipt.sources:
         is_aside = bool(receipt.cited) and source.n not in receipt.cited
         link = (clean_line(source.url), Style(color="blue", link=source.url))
-        line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", link)
+        where = "(attached)" if is_attachment(source.url) else link
+        line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", where)
         out.print(line, style="dim" if is_aside else None)
         if with_snippets and source.snippet:
             out.print(f"    {clean_line(source.snippet, 400)}")

@@ -3,17 +3,20 @@
 import asyncio
 import secrets
 import shlex
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from msgspec.structs import replace
 
 from sidecar.cli.answer import AnswerView
+from sidecar.cli.attaching import attachments_from
 from sidecar.cli.frame import FAILED, Json, command, open_client, print_json
 from sidecar.cli.sessions import latest_chat
-from sidecar.cli.terminal import choose, err, is_interactive
+from sidecar.cli.terminal import choose, err, is_interactive, print_problem
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
+from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.chat import SendParams
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import ModelParams
@@ -33,6 +36,10 @@ _CHOICES: dict[Choice, str] = {
 @command
 async def ask(
     question: Annotated[list[str] | None, typer.Argument(metavar="QUESTION", show_default=False)] = None,
+    file: Annotated[
+        list[Path] | None,
+        typer.Option("--file", "-f", metavar="PATH", help="Attach this file. Piped input is attached too."),
+    ] = None,
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="Go on with this chat, or start one by this name.")
     ] = None,
@@ -55,10 +62,11 @@ async def ask(
     as_json: Json = False,
 ) -> None:
     """Ask the model, and get an answer with its sources."""
-    if retry == bool(question):
+    if retry and (question or file):
         raise SidecarError("invalid_params", "Give either a question or --retry.")
     if latest and session is not None:
         raise SidecarError("invalid_params", "Give either --continue or --session.")
+    text, attachments = ("", []) if retry else await _message(" ".join(question or ()), file or [])
     view = AnswerView()
 
     async def ask_permission(asked: Question) -> Choice:
@@ -80,9 +88,12 @@ async def ask(
             client.on(methods.CHAT_EVENT, view.follow)
         try:
             answer = await (
-                client.call(methods.CHAT_SEND, SendParams(session_id=session, text=" ".join(question)))
-                if question
-                else client.call(methods.CHAT_RETRY, SessionParams(session))
+                client.call(methods.CHAT_RETRY, SessionParams(session))
+                if retry
+                else client.call(
+                    methods.CHAT_SEND,
+                    SendParams(session_id=session, text=text, attachments=tuple(attachments)),
+                )
             )
             await asyncio.sleep(0)  # Events that came with the reply are still queued.
         except BaseException:
@@ -98,6 +109,13 @@ async def ask(
         err.print(f"{hint} (this chat is --session {shlex.quote(session)})", style="dim")
     if answer.reason:
         raise typer.Exit(FAILED)
+
+
+async def _message(question: str, files: list[Path]) -> tuple[str, list[Attachment]]:
+    attachments = await attachments_from(files)
+    if not (question or attachments):
+        raise SidecarError("invalid_params", "There is no question.", 'Try: sidecar ask "what is a quokka?"')
+    return question or "Explain this.", attachments
 
 
 async def _saved_model(client: Client, model_id: str) -> str:
@@ -133,5 +151,7 @@ async def _ask_permission(asked: Question) -> Choice:
         what = "Open these results? A lasting answer covers the results of every search, at any site."
         for url in asked.urls:
             err.print(f"  {clean_line(url)}")
+    if asked.warning:
+        print_problem(asked.warning, None, label="careful", style="yellow")
     options = [(_CHOICES.get(choice, choice), choice) for choice in asked.choices]
     return await choose(clean_line(what), options, default=None)

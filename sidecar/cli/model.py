@@ -146,9 +146,7 @@ async def probe(model_id: Which = None, as_json: Json = False) -> None:
 @app.command("pull", epilog=f"The suggested model: {pull.ABOUT_SUGGESTED}")
 @command
 async def pull_model(
-    repository: Annotated[
-        str | None, typer.Argument(help="A repository on Hugging Face. Left out: the suggested one.")
-    ] = None,
+    repository: Annotated[str, typer.Argument(help="A repository on Hugging Face.")] = pull.SUGGESTED,
     file: Annotated[str | None, typer.Argument(help="A file's name or part of it. Left out: Q4_K_M.")] = None,
     model_id: SaveAs = None,
     checker: Annotated[
@@ -160,9 +158,8 @@ async def pull_model(
     if checker:
         if model_id:
             raise SidecarError("invalid_params", "There is only one checker.", "Leave out --id.")
-        await pull_checker(repository, file, as_json=as_json)
+        await pull_checker(None if repository == pull.SUGGESTED else repository, file, as_json=as_json)
         return
-    repository = pull.SUGGESTED if repository is None else repository
     if repository == pull.SUGGESTED:
         err.print(pull.ABOUT_SUGGESTED)
     path = await _download(repository, file)

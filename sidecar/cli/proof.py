@@ -5,6 +5,7 @@ from rich.style import Style
 from rich.text import Text
 
 from sidecar.cli.terminal import err, out, print_folded
+from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt
 from sidecar.protocol.claims import Claim, Quote
 from sidecar.text import clean_line, clean_text
@@ -78,4 +79,4 @@ def _print_indented(text: Text) -> None:
 
 
 def _link(url: str) -> Style:
-    return Style(color="blue", link=clean_line(url))
+    return Style(color="blue", link=None if is_attachment(url) else clean_line(url))

@@ -86,7 +86,7 @@ def _read(kind: Format, body: bytes, content_type: str, name: str) -> Document |
         from sidecar.documents.pdf import read_pdf
 
         return read_pdf(body)
-    source = _decode(body, content_type, kind)
+    source = decode(body, content_type, kind)
     if kind == "html":
         from sidecar.documents.html import read_html
 
@@ -96,7 +96,7 @@ def _read(kind: Format, body: bytes, content_type: str, name: str) -> Document |
     return {"markdown": read_markdown, "rest": read_rest, "text": read_text}[kind](source)
 
 
-def _decode(body: bytes, content_type: str, kind: Format) -> str:
+def decode(body: bytes, content_type: str, kind: Format) -> str:
     from w3lib.encoding import html_to_unicode, to_unicode
 
     if kind == "html":

@@ -79,6 +79,8 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
         message = f"Allow reading these search results? A lasting answer covers every site.\n{pages}"
     else:
         message = f"Allow reading this page?\nSent to: {origins}\nPage: {clean_line(question.url or '')}"
+    if question.warning:
+        message = f"Careful: {question.warning}\n{message}"
     field = {"type": "string", "title": "Permission", "enum": [_LABELS[each] for each in question.choices]}
     schema = {"type": "object", "properties": {_FIELD: field}, "required": [_FIELD]}
     return types.ElicitRequestFormParams(message=message, requested_schema=schema)

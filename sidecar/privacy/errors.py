@@ -42,7 +42,7 @@ _TOOLS = {
     "git": r"^(?:fatal|hint): |^CONFLICT \(|\bgit\b",
 }
 _TYPE_NAMES = {name for name, value in vars(builtins).items() if isinstance(value, type)} | {"NoneType"}
-_PLACE = re.compile(r"(?i)\b(?:(?:at|on|near|in) )?(?:line|column|char|position) \d+|\b0x[0-9a-f]+")
+_PLACE = re.compile(r"(?i) ?\b(?:(?:at|on|near|in) )?(?:line|column|char|position) \d+|\b0x[0-9a-f]+")
 _MODULE_PREFIX = re.compile(r"^(?:[\w$]+\.)+(?=[A-Z])")
 _CLOSING_VALUE = re.compile(r"(?<=[a-z]): [^\sA-Z]\S*$")
 _ERROR_CODE = re.compile(r"[A-Z]{1,3}\d{3,5}|\d{1,3}|E[A-Z]+|ERR_[A-Z_]+|(?:error|Error)\[\w+|-[\w=+-]+")
@@ -87,11 +87,16 @@ def general_part(message: str) -> str:
     message = QUOTED.sub(_unless_a_value, _MODULE_PREFIX.sub("", message))
     message = _CLOSING_VALUE.sub("", message) if ": " in message.partition(": ")[2] else message
     message = NAMED_VALUE.sub(lambda found: found[0].removesuffix(found["value"]), message)
-    for pattern in (URL, PATH, HOST, _PLACE):
+    message = _PLACE.sub("", message)
+    for pattern in (URL, PATH, HOST):
         message = pattern.sub(" ", message)
     # Engines read a leading hyphen as "without this word".
     words = [word.strip("[]").lstrip("-") for word in message.split() if _is_general(word)]
     return re.sub(r" ?\([\s:,]*\)| :", "", " ".join(filter(None, words))).strip(" :,.;(")
+
+
+def is_error_code(word: str) -> bool:
+    return bool(_ERROR_CODE.fullmatch(word))
 
 
 def _matching_lines(text: str) -> Iterator[ErrorLine]:
@@ -113,4 +118,4 @@ def _is_general(word: str) -> bool:
         return False
     bare = word.removesuffix("(s):").strip(".,:;[]").removeprefix("(")
     bare = bare if bare.endswith("()") else bare.rstrip(")")
-    return bool(_ERROR_CODE.fullmatch(bare) or _ERROR_NAME.fullmatch(bare) or not _OWN_NAME.search(bare))
+    return is_error_code(bare) or bool(_ERROR_NAME.fullmatch(bare) or not _OWN_NAME.search(bare))

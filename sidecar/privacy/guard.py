@@ -9,18 +9,22 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sidecar.privacy.errors import error_lines, general_part, language_of
-from sidecar.privacy.secrets import known_secrets_in, secrets_in
+from sidecar.privacy.errors import error_lines, general_part, is_error_code, language_of
+from sidecar.privacy.secrets import known_secrets_in, long_words_in, secrets_in
 from sidecar.privacy.shapes import HOME_PATH, HOST, NAMED_VALUE, PATH, QUOTED, inside
 from sidecar.protocol.attachments import Attachment
 
-# So many words in a row from an attachment are a piece of it, wherever they begin.
+# So many words in a row from an attachment are a piece of it. It takes fewer if they look like code.
 _RUN_WORDS = 5
+_RUN_WORDS_OF_CODE = 3
+_CODE_SIGN = re.compile(r"[=(\[{*]")
 _LEAST_VALUE_CHARS = 4
 _LEAST_LINE_CHARS = 8
 _MOST_PIECE_WORDS = 12
 _WORD = re.compile(r"[^\W_]+")
 _ODD_WORD = re.compile(r"\b(?:\d{6,}|(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{8,})\b")
+# A traceback shows a line of source after each such place, and a library's source is public.
+_LIBRARY_FRAME = re.compile(r'\s*File ".*[/\\](?:site-packages|dist-packages|python3\.\d+|Lib)[/\\]|node:\w')
 
 _SECRET = "something shaped like a key or a password"
 _LINE = "a line of what you attached"
@@ -77,26 +81,35 @@ class Guard:
             for last in range(first, min(first + _MOST_PIECE_WORDS, len(words))):
                 run = words[first : last + 1]
                 spaced = f" {' '.join(run)} "
+                start, end = found[first].start(), found[last].end()
+                is_long_enough = len(run) == _RUN_WORDS or (
+                    len(run) == _RUN_WORDS_OF_CODE and _CODE_SIGN.search(text, start, end)
+                )
                 what = self._pieces.get("".join(run))
-                what = what or (_LINE if len(run) == _RUN_WORDS and spaced in self._lines else None)
+                what = what or (_LINE if is_long_enough and spaced in self._lines else None)
                 if what and spaced not in self._public:
-                    yield Leak(found[first].start(), found[last].end(), what)
+                    yield Leak(start, end, what)
 
     def _add(self, attachment: Attachment) -> Iterator[str]:
         """Note its private pieces, and give the words of each of its lines."""
         errors = {error.number: error.message for error in error_lines(attachment)}
         self._note(PATH.findall(attachment.name or ""), _PATH)
+        self._note(secrets_in(" ".join(set(long_words_in(attachment.text)))), _SECRET)
+        codes = {word for each in errors.values() for word in re.findall(r"\w+", each) if is_error_code(word)}
         seen = set()
-        for number, line in enumerate(attachment.text.splitlines()):
-            if line in seen:
+        for number, (before, line) in enumerate(pairwise(["", *attachment.text.splitlines()])):
+            if line in seen or (errors and _LIBRARY_FRAME.match(before) and not PATH.search(line)):
                 continue
             seen.add(line)
-            general = set(_joined(general_part(errors[number])).split()) if number in errors else set()
+            general = set(
+                _joined(general_part(errors[number]) if number in errors else " ".join(codes)).split()
+            )
             for what, pieces in _private_parts(line):
                 self._note((each for each in pieces if not general.issuperset(_joined(each).split())), what)
             words = _joined(line)
             if number in errors:
                 self._note(set(_ODD_WORD.findall(words)) - general, _VALUE)
+                self._note(set(re.findall(r"\b[^\W_]++_\w++", line)) - codes, _VALUE)
             else:
                 self._note([line] if " " in words else [], _LINE, _LEAST_LINE_CHARS)
                 yield words

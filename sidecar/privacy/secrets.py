@@ -5,13 +5,17 @@ from functools import cache
 from itertools import pairwise
 
 # No rule matches less, so that the usual query does not load the library.
-_LONG_WORD = re.compile(r"\S{16}")
+_LONG_WORD = re.compile(r"\S{16,500}")
 _TOKEN = re.compile(r"[A-Za-z0-9_+-]{20,}")
 _LEAST_SWITCHES = 0.35
 
 
 def may_hold_secret(text: str) -> bool:
     return bool(_LONG_WORD.search(text))
+
+
+def long_words_in(text: str) -> list[str]:
+    return _LONG_WORD.findall(text)
 
 
 def secrets_in(text: str) -> list[str]:

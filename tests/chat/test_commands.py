@@ -212,6 +212,7 @@ def test_a_chat_is_stopped_renamed_found_and_exported_from_another_terminal(home
     assert "Sea levels" in home.cli("sessions", "--query", "so FAR").stdout
     assert home.cli("sessions", "export").stdout.startswith(
         "# Sea levels\n\n## You\n\nTides?\n\n## Sidecar (fake-model)\n\nSo far\n\n"
-        '> Stopped before the answer was finished.\n\nSearched home for "Tides?".\n\n'
+        "> Stopped before the answer was finished.\n\n"
+        '> The answer was not finished, so its citations are unchecked.\n\nSearched home for "Tides?".\n\n'
         "- \\[1\\] [Title 1](https://example.org/1)\n"
     )

@@ -103,7 +103,7 @@ async def test_a_claimed_search_is_exposed(model, searx, client):
     model.script(says("I searched the web and found that high tide is at six [1]."))
     answer = await send(client)
     assert (answer["receipt"]["searched"], warnings(answer)) == (False, ["claimed_search"])
-    assert "[1]" not in answer["text"]
+    assert (answer["receipt"]["cited"], answer["receipt"]["claims"]) == ([], [])
 
 
 @pytest.mark.parametrize("change", ["replaced", "forbidden"])
