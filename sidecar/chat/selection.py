@@ -15,7 +15,7 @@ from sidecar.fetch.address import anchor_of
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
 from sidecar.protocol.tools import ToolResult
-from sidecar.text import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS, clean_line
+from sidecar.text import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS, clean_line, shorten
 from sidecar.tools.base import Failure, Findings, Note, PageFindings, SearchFindings
 from sidecar.tools.fetch_url import failure as page_failure
 
@@ -23,6 +23,7 @@ from sidecar.tools.fetch_url import failure as page_failure
 _SHARE_FOR_PASSAGES = 0.6
 # Sources are numbered only after they are chosen, so text is measured with a wide number in their place.
 _WIDE_NUMBER = 1000
+_LEAST_SNIPPET_CHARS = 100
 
 
 class Selection(Struct, frozen=True):
@@ -121,6 +122,7 @@ class Selector:
             wording.search_text([], findings.outcomes, _WIDE_NUMBER, findings.opened) + self._nothing.remark
         )
         room = chars - len(frame)
+        findings = replace(findings, results=_with_first_fitted(findings.results, room))
         while chosen := _fill(findings.results, self._ranked if findings.pages else [], room):
             results = [
                 _with_passages(findings, place, passages) for place, passages in sorted(chosen.items())
@@ -144,6 +146,15 @@ class Selector:
             part = part.cut_to(size)
         source = replace(source, snippet=clean_line(part.text, MAX_SNIPPET_CHARS), passages=part.passages)
         return replace(self._nothing, results=[source], part=part, truncated=not part.is_whole_page)
+
+
+def _with_first_fitted(results: list[Result], room: int) -> list[Result]:
+    """The start of the best result's snippet is better than no result at all."""
+    first = results[0]
+    length = len(first.snippet) - (wording.entry_chars(first, _WIDE_NUMBER) - room)
+    if length < _LEAST_SNIPPET_CHARS:
+        return results
+    return [replace(first, snippet=shorten(first.snippet, length)), *results[1:]]
 
 
 def _fill(

@@ -16,7 +16,9 @@ def has_other_number(claim: str, excerpts: Sequence[Excerpt], language: str) -> 
     """Whether the best excerpt has another number in the same role. "Aero 14, 13 hours" is no Aero 13."""
     if not (claimed := numbers_in_context(claim, language)):
         return False
-    rival_roles = {role for role, _ in numbers_in_context(excerpts[0].text, excerpts[0].section.language)}
+    # A claim can have several numbers in one role, such as two dates, and those are no rivals of each other.
+    rivals = numbers_in_context(excerpts[0].text, excerpts[0].section.language) - claimed
+    rival_roles = {role for role, _ in rivals}
     stated = {pair for one in excerpts for pair in numbers_in_context(one.text, one.section.language)}
     return any(role in rival_roles for role, _ in claimed - stated)
 

@@ -24,6 +24,8 @@ _ENOUGH_WITHOUT_CAPITALS = dict.fromkeys(("zh", "ja", "th", "ko"), 0.75) | dict.
 _TERMS_PER_EXCERPT = 4
 _MAX_EXCERPTS = 4
 _NEARBY_SENTENCES = 12
+# In a freer paraphrase, two words may differ by a prefix through chance: play, display.
+_FEW = 2
 _MAX_TERMS = 120
 _MAX_CLAUSES = 6
 _MAX_SOURCES_TRIED = 10
@@ -142,12 +144,13 @@ class WordCheck:
         if share < clause.enough() or not clause.facts <= found:
             return Finding("unsupported")
         sentences = [self._evidence.sentences_of(excerpt) for excerpt in excerpts]
+        missing = clause.weights.keys() - found
         text, language, is_name = clause.text, clause.language, self._evidence.is_name
         if (
             conflicts.has_other_number(text, excerpts, language)
             or conflicts.has_other_subject(text, excerpts[0], language, is_name)
             or conflicts.has_other_verb(text, excerpts[0], language, is_name)
-            or conflicts.has_opposite(clause.weights.keys() - found, excerpts[0], sentences[0])
+            or (len(missing) <= _FEW and conflicts.has_opposite(missing, excerpts[0], sentences[0]))
         ):
             return Finding("unsupported")
         if conflicts.is_reversed(text, [one for run in sentences for one in run], language):

@@ -31,6 +31,7 @@ _ISO_MONTH = regex.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
 _LATER_YEAR = regex.compile(r"\b\d{4}[-–/](\d{4})\b")
 _SHORTENED_YEAR = regex.compile(r"\b(\d\d)\d\d[-–/](\d\d)\b(?![-/])")
 _YEARS = regex.compile(r"\d{4}[-–/]\d\d(?:\d\d)?$")
+_NAME_AND_HYPHEN = regex.compile(r"(?<=\p{L}-)")
 _FIRST_OF_PERCENTS = regex.compile(r"\b(\d{1,3}(?:\.\d{1,9})?)(?:[-–]| to | and )\d{1,3}(?:\.\d{1,9})? ?%")
 _VERB_FOLLOWS = regex.compile(r" (?:is|was|has|had|will|won|wrote|built|made|[a-z]{3,}ed)\b")
 _NOT_A_DENIAL = regex.compile(r"(?i)^\W*(?:no|nein|non|não|нет)[,.!]|\bnot (?:only|just)\b|\bno\. ?(?=\d)")
@@ -118,7 +119,13 @@ def numbers_in_context(text: str, language: str) -> set[tuple[str, str]]:
             continue
         if text[first.end() : second.start()] not in (" ", "-", "/"):
             continue
-        if first["number"] and second["word"] and second["word"].lower() not in stop_words(language):
+        ends_a_name = _NAME_AND_HYPHEN.match(text, first.start())  # In "COVID-19 cases", 19 counts nothing.
+        if (
+            first["number"]
+            and not ends_a_name
+            and second["word"]
+            and second["word"].lower() not in stop_words(language)
+        ):
             pairs.add((f"# {_word_key(second['word'], language)}", _number_key(first["number"], language)))
         elif second["number"] and first["word"] and first["word"].istitle():
             number = _number_key(second["number"], language)

@@ -9,10 +9,10 @@ from sidecar.checking.inference import Scores
 from sidecar.checking.support import Finding
 from sidecar.checking.terms import terms
 
-_LEAST_ENTAILMENT = 0.0015
+_LEAST_ENTAILMENT = 0.001
 _SURE_CONTRADICTION = 0.97
-_SOME_CONTRADICTION = 0.02
-_ODDS_RAISED = 30
+_SOME_CONTRADICTION = 0.01
+_ODDS_RAISED = 10
 _NEARLY_ALL = 0.8
 # "Yes" and "100" say nothing without their question, and a table's row nothing without its header.
 _LEAST_WORDS = 3
@@ -42,6 +42,7 @@ def after_scores(finding: Finding, scores: Sequence[Scores]) -> Finding:
     # shows whether it is the claim's own words that turn its meaning.
     is_turned = (
         whole.contradiction > _SOME_CONTRADICTION
+        and whole.entailment < held.entailment
         and _odds(whole.contradiction) > _ODDS_RAISED * _odds(held.contradiction)
     ) or whole.contradiction > _SURE_CONTRADICTION
     if is_turned and whole.contradiction > 0.5:
