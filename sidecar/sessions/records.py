@@ -18,6 +18,7 @@ _COLUMNS = "id, revision, deletions, settings, loaded_tools, title, updated, tur
 _HAS_MESSAGES = "EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)"
 _SELECT = f"SELECT {_COLUMNS}, {_HAS_MESSAGES} FROM sessions"
 _NEWEST = 2**62
+_LATEST_DATE = "9999"
 
 
 class SessionRecord(Struct, frozen=True):
@@ -57,9 +58,14 @@ def read_session(db: sqlite3.Connection, session_id: str) -> SessionRecord:
     return _record(row) if row else SessionRecord(session_id)
 
 
-def write_session(db: sqlite3.Connection, record: SessionRecord, *, listed: bool = True) -> SessionRecord:
-    """Store the next revision of a session."""
-    record = msgspec.structs.replace(record, revision=record.revision + 1, updated=now() if listed else None)
+def write_session(
+    db: sqlite3.Connection, record: SessionRecord, *, listed: bool = True, keeps_date: bool = False
+) -> SessionRecord:
+    """Store the next revision of a session. Its date gives it its place in the list."""
+    updated = record.updated if keeps_date else now()
+    record = msgspec.structs.replace(
+        record, revision=record.revision + 1, updated=updated if listed else None
+    )
     row = msgspec.structs.asdict(record) | {
         "settings": msgspec.json.encode(record.settings).decode(),
         "loaded_tools": msgspec.json.encode(sorted(record.loaded_tools)).decode(),
@@ -85,8 +91,9 @@ def list_sessions(db: sqlite3.Connection, cursor: str | None, query: str = "") -
     words = query.casefold().split()
     newest_first = db.execute(
         f"""SELECT sequence, id, title, updated, {_HAS_MESSAGES} FROM sessions
-            WHERE updated IS NOT NULL AND sequence < ? ORDER BY sequence DESC""",
-        (position_of(cursor),),
+            WHERE updated IS NOT NULL AND (updated, sequence) < (?, ?)
+            ORDER BY updated DESC, sequence DESC""",
+        _place_in_list(cursor),
     )
     with closing(newest_first):
         matching = (row for row in newest_first if not words or _mentions(db, row[1], row[2], words))
@@ -96,8 +103,16 @@ def list_sessions(db: sqlite3.Connection, cursor: str | None, query: str = "") -
             SessionSummary(session_id=session_id, title=title, updated=updated, provisional=not has_messages)
             for _, session_id, title, updated, has_messages in rows[:_PAGE_SIZE]
         ],
-        next=str(rows[_PAGE_SIZE - 1][0]) if len(rows) > _PAGE_SIZE else None,
+        next=f"{rows[_PAGE_SIZE - 1][3]}/{rows[_PAGE_SIZE - 1][0]}" if len(rows) > _PAGE_SIZE else None,
     )
+
+
+def _place_in_list(cursor: str | None) -> tuple[str, int]:
+    """The date and the sequence number of the last session on the page before."""
+    if cursor is None:
+        return _LATEST_DATE, _NEWEST
+    updated, _, sequence = cursor.partition("/")
+    return updated, position_of(sequence)
 
 
 def _mentions(db: sqlite3.Connection, session_id: str, title: str | None, words: list[str]) -> bool:

@@ -87,7 +87,9 @@ class SessionStore:
                     session=self.describe(record, config),
                 )
             settings = overlay(without(record.settings, params.unset), changes)
-            return write_session(db, replace(record, settings=settings, title=title or record.title))
+            record = replace(record, settings=settings, title=title or record.title)
+            # A chat is dated by its latest message, so that changing a control does not move it in a list.
+            return write_session(db, record, keeps_date=record.has_messages)
 
         return await self.write(update, about=[session_topic(params.session_id)])
 
