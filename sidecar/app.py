@@ -19,6 +19,7 @@ from sidecar.models.host import ModelHost
 from sidecar.offload import WorkerLoop
 from sidecar.paths import Paths
 from sidecar.permissions.consent import Consent
+from sidecar.rendering.service import Renderer
 from sidecar.search.direct import DirectSearch
 from sidecar.search.service import Searcher
 from sidecar.sessions.presence import Presence
@@ -56,6 +57,8 @@ class App:
         closing.push_async_callback(self.models.aclose)
         self.checker = Checker()
         closing.push_async_callback(self.checker.aclose)
+        self.renderer = Renderer()
+        closing.push_async_callback(self.renderer.aclose)
 
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
         fetcher = Fetcher(network, workers)

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -14,7 +15,8 @@ CODE = "\ufffc"
 OPAQUE = "\ufffb"
 
 _BARE_URL = re.compile(rf"\b(?:https?|file)://[^\s()<>{CODE}{OPAQUE}]*[\w/]")
-_BRACKETED_MATHS = re.compile(r"(?s)\\\(.{0,500}?\\\)|\\\[.{0,500}?\\\]")
+_BRACKETED_MATHS = re.compile(r"(?s)\\\((.{1,500}?)\\\)|\\\[(.{1,500}?)\\\]")
+_MAX_MATHS_LINES = 50
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
 
@@ -29,8 +31,42 @@ class Block(NamedTuple):
 def markdown_parser() -> MarkdownIt:
     """The one dialect for checking and for display, so that they agree about what is code."""
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
+    parser.block.ruler.before("fence", "bracketed_maths", _bracketed_maths_block, {"alt": ["paragraph"]})
     # With these options "$5 and $10" stays prose.
     return parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+
+
+def _bracketed_maths(state: StateInline, silent: bool) -> bool:
+    r"""`\(x\)` and `\[x\]`, as the same tokens as `$x$` and `$$x$$`."""
+    found = _BRACKETED_MATHS.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    if not silent:
+        token = state.push("math_inline" if found[1] else "math_inline_double", "math", 0)
+        token.content, token.markup = found[1] or found[2], found[0][:2]
+    state.pos = found.end()
+    return True
+
+
+def _bracketed_maths_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    r"""`\[` and `\]` around several lines, any of which might otherwise be taken for a list or a heading."""
+    if state.is_code_block(first) or not state.src.startswith(
+        "\\[", state.bMarks[first] + state.tShift[first]
+    ):
+        return False
+    for last in range(first, min(end, first + _MAX_MATHS_LINES)):
+        line = state.src[state.bMarks[last] : state.eMarks[last]].rstrip()
+        if not line or "\\]" in line:
+            break
+    if last == first or not line.endswith("\\]"):
+        return False
+    if not silent:
+        token = state.push("math_block", "math", 0)
+        token.content = state.getLines(first, last + 1, state.blkIndent, False).strip()[2:-2]
+        token.map = [first, last + 1]
+        state.line = last + 1
+    return True
 
 
 def blocks(text: str, is_citation: Callable[[str], object]) -> Iterator[Block]:
@@ -74,14 +110,13 @@ def _masked(
     while (start := state.pos) < len(text):
         parser.inline.skipToken(state)
         piece = text[start : state.pos]
-        if len(piece) == 1 or piece[0] not in "`$<![&" or is_citation(piece):
+        if _BRACKETED_MATHS.fullmatch(piece):
+            pieces.append(OPAQUE * len(piece))
+        elif len(piece) == 1 or piece[0] not in "`$<![&" or is_citation(piece):
             pieces.append(piece)
         elif piece[0] == "`":
             pieces.append(CODE * len(piece) if piece.strip("`") else piece)
         else:
             label = re.match(r"\[([^\[\]`$]*)\]", piece)
             pieces.append((OPAQUE + label[1] if label else "").ljust(len(piece), OPAQUE))
-    masked = "".join(pieces)
-    for pattern in (_BRACKETED_MATHS, _BARE_URL):
-        masked = pattern.sub(lambda found: OPAQUE * len(found[0]), masked)
-    return masked
+    return _BARE_URL.sub(lambda found: OPAQUE * len(found[0]), "".join(pieces))

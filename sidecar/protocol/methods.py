@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 from sidecar.protocol import (
     chat,
     lifecycle,
+    markdown,
     models,
     page,
     permissions,
@@ -144,6 +145,8 @@ CHAT_STOP = Request("chat/stop", sessions.SessionParams, sessions.Session,
     "Interrupts the session's turn, if one is running, whichever client began it.")
 CHAT_EVENT = Notification("chat/event", chat.ChatEvent,
     "The progress of a `chat/send` or `chat/retry`, and `reading` also for a `tools/call`.", "daemon")
+MARKDOWN_RENDER = Request("markdown/render", markdown.RenderParams, markdown.Rendering,
+    "Parses Markdown as the citation check does, with highlighted code and maths as MathML.")
 MODEL_LIST = Request("model/list", Empty, models.ModelList,
     "Lists the user's models.")
 MODEL_STATUS = Request("model/status", models.ModelParams, models.ModelStatus,

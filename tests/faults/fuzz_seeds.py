@@ -91,6 +91,9 @@ _TEXTS = {
     "txt": "One. Two!\nThree\n\n" + "\u65e5\u672c\u3002 word " * 200,
     "answer": 'Dravik won 3-1. Use `a --b`.\nDravik won [1]. **No:** x[1] [3, 1] $[1]$ (Source 1).\n\n'
     '> - Use `a --b`.【1†L2】\n\n|a|b|\n|-|-|\n|Dravik|3-1|\n\n```\na --cd [1]\n```',
+    "markdown": '# 🌊 *a* \\* &amp; [b][c] ![d](https://a.test/e) <i> https://a.test/(f). [1][2]\n\n[c]: http://g\n\n'
+    '> 2. `h` $x^2$ \\(\\text{a}\\)\n>    ```py\n>    if 1: "s"\n>    ```\n\n|a|b|\n|-:|-|\n|\\||~~c~~|\n\n'
+    '\\[\n\\begin{aligned}a&=\\frac12\\\\\\color{red}b\\end{aligned}\n\\]\n\n\tcode',
     "folder_query": 'how\'s "a b" std::vector C++ \u65e5\u672c\u8a9e \u0e44\u0e17\u0e22 NEAR(a*) -b ^c',
 }  # fmt: skip
 

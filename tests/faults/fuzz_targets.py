@@ -29,6 +29,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.framing import FrameReader, frame
 from sidecar.protocol.search import Filters
 from sidecar.providers.base import Account, Query
+from sidecar.rendering.tree import render
 from sidecar.search.cleaning import clean_hits
 from sidecar.search.folder.ranking import expression_of
 from sidecar.server.envelope import Call, Malformed, read_message, read_params
@@ -232,6 +233,30 @@ def _is_subsequence(part, whole):
     return all(char in rest for char in part)
 
 
+_SAFE_TAG = re.compile(
+    r"m[a-z]+|h[1-6r]|t(able|head|body|[rhd])|[abips]|[ou]l|li|br|em|strong|span|pre|code|blockquote"
+)
+
+
+def markdown(data):
+    """No element loads or runs anything, and each run of text is where it says."""
+    source = data.decode(errors="replace")
+    units = source.encode("utf-16-le")
+    with suppress(SidecarError):
+        nodes = render(source).blocks
+        assert [block.start for block in nodes] == sorted({block.start for block in nodes})
+        while nodes:
+            node = nodes.pop()
+            nodes += node.children
+            assert node.tag is None or (_SAFE_TAG.fullmatch(node.tag) and node.tag != "meta")
+            for name, value in (node.attributes or {}).items():
+                assert not name.startswith(("on", "src", "id"))
+                assert name != "style" or "(" not in value
+                assert name != "href" or (node.tag == "a" and re.match(r"(?i)https?://", value))
+            if node.text and node.start is not None:
+                assert units.startswith(node.text.encode("utf-16-le"), 2 * node.start)
+
+
 TARGETS = {
     "framing": framing,
     "envelope": envelope,
@@ -243,4 +268,5 @@ TARGETS = {
     "html_tags": html_tags,
     "folder_query": folder_query,
     "answer": answer,
+    "markdown": markdown,
 }

@@ -73,6 +73,8 @@ export interface Requests {
   "chat/retry": { params: SessionParams; result: Message };
   /** Interrupts the session's turn, if one is running, whichever client began it. */
   "chat/stop": { params: SessionParams; result: Session };
+  /** Parses Markdown as the citation check does, with highlighted code and maths as MathML. */
+  "markdown/render": { params: RenderParams; result: Rendering };
   /** Lists the user's models. */
   "model/list": { params: Empty; result: ModelList };
   /** Describes one model, and says whether it is loaded. */
@@ -476,6 +478,16 @@ export interface NewToken {
   token: string;
 }
 
+/** An HTML or MathML element with a `tag`, or else a run of `text`. No element loads or runs anything. */
+export interface Node {
+  tag?: string;
+  attributes?: Record<string, unknown>;
+  children?: Node[];
+  text?: string;
+  /** In UTF-16 code units: where the source has this `text` letter for letter, or where the first line of this outermost block begins. */
+  start?: number;
+}
+
 /** A warning: something that did not stop the request, but that the user should hear of. */
 export interface Notice {
   code: string;
@@ -639,6 +651,14 @@ export interface Receipt {
   claims?: Claim[];
   /** `model`: words, then the checker. Absent if nothing was judged. */
   checkedBy?: "model" | "words";
+}
+
+export interface RenderParams {
+  text: string;
+}
+
+export interface Rendering {
+  blocks: Node[];
 }
 
 /** A stranger's text, cleaned to one line a field but for `passages`. Show it as text, never as markup. */
