@@ -1,6 +1,6 @@
-"""Saving the folder of the inference model that checks citations."""
+"""Setting, describing and removing the inference model that checks citations."""
 
-from sidecar.checking.checker import Checker
+from sidecar.checking.checker import Checker, check_runnable
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.problem import Problem
@@ -23,3 +23,21 @@ async def save_checker(params: SaveCheckerParams, files: ConfigFiles, checker: C
     except SidecarError as error:
         return CheckerStatus(path=str(folder), ok=False, message=error.message, fix=error.fix)
     return CheckerStatus(path=str(folder), ok=True)
+
+
+def checker_status(files: ConfigFiles) -> CheckerStatus:
+    if (folder := files.load().user.checker) is None:
+        return CheckerStatus(ok=False)
+    try:
+        check_runnable(folder)
+    except SidecarError as error:
+        return CheckerStatus(path=str(folder), ok=False, message=error.message, fix=error.fix)
+    return CheckerStatus(path=str(folder), ok=True)
+
+
+async def remove_checker(files: ConfigFiles, checker: Checker) -> CheckerStatus:
+    async with editing(files) as edit:
+        edit.remove_table("check")
+        await edit.commit()
+    await checker.unload()
+    return CheckerStatus(ok=False)

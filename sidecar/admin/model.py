@@ -32,6 +32,13 @@ from sidecar.protocol.models import (
 )
 from sidecar.text import clean_line
 
+# For each field that can be unset: its key in the file, and its value when left out.
+_DEFAULTS: dict[str, tuple[str, int | None]] = {
+    "context": ("context", DEFAULT_CONTEXT),
+    "temperature": ("temperature", None),
+    "maxTokens": ("max_tokens", None),
+}
+
 
 class ModelSettings:
     def __init__(self, files: ConfigFiles, keys: Keys, models: ModelHost) -> None:
@@ -124,7 +131,7 @@ class ModelSettings:
 
     def _describe(self, model_id: str, config: Config) -> ModelStatus:
         table = config.user.model(model_id)
-        status = self._models.status(model_id, table)
+        status = replace(self._models.status(model_id, table), has_key=bool(table.credential) or None)
         try:
             if refusal := config.model_refusal(table):
                 raise refusal
@@ -196,8 +203,7 @@ def _with_fields(table: ModelTable, params: SaveModelParams) -> ModelTable:
             table = ModelTable()
         elif check_origin("base_url", table.base_url) != origin:
             table = replace(table, credential=None, ca_file=None, allow_http=False)
-    unset = {"temperature": "temperature" in params.unset, "max_tokens": "maxTokens" in params.unset}
-    table = replace(table, **{field: None for field, is_unset in unset.items() if is_unset})
+    table = replace(table, **dict(_DEFAULTS[field] for field in params.unset))
     given = {field: value for field, value in asdict(params).items() if value is not None}
     table = replace(table, **{field: given[field] for field in given.keys() & asdict(table).keys()})
     return replace(table, credential=None) if params.key == "" else table

@@ -3,6 +3,7 @@
 import msgspec
 
 from sidecar.config.files import ConfigFiles
+from sidecar.config.keys import Keys
 from sidecar.config.snapshot import Config
 from sidecar.permissions.rules import project_warnings
 from sidecar.protocol.base import Notice
@@ -29,7 +30,7 @@ _VENDORS = [
 ]
 
 
-def config_info(files: ConfigFiles, workspace: Workspace) -> ConfigInfo:
+def config_info(files: ConfigFiles, keys: Keys, workspace: Workspace) -> ConfigInfo:
     """It answers even when a file is broken, since that is when a screen most needs to say so."""
     config = None
     warnings: list[Notice] = []
@@ -52,6 +53,7 @@ def config_info(files: ConfigFiles, workspace: Workspace) -> ConfigInfo:
         modes=[ModeInfo(id=mode, label=label) for mode, label in MODE_LABELS.items()],
         pinned=list(msgspec.to_builtins(config.pins)) if config else [],
         read=config.user.file.defaults.read if config else None,
+        keys_revision=keys.revision(config) if config else None,
         warnings=warnings,
     )
 

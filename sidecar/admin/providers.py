@@ -40,6 +40,7 @@ class ProviderSettings:
     async def save(self, params: SaveProviderParams) -> ProviderList:
         async with editing(self._files) as edit:
             before = edit.before
+            replaced = _replaced_provider(params, before)
             table, provider = _changed_entry(params, before)
             if refusal := before.provider_refusal(provider):
                 raise refusal
@@ -49,18 +50,22 @@ class ProviderSettings:
             edit.update(
                 "providers", params.name, values={"kind": None, "provider": values.pop("vendor")} | values
             )
+            if before.user.file.search.default is None:
+                edit.update("search", values={"default": before.user.default})
+            if replaced:
+                _hand_over(edit, replaced.name, params.name)
             if params.make_default or not before.user.providers:
                 _make_default(edit, params.name)
-            elif before.user.file.search.default is None:
-                edit.update("search", values={"default": before.user.default})
             after = edit.check()
             secret_name = after.user.providers[params.name].secret_name
             async with AsyncExitStack() as undo:
                 if secret_name and (secret is not None or "key" in params.unset):
                     await undo.enter_async_context(self._keys.replacing(before, secret_name, secret))
                 await edit.commit()
-            if old := before.user.providers.get(params.name):
+            if old := replaced or before.user.providers.get(params.name):
                 await self._erase_if_unused(old.secret_name, after)
+        if replaced:
+            await self._searcher.stop_indexing(replaced)
         return await self._describe(after)
 
     async def remove(self, name: str) -> ProviderList:
@@ -175,6 +180,29 @@ def _changed_entry(params: SaveProviderParams, before: Config) -> tuple[Provider
     return replace(table, base_url=provider.base_url) if params.base_url else table, provider
 
 
+def _replaced_provider(params: SaveProviderParams, before: Config) -> Provider | None:
+    if params.replaces is None:
+        return None
+    if params.name in before.user.providers:
+        raise SidecarError(
+            "conflict", f'There is a provider named "{params.name}" already.', "Choose another name."
+        )
+    return before.user.provider(params.replaces)
+
+
+def _hand_over(edit: Edit, old: str, new: str) -> None:
+    """Removes `old`, and names `new` wherever the file named it."""
+    user = edit.before.user
+    edit.remove_table("providers", old)
+    if user.default == old:
+        edit.update("search", values={"default": new})
+    for key, names in (("order", user.file.search.order), ("left_out", user.file.search.left_out)):
+        if old in names:
+            edit.update("search", values={key: [new if name == old else name for name in names]})
+    if user.file.defaults.provider == old:
+        edit.update("defaults", values={"provider": new})
+
+
 def _bring_in_nobody(edit: Edit, removed: str) -> Config:
     """With the last provider in a written order gone, the automatic order would take in all the others."""
     before = edit.before.user
@@ -187,8 +215,8 @@ def _bring_in_nobody(edit: Edit, removed: str) -> Config:
 
 def _make_default(edit: Edit, name: str) -> None:
     """A default that a written order left out would be no default under `fallback`."""
-    order = edit.before.user.file.search.order
-    left_out = [other for other in edit.before.user.file.search.left_out if other != name]
+    search = edit.check().user.file.search
+    order, left_out = search.order, [other for other in search.left_out if other != name]
     edit.update("search", values={"default": name, "left_out": left_out or None})
     if order:
         edit.update("search", values={"order": list(dict.fromkeys([name, *order]))})
@@ -213,6 +241,7 @@ async def _info(
         exclude=provider.exclude or None,
         ca_file=str(provider.ca_file) if provider.ca_file else None,
         origin=provider.origin,
+        has_login=(provider.kind == "self_hosted" and provider.secret_name is not None) or None,
         available=obstacle is None,
         reason=obstacle.reason if obstacle else None,
         message=obstacle.message if obstacle else None,

@@ -1,6 +1,8 @@
 """Storing and erasing keys, and knowing which origins each is sent to."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
@@ -42,11 +44,37 @@ class KeySettings:
             return KeyStoreStatus(store=store, ok=False, message=error.message, fix=error.fix)
         return KeyStoreStatus(store=store, ok=True)
 
-    async def choose_store(self, store: KeyStore) -> KeyStoreStatus:
+    async def choose_store(self, store: KeyStore, *, move: bool) -> KeyStoreStatus:
+        """Keys are copied first and erased last, so that a failure at any point loses none."""
         async with editing(self._files) as edit:
+            before = edit.before
             edit.update("keys", values={"store": store})
-            await edit.commit()
+            after = edit.check()
+            moving = (
+                await self._stored_secrets(before) if move and store != before.user.file.keys.store else {}
+            )
+            async with AsyncExitStack() as undo:
+                for name, secret in moving.items():
+                    await undo.enter_async_context(self._copying(after, name, secret))
+                await edit.commit()
+            for name in moving:
+                with suppress(SidecarError):  # The move itself is done, and must be reported as done.
+                    await self._keys.erase_copy(before, name)
         return await self.status()
+
+    async def _stored_secrets(self, config: Config) -> dict[str, str]:
+        names = dict.fromkeys(name for name, _ in _secret_users(config))
+        return {name: secret for name in names if (secret := await self._keys.stored(config, name))}
+
+    @asynccontextmanager
+    async def _copying(self, config: Config, name: str, secret: str) -> AsyncIterator[None]:
+        """`Keys.replacing` would not do: undoing it erases the secret from both stores."""
+        await self._keys.put(config, name, secret)
+        try:
+            yield
+        except SidecarError:
+            await self._keys.erase_copy(config, name)
+            raise
 
     async def _config(self) -> Config:
         """A half-saved file would name the wrong store. Changes that wait for it keep their order."""
@@ -57,13 +85,19 @@ class KeySettings:
 
 def origins_using(config: Config, secret_name: str) -> set[str | None]:
     """Names that share a variable, such as `a-b` and `A_B`, count as one."""
+    variable = key_variable(secret_name)
+    return {origin for name, origin in _secret_users(config) if key_variable(name) == variable}
+
+
+def _secret_users(config: Config) -> list[tuple[str, str | None]]:
+    """The name of each secret in use, with the origin that gets it."""
     users = [(provider.secret_name, provider.origin) for provider in config.user.providers.values()]
     users += [
         (model.credential, origin_of(model.base_url))
         for model in config.user.models.values()
         if model.base_url
     ]
-    return {origin for name, origin in users if name and key_variable(name) == key_variable(secret_name)}
+    return [(name, origin) for name, origin in users if name]
 
 
 async def free_secret_name(wanted: str, config: Config, keys: Keys) -> str:

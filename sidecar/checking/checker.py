@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -48,6 +49,11 @@ class Checker:
         except (OSError, ValueError, msgspec.DecodeError):
             raise _failure(f"in {folder} stopped without an answer", _PULL_FIX) from None
 
+    async def unload(self) -> None:
+        """Frees the model's memory, once a check that is running has ended."""
+        async with self._lock:
+            await self.aclose()
+
     async def aclose(self) -> None:
         process, self._process = self._process, None
         if process:
@@ -68,10 +74,7 @@ class Checker:
         return msgspec.json.decode(await self._process.stdout.readline(), type=list[Scores])
 
     async def _start(self, folder: Path) -> None:
-        if not is_installed():
-            raise _failure("needs Sidecar's `check` extra, which is not installed", INSTALL_FIX)
-        if missing := [name for name in FILES if not (folder / name).is_file()]:
-            raise _failure(f"has no {missing[0]} in {folder}", _PULL_FIX)
+        check_runnable(folder)
         # With -P, a file in the working folder cannot stand in for a library.
         command = (sys.executable, "-P", "-m", "sidecar.checking.inference", str(folder))
         self._process = await asyncio.create_subprocess_exec(
@@ -82,6 +85,13 @@ class Checker:
         if greeting.problem:
             raise _failure(f"in {folder} could not be loaded: {greeting.problem.rstrip('. ')}", _PULL_FIX)
         self._folder, self._languages = folder, greeting.languages
+
+
+def check_runnable(folder: Path) -> None:
+    if not is_installed():
+        raise _failure("needs Sidecar's `check` extra, which is not installed", INSTALL_FIX)
+    if missing := [name for name in FILES if not os.path.isfile(folder / name)]:  # noqa: PTH113 (is_file can raise)
+        raise _failure(f"has no {missing[0]} in {folder}", _PULL_FIX)
 
 
 def _failure(cause: str, fix: str) -> SidecarError:

@@ -1,9 +1,11 @@
 """Keys, from the environment or else the store. None is cached, so a new one counts at once."""
 
+import hashlib
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from sidecar.config.files import signature
 from sidecar.config.key_stores import KeyFile, Keyring, NoKeyring
 from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
@@ -19,6 +21,7 @@ def key_in_environment(name: str) -> str | None:
 class Keys:
     def __init__(self, paths: Paths) -> None:
         self._keyring = Keyring()
+        self._file_path = paths.key_file
         self._file = KeyFile(paths.key_file)
         # The keyring cannot be watched, so other processes watch this file instead.
         self.stamp = paths.data / "keys.stamp"
@@ -60,6 +63,15 @@ class Keys:
         except SidecarError:
             await self.put(config, name, previous)
             raise
+
+    async def erase_copy(self, config: Config, name: str) -> None:
+        """Erase a secret from the store of `config` alone, after it was moved to the other."""
+        await self._store(config).put(name, None)
+
+    def revision(self, config: Config) -> str:
+        """Changes whenever a key may have. It is made from the files' times and sizes, not from any key."""
+        state = config.user.file.keys.store, signature(self.stamp), signature(self._file_path)
+        return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
 
     async def check_store(self, config: Config) -> None:
         await self._store(config).get("any")

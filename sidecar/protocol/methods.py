@@ -99,7 +99,7 @@ KEY_DELETE = Request("key/delete", providers.NameParams, Empty,
 KEY_STATUS = Request("key/status", Empty, providers.KeyStoreStatus,
     "Says where keys are stored, and whether that store answers.")
 KEY_CONFIGURE = Request("key/configure", providers.ConfigureKeysParams, providers.KeyStoreStatus,
-    "Chooses the keyring or the file store. Keys already stored are not moved.")
+    "Chooses the keyring or the file store. Stored keys are moved only with `move`.")
 CONFIG_GET = Request("config/get", Empty, providers.ConfigInfo,
     "What a settings screen needs to offer its choices.")
 CONFIG_DID_CHANGE = Notification("config/didChange", Empty,
@@ -159,4 +159,8 @@ MODEL_TEST = Request("model/test", models.ModelProbeParams, models.ModelProbeRes
     "Has a model write a few words, call a tool and take its result.")
 CHECKER_SAVE = Request("checker/save", models.SaveCheckerParams, models.CheckerStatus,
     "Sets the inference model that checks citations, and tries it.")
+CHECKER_STATUS = Request("checker/status", Empty, models.CheckerStatus,
+    "Says which inference model is set, and whether its files and libraries are there. It is not run.")
+CHECKER_REMOVE = Request("checker/remove", Empty, models.CheckerStatus,
+    "Goes back to checking citations by words alone. The model's files stay on the disk.")
 # fmt: on

@@ -25,6 +25,7 @@ class ModelStatus(Value, frozen=True, kw_only=True):
     allow_http: bool | None = None
     temperature: float | None = None
     max_tokens: int | None = None
+    has_key: Annotated[bool, Meta(description="A key is sent to its server.")] | None = None
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
@@ -61,7 +62,7 @@ class SaveModelParams(ModelParams, frozen=True, kw_only=True):
         Annotated[int, Meta(ge=1, le=MAX_TOKENS, description="The limit of an answer, with its thinking.")]
         | None
     ) = None
-    unset: tuple[Literal["temperature", "maxTokens"], ...] = ()
+    unset: tuple[Literal["context", "temperature", "maxTokens"], ...] = ()
 
 
 class ModelProbeParams(SaveModelParams, frozen=True, kw_only=True):
@@ -97,7 +98,7 @@ class SaveCheckerParams(Params, frozen=True, kw_only=True):
 class CheckerStatus(Value, frozen=True, kw_only=True):
     """`ok` is false if the model could not be run. Until it can, the words alone decide."""
 
-    path: str
+    path: Annotated[str, Meta(description="Left out if no checker is set.")] | None = None
     ok: bool
     message: str | None = None
     fix: str | None = None

@@ -23,6 +23,7 @@ class ProviderInfo(Value, frozen=True, kw_only=True):
     exclude: Patterns | None = None
     ca_file: str | None = None
     origin: str | None = None
+    has_login: Annotated[bool, Meta(description="Basic authentication is sent to it.")] | None = None
     available: bool
     reason: Reason | None = None
     message: str | None = None
@@ -52,6 +53,12 @@ class SaveProviderParams(Params, frozen=True, kw_only=True):
     basic_auth: Annotated[str, Meta(description="`user:password`")] | None = None
     unset: tuple[DraftField, ...] = ()
     make_default: bool = False
+    replaces: (
+        Annotated[
+            str, Meta(description="Removes that provider and its key, and gives this new one its place.")
+        ]
+        | None
+    ) = None
 
 
 class NameParams(Params, frozen=True):
@@ -95,6 +102,9 @@ class SetKeyParams(Params, frozen=True, kw_only=True):
 
 class ConfigureKeysParams(Params, frozen=True):
     store: KeyStore
+    move: Annotated[bool, Meta(description="Moves the keys in use too. If that fails, nothing changes.")] = (
+        False
+    )
 
 
 class KeyStoreStatus(Value, frozen=True, kw_only=True):
@@ -125,4 +135,8 @@ class ConfigInfo(Value, frozen=True, kw_only=True):
     modes: list[ModeInfo]
     pinned: Annotated[list[SettingName], Meta(description="Settings that the organisation has fixed.")]
     read: Annotated[Literal["on", "off"], Meta(description="The default of that setting.")] | None = None
+    keys_revision: (
+        Annotated[str, Meta(description="Changes when a key is stored or erased, which outdates a test.")]
+        | None
+    ) = None
     warnings: list[Notice]

@@ -131,7 +131,7 @@ class Connection(Peer):
         self._cleanup.enter_context(app.watcher.watching(self.workspace))
         self.endpoint.answer(request_id, WELCOME)
         self.on_process_id(params.process_id)
-        for warning in config_info(app.files, self.workspace).warnings:
+        for warning in config_info(app.files, app.keys, self.workspace).warnings:
             self.endpoint.notify(methods.SHOW_MESSAGE, as_message(warning))
 
     def _start(self, request_id: RequestId, method: str, raw_params: object) -> None:

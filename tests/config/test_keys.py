@@ -85,6 +85,24 @@ async def test_removing_a_provider_erases_a_key_left_in_the_file_store(brave, ho
     assert files_holding(home, KEY) == []
 
 
+async def test_keys_that_cannot_be_moved_stay_in_use(brave, home, client):
+    await client.call("key/set", name="brave", key=KEY)
+    assert (await client.fails("key/configure", store="keyring", move=True)).reason == "keyring_unavailable"
+    assert (await client.call("search/query", query="a"))["results"]
+
+
+async def test_a_provider_that_replaces_another_takes_its_place_and_erases_its_key(brave, home, client):
+    await client.call("key/set", name="brave", key=KEY)
+    await client.call("provider/save", name="spare", kind="folder", path=str(home.path))
+    await client.call("search/configure", order=["spare", "brave"])
+    folder = {"kind": "folder", "path": str(home.path), "replaces": "brave"}
+    assert (await client.fails("provider/save", name="spare", **folder)).reason == "conflict"
+    listed = await client.call("provider/save", name="notes", **folder)
+    assert [provider["name"] for provider in listed["providers"]] == ["spare", "notes"]
+    assert (listed["default"], listed["order"]) == ("notes", ["spare", "notes"])
+    assert files_holding(home, KEY) == []
+
+
 async def test_without_a_keyring_nothing_is_saved_and_the_ways_on_are_named(run, home, client):
     error = await client.fails("provider/save", name="brave", **run(FakeBrave()).draft)
     assert error.reason == "keyring_unavailable"

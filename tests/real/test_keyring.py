@@ -36,6 +36,16 @@ async def test_a_key_is_stored_used_and_erased(keyring, brave, home, spawn):
     assert KEY not in json.dumps(server.received)
 
 
+async def test_keys_move_between_the_keyring_and_the_file(keyring, brave, home, spawn):
+    server = await spawn(env=keyring.env)
+    await server.call("key/set", name="brave", key=KEY)
+    for store in ("file", "keyring"):
+        await server.call("key/configure", store=store, move=True)
+        assert (await server.call("provider/test", name="brave"))["ok"]
+        assert keyring.secrets() == ([KEY] if store == "keyring" else [])
+        assert (KEY in (home.path / "data" / "keys.json").read_text()) == (store == "file")
+
+
 async def test_a_locked_keyring_is_an_error_and_not_a_missing_key(keyring, brave, spawn):
     server = await spawn(env=keyring.env)
     await server.call("key/set", name="brave", key=KEY)

@@ -39,7 +39,7 @@ export interface Requests {
   "key/delete": { params: NameParams; result: Empty };
   /** Says where keys are stored, and whether that store answers. */
   "key/status": { params: Empty; result: KeyStoreStatus };
-  /** Chooses the keyring or the file store. Keys already stored are not moved. */
+  /** Chooses the keyring or the file store. Stored keys are moved only with `move`. */
   "key/configure": { params: ConfigureKeysParams; result: KeyStoreStatus };
   /** What a settings screen needs to offer its choices. */
   "config/get": { params: Empty; result: ConfigInfo };
@@ -87,6 +87,10 @@ export interface Requests {
   "model/test": { params: ModelProbeParams; result: ModelProbeResult };
   /** Sets the inference model that checks citations, and tries it. */
   "checker/save": { params: SaveCheckerParams; result: CheckerStatus };
+  /** Says which inference model is set, and whether its files and libraries are there. It is not run. */
+  "checker/status": { params: Empty; result: CheckerStatus };
+  /** Goes back to checking citations by words alone. The model's files stay on the disk. */
+  "checker/remove": { params: Empty; result: CheckerStatus };
 }
 
 export interface ClientNotifications {
@@ -196,7 +200,8 @@ export interface ChatEvent {
 
 /** `ok` is false if the model could not be run. Until it can, the words alone decide. */
 export interface CheckerStatus {
-  path: string;
+  /** Left out if no checker is set. */
+  path?: string;
   ok: boolean;
   message?: string;
   fix?: string;
@@ -222,11 +227,15 @@ export interface ConfigInfo {
   pinned: SettingName[];
   /** The default of that setting. */
   read?: "off" | "on";
+  /** Changes when a key is stored or erased, which outdates a test. */
+  keysRevision?: string;
   warnings: Notice[];
 }
 
 export interface ConfigureKeysParams {
   store: KeyStore;
+  /** Moves the keys in use too. If that fails, nothing changes. */
+  move?: boolean;
 }
 
 export interface ConfigureSearchParams {
@@ -427,7 +436,7 @@ export interface ModelProbeParams {
   temperature?: number;
   /** The limit of an answer, with its thinking. */
   maxTokens?: number;
-  unset?: ("maxTokens" | "temperature")[];
+  unset?: ("context" | "maxTokens" | "temperature")[];
   /** A newer request in the same slot supersedes this one. */
   slot?: string;
 }
@@ -457,6 +466,8 @@ export interface ModelStatus {
   allowHttp?: boolean;
   temperature?: number;
   maxTokens?: number;
+  /** A key is sent to its server. */
+  hasKey?: boolean;
   reason?: Reason;
   message?: string;
   fix?: string;
@@ -573,6 +584,8 @@ export interface ProviderInfo {
   exclude?: string[];
   caFile?: string;
   origin?: string;
+  /** Basic authentication is sent to it. */
+  hasLogin?: boolean;
   available: boolean;
   reason?: Reason;
   message?: string;
@@ -702,7 +715,7 @@ export interface SaveModelParams {
   temperature?: number;
   /** The limit of an answer, with its thinking. */
   maxTokens?: number;
-  unset?: ("maxTokens" | "temperature")[];
+  unset?: ("context" | "maxTokens" | "temperature")[];
 }
 
 /** Fields left out are kept; a new provider needs `kind`. A changed origin needs its key again. */
@@ -720,6 +733,8 @@ export interface SaveProviderParams {
   basicAuth?: string;
   unset?: ("baseUrl" | "basicAuth" | "caFile" | "exclude" | "key" | "path" | "vendor")[];
   makeDefault?: boolean;
+  /** Removes that provider and its key, and gives this new one its place. */
+  replaces?: string;
 }
 
 /** `provider` or `draft` means that one alone. A session supplies what is left out. */

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sidecar.admin.checker import save_checker
+from sidecar.admin.checker import checker_status, remove_checker, save_checker
 from sidecar.protocol import methods
 from sidecar.protocol.attachments import Attachments
 from sidecar.protocol.base import Empty
@@ -69,6 +69,16 @@ async def probe_model(context: Context, params: ModelProbeParams) -> ModelProbeR
 @handles(methods.CHECKER_SAVE, writes=True)
 async def set_checker(context: Context, params: SaveCheckerParams) -> CheckerStatus:
     return await save_checker(params, context.app.files, context.app.checker)
+
+
+@handles(methods.CHECKER_STATUS)
+async def describe_checker(context: Context, params: Empty) -> CheckerStatus:
+    return checker_status(context.app.files)
+
+
+@handles(methods.CHECKER_REMOVE, writes=True)
+async def unset_checker(context: Context, params: Empty) -> CheckerStatus:
+    return await remove_checker(context.app.files, context.app.checker)
 
 
 async def _answer(

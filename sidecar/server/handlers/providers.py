@@ -68,9 +68,9 @@ async def key_status(context: Context, params: Empty) -> KeyStoreStatus:
 
 @handles(methods.KEY_CONFIGURE, writes=True)
 async def configure_keys(context: Context, params: ConfigureKeysParams) -> KeyStoreStatus:
-    return await context.app.key_settings.choose_store(params.store)
+    return await context.app.key_settings.choose_store(params.store, move=params.move)
 
 
 @handles(methods.CONFIG_GET)
 async def get_config(context: Context, params: Empty) -> ConfigInfo:
-    return config_info(context.app.files, context.workspace)
+    return config_info(context.app.files, context.app.keys, context.workspace)
