@@ -15,6 +15,7 @@ const { client } = mount(/** @type {HTMLElement} */ (document.getElementById("si
   transport: (receiver) => signingIn.then(() => transport(receiver)),
   initialize: () => ({ initializationOptions: { token: pass } }),
   offlineFix: "Run `sidecar ui` in a terminal.",
+  apiOrigin: location.origin,
   layout: stored("sessionStorage", LAYOUT),
   onLayout: (layout) => store("sessionStorage", LAYOUT, layout),
 });

@@ -11,6 +11,7 @@ import { shell } from "./views/shell.js";
  * @property {(sessionId: string) => void} [onSession] Told of the current chat, at the start and on each change.
  * @property {(url: string) => void} [openLink] Opens `http`, `https` and `file` links in the page's stead.
  * @property {string} [offlineFix] What to tell the user to do while there is no connection.
+ * @property {string} [apiOrigin] Where the daemon serves its HTTP APIs, if the host knows.
  * @property {string} [sessionId] The chat to begin with, if there is no `layout`.
  * @property {string} [layout] The last text given to `onLayout`: it restores the open chats and the screen.
  * @property {(layout: string) => void} [onLayout]

@@ -2,7 +2,7 @@
 /** @typedef {{ screen: Screen, sessionIds: string[], active: number }} Layout */
 
 const FORMAT = 1;
-const SCREENS = ["chat", "search", "settings"];
+const SCREENS = ["chat", "search", "settings", "setup"];
 
 /** @param {Layout} layout */
 export function writeLayout(layout) {
