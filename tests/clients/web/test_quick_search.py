@@ -69,3 +69,29 @@ def test_a_failure_is_not_shown_as_nothing_found(page, searx):
     searx.json_enabled = True
     button(page, "Try again").click()
     expect(page.get_by_text("Nothing found")).to_be_visible()
+
+
+def test_an_older_querys_results_are_dimmed_and_its_error_goes(page, searx):
+    page.keyboard.type("tides\n")
+    expect_results(page, "tides")
+    findings = page.locator(".findings")
+    expect(findings).to_have_css("opacity", "1")
+    page.get_by_role("searchbox").fill("ti")  # Too short to be sent.
+    expect(findings).not_to_have_css("opacity", "1")
+
+    searx.json_enabled = False
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.keyboard.type("m")
+    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(findings).to_be_hidden()
+
+
+def test_a_removed_provider_is_no_longer_selected(page, site, tmp_path):
+    site.call("provider/save", name="notes", kind="folder", path=str(tmp_path))
+    picker(page, "Provider").select_option("notes")
+    site.call("provider/remove", name="notes")
+    expect(picker(page, "Provider").get_by_role("option")).to_have_text(["Default", "home"])
+    page.get_by_role("searchbox").fill("tides")
+    page.get_by_role("searchbox").press("Enter")
+    expect_results(page, "tides")

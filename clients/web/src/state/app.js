@@ -34,7 +34,7 @@ export class App {
     this.client = new Client({ ...host, ask: (question, withdrawn) => this.#ask(question, withdrawn) });
     this.config = new Config(this.client);
     this.list = new ChatList(this.client);
-    this.search = new LiveSearch(this.client);
+    this.search = new LiveSearch(this.client, this.config);
     this.settings = new SettingsState(this.client, this.config);
 
     const layout = readLayout(host.layout, host.sessionId);

@@ -67,6 +67,11 @@ export class Config {
     await this.refresh();
   }
 
+  /** @param {string} name */
+  provider(name) {
+    return this.providers.result?.providers.find((provider) => provider.name === name);
+  }
+
   /** @param {{ kind: string, vendor?: string }} provider */
   vendorOf({ kind, vendor }) {
     return this.info.result?.vendors.find((other) => other.kind === kind && other.vendor === vendor);

@@ -1,4 +1,4 @@
-import { h } from "../dom.js";
+import { focus, h } from "../dom.js";
 import { icon } from "./icons.js";
 import { notice, progress } from "./notices.js";
 import { outcomesView } from "./receipt.js";
@@ -19,6 +19,7 @@ const RECENCIES = [
 export function searchScreen(app) {
   const { search } = app;
   const names = app.config.providers.result?.providers.map(({ name }) => [name, name]) ?? [];
+  const isSingle = app.config.providers.result?.strategy === "single";
   /** @param {"provider" | "recency"} name */
   const refine = (name) => (/** @type {any} */ value) => {
     search[name] = value;
@@ -56,7 +57,12 @@ export function searchScreen(app) {
           h(
             "div.controls",
             {},
-            chip("Provider", search.provider, [["", "Default"], ...names], refine("provider")),
+            chip(
+              "Provider",
+              search.provider,
+              [["", isSingle ? "Default" : "Automatic"], ...names],
+              refine("provider"),
+            ),
             chip("From", search.recency, RECENCIES, refine("recency")),
             search.task.busy && progress("Searching"),
           ),
@@ -70,7 +76,8 @@ export function searchScreen(app) {
 
 /** @param {App} app */
 function findings(app) {
-  const { result, error, busy } = app.search.task;
+  const { result, error } = app.search.task;
+  const { isStale } = app.search;
   if (app.config.hasNoProvider) {
     return notice(
       "info",
@@ -78,22 +85,24 @@ function findings(app) {
       button("Set up search", () => app.show("setup")),
     );
   }
+  const tryAgain = () => {
+    app.search.run();
+    focus("search-start"); // The button is about to go.
+  };
   if (error) {
     const outcomes = error.outcomes ?? [];
-    return [
-      notice(
-        "error",
-        error,
-        button("Try again", () => app.search.run(), { off: busy }),
-      ),
-      outcomes.length > 1 && outcomesView(outcomes),
-    ];
+    return (
+      !isStale && [
+        notice("error", error, button("Try again", tryAgain)),
+        outcomes.length > 1 && outcomesView(outcomes),
+      ]
+    );
   }
   return (
     result &&
     h(
       "div.findings",
-      { "aria-busy": busy },
+      { inert: isStale },
       h(
         "ol.results",
         { "aria-label": "Results" },
@@ -107,8 +116,8 @@ function findings(app) {
 /** @param {App} app */
 function summary({ search, config }) {
   const { result, error } = search.task;
-  if (error || config.hasNoProvider) return undefined;
-  if (!result)
+  if (config.hasNoProvider || search.task.busy || (error && !search.isStale)) return undefined;
+  if (!result || search.isStale)
     return "No model is involved. A search is sent when you pause or press Enter, not for each key.";
   const { query, results, outcomes } = result;
   const failed = outcomes.filter(({ status }) => status === "failed").map(({ provider }) => provider);
