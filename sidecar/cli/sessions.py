@@ -90,7 +90,7 @@ async def export(
     ] = None,
 ) -> None:
     """Print a chat as Markdown, with its sources."""
-    from sidecar.cli.export import as_markdown
+    from sidecar.export import as_markdown
 
     async with open_client() as client:
         session = await _stored(client, await latest_chat(client) if session_id is None else session_id)
