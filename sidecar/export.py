@@ -10,6 +10,7 @@ from sidecar.chat.attachments import title_of
 from sidecar.privacy.errors import language_of
 from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult, nothing_found
 from sidecar.text import clean_line, clean_text
 
@@ -39,6 +40,10 @@ def search_as_markdown(query: str, found: SearchResult) -> str:
     if not found.results:
         blocks.append(_escaped(nothing_found(found.outcomes)))
     return _joined([*blocks, "\n".join(map(_outcome, found.outcomes))])
+
+
+def failed_search_as_markdown(query: str, error: SidecarError) -> str:
+    return _joined([f"# Search: {_escaped(query)}", _note(error.message), _fix(error.fix)])
 
 
 def _outcome(outcome: Outcome) -> str:

@@ -26,6 +26,10 @@ class InitializeParams(Value, frozen=True, kw_only=True):
     root_uri: str | None = None
     workspace_folders: list[WorkspaceFolder] | None = None
     initialization_options: InitializationOptions | None = None
+    client_info: Any = None
+    capabilities: Annotated[
+        Any, Meta(description="LSP's. A client that sends them is offered code actions.")
+    ] = None
 
 
 class SidecarCapabilities(Value, frozen=True, kw_only=True):
@@ -37,8 +41,23 @@ class Experimental(Value, frozen=True):
     sidecar: SidecarCapabilities
 
 
+class TextDocumentSync(Value, frozen=True, kw_only=True):
+    open_close: bool
+    change: int
+
+
+class CommandProvider(Value, frozen=True):
+    commands: list[str]
+
+
 class Capabilities(Value, frozen=True):
+    """All but `experimental` are LSP's, and are told only to a client that sent `capabilities`."""
+
     experimental: Experimental
+    position_encoding: str | None = None
+    text_document_sync: TextDocumentSync | None = None
+    code_action_provider: bool | None = None
+    execute_command_provider: CommandProvider | None = None
 
 
 class ServerInfo(Value, frozen=True, kw_only=True):

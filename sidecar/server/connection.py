@@ -1,12 +1,11 @@
 """One client: its read loop, its lifecycle, and exactly one reply to each of its requests."""
 
 import asyncio
-import logging
-import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Protocol
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol
 
 import anyio
 
@@ -20,13 +19,15 @@ from sidecar.server.context import Context, Handler
 from sidecar.server.daemon import RETIRED, Daemon
 from sidecar.server.envelope import Call, Malformed, Reply, read_message, read_params
 from sidecar.server.handlers import HANDLERS
-from sidecar.server.handshake import WELCOME, as_message, workspace_of
+from sidecar.server.handshake import EditorAbilities, abilities_of, as_message, welcome, workspace_of
+from sidecar.server.lsp import EDITOR_NOTIFICATIONS, EDITOR_REQUESTS
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
 from sidecar.storage.order import current_client
 from sidecar.text import clean_line
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from sidecar.server.lsp.editor import Editor
 
 Authorize = Callable[[str | None], Awaitable[None]]
 
@@ -49,6 +50,8 @@ class Connection(Peer):
         self._channel = channel
         self._authorize = authorize
         self._cleanup = ExitStack()
+        self._abilities = EditorAbilities()
+        self._editor: Editor | None = None
 
     async def serve(self, on_hangup: Callable[[], None] = lambda: None) -> None:
         """Returns once the client has gone and all its work has ended."""
@@ -74,7 +77,7 @@ class Connection(Peer):
             while (body := await self._channel.receive()) is not None:
                 match read_message(body):
                     case Call(None, method, params):
-                        self._on_notification(method, params)
+                        await self._on_notification(method, params)
                     case Call(int(request_id) | str(request_id), method, params):
                         await self._on_request(request_id, method, params)
                     case Reply(reply_id, result):
@@ -86,7 +89,7 @@ class Connection(Peer):
         except SidecarError as error:
             self.endpoint.refuse(None, error)
 
-    def _on_notification(self, method: str, params: object) -> None:
+    async def _on_notification(self, method: str, params: object) -> None:
         with suppress(SidecarError):  # There is nobody to tell.
             match method:
                 case methods.EXIT.name:
@@ -95,6 +98,8 @@ class Connection(Peer):
                     self.requests.cancel(read_params(params, CancelParams).id)
                 case methods.SESSION_RELEASE.name:
                     self.watched.pop(read_params(params, SessionParams).session_id, None)
+                case _ if method in EDITOR_NOTIFICATIONS and self.state == "ready":
+                    await (await self._loaded_editor()).on_notification(method, params)
 
     async def _on_request(self, request_id: RequestId, method: str, params: object) -> None:
         try:
@@ -115,6 +120,8 @@ class Connection(Peer):
                     read_params(params, Empty)
                     self.state = "shut_down"
                     self.endpoint.answer(request_id, None)
+                case _ if method in EDITOR_REQUESTS:
+                    (await self._loaded_editor()).on_request(request_id, method, params)
                 case _:
                     self._start(request_id, method, params)
         except SidecarError as error:
@@ -129,7 +136,8 @@ class Connection(Peer):
         app = self.daemon.app
         self.workspace, self.can_ask, self.state = workspace_of(params), options.can_ask, "ready"
         self._cleanup.enter_context(app.watcher.watching(self.workspace))
-        self.endpoint.answer(request_id, WELCOME)
+        self._abilities = abilities_of(params)
+        self.endpoint.answer(request_id, welcome(params))
         self.on_process_id(params.process_id)
         for warning in config_info(app.files, app.keys, self.workspace).warnings:
             self.endpoint.notify(methods.SHOW_MESSAGE, as_message(warning))
@@ -143,33 +151,20 @@ class Connection(Peer):
         self.requests.add(pending)
         self.endpoint.dispatch(request_id, partial(self._run, handler, params, pending))
 
-    async def _run(self, handler: Handler, params: Value, pending: Pending) -> Value | None:
+    async def _run(self, handler: Handler, params: Value, pending: Pending) -> object:
+        context = Context(self.daemon, self, pending)
         try:
-            with pending.scope:
-                if pending.stopped is None:
-                    result: Value | None = await handler.run(Context(self.daemon, self, pending), params)
-                    if pending.stopped != "superseded":
-                        return result
-        except SidecarError:
-            if pending.stopped != "superseded":
-                raise
-        except Exception as error:
-            if self.daemon.is_outdated:  # A module that it had yet to load has changed or gone.
-                raise SidecarError("unreachable", RETIRED.message, RETIRED.fix) from None
-            raise _internal(handler, error) from None
+            return await context.perform(handler.request.name, partial(handler.run, context, params))
         finally:
-            self.requests.remove(pending)
             if handler.writes:
                 self.daemon.app.watcher.poke()
-        raise pending.stop_error()
 
-
-def _internal(handler: Handler, error: BaseException) -> SidecarError:
-    """The exception's own text could hold a key or a query, so only its place is logged."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("%s failed with %s:\n%s", handler.request.name, type(error).__name__, frames)
-    return SidecarError(
-        "internal", "Sidecar met a fault of its own.", "Please report it, with the daemon's log."
-    )
+    async def _loaded_editor(self) -> "Editor":
+        """Preparing lsprotocol's converter is slow, so it is done on first use, and off the main loop."""
+        if self._editor is None:
+            try:
+                module = await asyncio.to_thread(import_module, "sidecar.server.lsp.editor")
+            except ImportError:
+                raise SidecarError("unreachable", RETIRED.message, RETIRED.fix) from None
+            self._editor = module.Editor(self.daemon, self, self._abilities)
+        return self._editor

@@ -1,17 +1,24 @@
 """What a handler is given, and how it is registered."""
 
+import logging
+import traceback
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from sidecar.protocol import methods
 from sidecar.protocol.chat import ChatEvent
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.methods import P, R, Request
 from sidecar.protocol.permissions import Answer, Choice, Question
-from sidecar.server.daemon import Daemon
+from sidecar.server.daemon import RETIRED, Daemon
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 class Context:
@@ -31,7 +38,7 @@ class Context:
         return self._pending.stopped is not None
 
     async def ask(self, question: Question) -> Choice | None:
-        reply = await self.connection.endpoint.ask(methods.PERMISSION_REQUEST, question)
+        reply = await self.connection.endpoint.ask(methods.PERMISSION_REQUEST.name, question)
         try:
             return msgspec.convert(reply, Answer).choice
         except msgspec.ValidationError:
@@ -39,6 +46,36 @@ class Context:
 
     def emit(self, event: ChatEvent) -> None:
         self.connection.endpoint.notify(methods.CHAT_EVENT, event)
+
+    async def perform(self, name: str, work: Callable[[], Awaitable[T]]) -> T:
+        """Run the request's work in its cancel scope. Whatever goes wrong comes out as a SidecarError."""
+        pending = self._pending
+        try:
+            with pending.scope:
+                if pending.stopped is None:
+                    result = await work()
+                    if pending.stopped != "superseded":
+                        return result
+        except SidecarError:
+            if pending.stopped != "superseded":
+                raise
+        except Exception as error:
+            raise self._fault(name, error) from None
+        finally:
+            self.connection.requests.remove(pending)
+        raise pending.stop_error()
+
+    def _fault(self, name: str, error: BaseException) -> SidecarError:
+        """The exception's own text could hold a key or a query, so only its place is logged."""
+        if self.daemon.is_outdated:  # A module that it had yet to load has changed or gone.
+            return SidecarError("unreachable", RETIRED.message, RETIRED.fix)
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        log.error("%s failed with %s:\n%s", name, type(error).__name__, frames)
+        return SidecarError(
+            "internal", "Sidecar met a fault of its own.", "Please report it, with the daemon's log."
+        )
 
 
 class Handler(NamedTuple):

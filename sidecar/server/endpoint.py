@@ -7,7 +7,6 @@ import asyncio
 import json
 import uuid
 from collections.abc import Awaitable, Callable
-from typing import Any
 
 import cattrs
 import msgspec
@@ -17,12 +16,12 @@ from pygls.protocol import JsonRPCNotification, JsonRPCProtocol, JsonRPCRequestM
 from pygls.server import JsonRPCServer
 
 from sidecar.protocol import methods
-from sidecar.protocol.base import RequestId, Value
+from sidecar.protocol.base import RequestId
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.lifecycle import CancelParams
-from sidecar.protocol.methods import Notification, P, Request
+from sidecar.protocol.methods import Notification, P
 
-Work = Callable[[], Awaitable[Value | None]]
+Work = Callable[[], Awaitable[object]]
 
 
 def _error_to_json(message: ResponseErrorMessage) -> dict[str, object]:
@@ -55,21 +54,25 @@ class Endpoint:
         """Run `work` in a task, and answer with its result or its SidecarError."""
         self._protocol.handle_message(JsonRPCRequestMessage(request_id, _PERFORM, "2.0", work))
 
-    def answer(self, request_id: RequestId, result: Value | None) -> None:
+    def answer(self, request_id: RequestId, result: object) -> None:
         self._write_json({"jsonrpc": "2.0", "id": request_id, "result": result})
 
     def refuse(self, request_id: RequestId | None, error: SidecarError) -> None:
         self._write_json({"jsonrpc": "2.0", "id": request_id, "error": error.to_wire()})
 
     def notify(self, notification: Notification[P], params: P) -> None:
-        self._protocol.notify(notification.name, params)
+        self.tell(notification.name, params)
 
-    async def ask(self, request: Request[P, Any], params: P) -> object:
-        """The client's result, or None for an error. Cancelling withdraws the request."""
+    def tell(self, method: str, params: object) -> None:
+        """A notification that is not in Sidecar's method table, because it is LSP's."""
+        self._protocol.notify(method, params)
+
+    async def ask(self, method: str, params: object) -> object:
+        """The client's result, or `FAILED` for an error. Cancelling withdraws the request."""
         question_id = str(uuid.uuid4())
         self._questions.add(question_id)
         try:
-            return await self._protocol.send_request_async(request.name, params, question_id)
+            return await self._protocol.send_request_async(method, params, question_id)
         except asyncio.CancelledError:
             if question_id in self._questions:
                 self.notify(methods.CANCEL_REQUEST, CancelParams(question_id))
@@ -93,7 +96,7 @@ class Endpoint:
         self._send(json.dumps(msgspec.to_builtins(message)).encode())
 
 
-async def _perform(work: Work) -> Value | None:
+async def _perform(work: Work) -> object:
     try:
         return await work()
     except SidecarError as error:

@@ -16,6 +16,9 @@ T = TypeVar("T")
 
 _IGNORED_PARAMS = frozenset({"workDoneToken", "partialResultToken", "_meta"})
 
+# The result of a reply that is an error, since null is a result too.
+FAILED = object()
+
 
 class Call(NamedTuple):
     """A request, or with no id a notification."""
@@ -26,7 +29,7 @@ class Call(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """A client's answer to the daemon. An error has no result."""
+    """A client's answer to the daemon. An error's result is `FAILED`."""
 
     id: RequestId | None
     result: object
@@ -47,7 +50,7 @@ def read_message(body: bytes) -> Call | Reply | Malformed:
         return _invalid(None, "A message must be one JSON object: batches are not supported.")
     message_id = _id_of(message)
     if "method" not in message and ("result" in message or "error" in message):
-        return Reply(message_id, message.get("result"))
+        return Reply(message_id, FAILED if message.get("error") else message.get("result"))
     if message.get("jsonrpc") != "2.0":
         return _invalid(message_id, '`jsonrpc` must be "2.0".')
     if not isinstance(message.get("method"), str):

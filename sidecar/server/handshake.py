@@ -2,9 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from lsprotocol.types import MessageType
+from lsprotocol.types import MessageType, PositionEncodingKind, TextDocumentSyncKind
+from msgspec.structs import replace
 
 from sidecar import __version__
 from sidecar.protocol import methods
@@ -13,15 +15,19 @@ from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.lifecycle import (
     Capabilities,
+    CommandProvider,
     Experimental,
     InitializeParams,
     InitializeResult,
     ServerInfo,
     ShowMessageParams,
     SidecarCapabilities,
+    TextDocumentSync,
 )
 
-WELCOME = InitializeResult(
+SEARCH_COMMAND, EXPLAIN_COMMAND, STOP_COMMAND = "sidecar.runSearch", "sidecar.runExplain", "sidecar.runStop"
+
+_WELCOME = InitializeResult(
     capabilities=Capabilities(
         Experimental(
             SidecarCapabilities(
@@ -32,6 +38,54 @@ WELCOME = InitializeResult(
     ),
     server_info=ServerInfo(name="sidecar", version=__version__),
 )
+
+
+class EditorAbilities(NamedTuple):
+    """The few of LSP's client capabilities that Sidecar uses."""
+
+    encoding: PositionEncodingKind = PositionEncodingKind.Utf16
+    takes_code_actions: bool = False
+    shows_progress: bool = False
+    shows_questions: bool = False
+    shows_documents: bool = False
+
+
+def abilities_of(params: InitializeParams) -> EditorAbilities:
+    """A capability of the wrong shape counts as absent, since no editor should be turned away for it."""
+
+    def declared(*path: str) -> object:
+        value = params.capabilities
+        for name in path:
+            value = value.get(name) if isinstance(value, dict) else None
+        return value
+
+    # Helix opens documents, but does not say so.
+    is_helix = isinstance(params.client_info, dict) and params.client_info.get("name") == "helix"
+    offered = declared("general", "positionEncodings")
+    known = (
+        [each for each in offered if each in list(PositionEncodingKind)] if isinstance(offered, list) else []
+    )
+    return EditorAbilities(
+        encoding=PositionEncodingKind(known[0]) if known else PositionEncodingKind.Utf16,
+        takes_code_actions=bool(declared("textDocument", "codeAction", "codeActionLiteralSupport")),
+        shows_progress=declared("window", "workDoneProgress") is True,
+        shows_questions=isinstance(declared("window", "showMessage"), dict | list),  # Lua's `{}` is `[]`.
+        shows_documents=is_helix or declared("window", "showDocument", "support") is True,
+    )
+
+
+def welcome(params: InitializeParams) -> InitializeResult:
+    """Sidecar's own clients send no capabilities, and so are not asked for their documents."""
+    if params.capabilities is None:
+        return _WELCOME
+    capabilities = replace(
+        _WELCOME.capabilities,
+        position_encoding=abilities_of(params).encoding.value,
+        text_document_sync=TextDocumentSync(open_close=True, change=TextDocumentSyncKind.Incremental.value),
+        code_action_provider=True,
+        execute_command_provider=CommandProvider([SEARCH_COMMAND, EXPLAIN_COMMAND, STOP_COMMAND]),
+    )
+    return replace(_WELCOME, capabilities=capabilities)
 
 
 def workspace_of(params: InitializeParams) -> Workspace:

@@ -94,6 +94,7 @@ _TEXTS = {
     "markdown": '# 🌊 *a* \\* &amp; [b][c] ![d](https://a.test/e) <i> https://a.test/(f). [1][2]\n\n[c]: http://g\n\n'
     '> 2. `h` $x^2$ \\(\\text{a}\\)\n>    ```py\n>    if 1: "s"\n>    ```\n\n|a|b|\n|-:|-|\n|\\||~~c~~|\n\n'
     '\\[\n\\begin{aligned}a&=\\frac12\\\\\\color{red}b\\end{aligned}\n\\]\n\n\tcode',
+    "code_actions": "\0\0\3\0\1\1import a.b\r\nc = a.d('\U0001f600') # TypeError: e\r/* f */ G::h(`i`)\n",
     "folder_query": 'how\'s "a b" std::vector C++ \u65e5\u672c\u8a9e \u0e44\u0e17\u0e22 NEAR(a*) -b ^c',
 }  # fmt: skip
 

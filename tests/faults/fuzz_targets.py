@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import msgspec
+from lsprotocol import types as lsp
 
 from sidecar.checking.marks import CANDIDATE
 from sidecar.checking.records import Answer
@@ -33,6 +34,9 @@ from sidecar.rendering.tree import render
 from sidecar.search.cleaning import clean_hits
 from sidecar.search.folder.ranking import expression_of
 from sidecar.server.envelope import Call, Malformed, read_message, read_params
+from sidecar.server.lsp.documents import Document
+from sidecar.server.lsp.offers import MAX_TITLE_COLUMNS, offers_for
+from sidecar.server.lsp.subjects import subjects_at
 from sidecar.text import clean_line, clean_text
 from tests.support.providers import BY_NAME
 from tests.support.vendors import KEY
@@ -257,6 +261,22 @@ def markdown(data):
                 assert units.startswith(node.text.encode("utf-16-le"), 2 * node.start)
 
 
+def code_actions(data):
+    """The first bytes choose an encoding and a range. The rest is a document, and a diagnostic's message."""
+    numbers, source = data[:6].ljust(6, b"\0"), data[6:].decode(errors="replace")
+    span = lsp.Range(
+        lsp.Position(numbers[0] % 4, numbers[1] % 64), lsp.Position(numbers[2] % 4, numbers[3] % 64)
+    )
+    opened = Document("python", source.encode(), list(lsp.PositionEncodingKind)[numbers[4] % 3])
+    same = lsp.TextDocumentContentChangePartial(span, opened.excerpt(span).text)
+    assert opened.changed([same]) == opened
+    context = lsp.CodeActionContext([lsp.Diagnostic(span, source)] * (numbers[5] % 2))
+    subjects = subjects_at(opened, lsp.CodeActionParams(lsp.TextDocumentIdentifier(source), span, context))
+    for offer in offers_for(subjects, model_may_search=True, can_ask=False):
+        assert len(offer.title) <= MAX_TITLE_COLUMNS
+        assert_inert(offer.title)
+
+
 TARGETS = {
     "framing": framing,
     "envelope": envelope,
@@ -269,4 +289,5 @@ TARGETS = {
     "folder_query": folder_query,
     "answer": answer,
     "markdown": markdown,
+    "code_actions": code_actions,
 }

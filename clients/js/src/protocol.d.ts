@@ -175,8 +175,13 @@ export interface CancelParams {
   id: number | string;
 }
 
+/** All but `experimental` are LSP's, and are told only to a client that sent `capabilities`. */
 export interface Capabilities {
   experimental: Experimental;
+  positionEncoding?: string;
+  textDocumentSync?: TextDocumentSync;
+  codeActionProvider?: boolean;
+  executeCommandProvider?: CommandProvider;
 }
 
 /** `accepted` has `turnId` and `config`; `call` has `tool`, and `query` or `url`; `reading` has the `urls` that are being opened; `sources` has all the turn's `sources` so far; `thinking` has `thinking`; `delta` has `text`. The final message replaces the deltas. */
@@ -215,6 +220,10 @@ export interface Claim {
   verdict: "contradicted" | "supported" | "unchecked" | "unsupported";
   /** The text that supports or contradicts the claim. */
   quotes: Quote[];
+}
+
+export interface CommandProvider {
+  commands: string[];
 }
 
 export interface ConfigInfo {
@@ -365,6 +374,9 @@ export interface InitializeParams {
   rootUri?: string;
   workspaceFolders?: WorkspaceFolder[];
   initializationOptions?: InitializationOptions;
+  clientInfo?: unknown;
+  /** LSP's. A client that sends them is offered code actions. */
+  capabilities?: unknown;
 }
 
 export interface InitializeResult {
@@ -872,6 +884,11 @@ export interface SourcePassage {
   /** Leads to the place, where the page has an anchor for it. */
   url: string;
   heading?: string;
+}
+
+export interface TextDocumentSync {
+  openClose: boolean;
+  change: number;
 }
 
 export interface TokenInfo {
