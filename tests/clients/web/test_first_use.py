@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import ask, button, choose, last_answer, send
+from tests.clients.web.driver import button, choose, last_answer, send
 from tests.support.fake_model import FakeModel, calls, says
 from tests.support.vendors import FakeSearxng, Page
 
@@ -45,17 +45,17 @@ def test_from_nothing_to_a_cited_answer(home, run, context):
     assert searx.queries.count("high tide Brest") == 1
 
 
-def test_a_folder_with_no_model_gives_sources(visit, tmp_path):
+def test_a_folder_with_no_model_gives_sources(visit, site, tmp_path):
     (tmp_path / "tide tables.md").write_text("# Tides\n\nHigh tide at Brest is at six.\n")
     page = visit()
     choose(page, "Folder")
     page.get_by_role("textbox", name="Folder").fill(str(tmp_path))
     button(page, "Save and continue").click()
     button(page, "Go on without a model").click()
-    expect(page.get_by_text("Search mode:")).to_be_visible()
-    answer = ask(page, "high tide")
-    expect(answer.get_by_role("list", name="Sources")).to_contain_text("tide tables.md")
-    expect(answer).to_contain_text("via Search (folder)")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.keyboard.type("high tide\n")
+    expect(page.get_by_role("list", name="Results")).to_contain_text("tide tables.md")
+    assert site.call("session/list")["sessions"] == []
 
 
 def test_skipping_the_set_up_leaves_a_way_back(visit):
@@ -64,3 +64,25 @@ def test_skipping_the_set_up_leaves_a_way_back(visit):
     expect(page.get_by_role("status")).to_contain_text("No model is set.")
     button(page, "Set up search").click()
     expect(page.get_by_role("heading", name="Where should searches go?")).to_be_focused()
+
+
+def test_set_up_can_be_reloaded_and_gone_back_through(visit, run, site):
+    first, second = run(FakeSearxng()), run(FakeSearxng())
+    page = visit()
+    choose(page, "SearXNG")
+    page.get_by_label("Address").fill(first.url)
+    button(page, "Save and continue").click()
+    page.get_by_text("Step 2 of 3").wait_for()
+    page.reload()
+    button(page, "Back").click()
+    expect(page.get_by_label("Address")).to_have_value(first.url)
+    page.get_by_label("Address").fill(second.url)
+    button(page, "Save and continue").click()
+    grant = page.get_by_label("Let models search searxng without asking")
+    grant.click()
+    expect(grant).to_be_checked()
+    button(page, "Continue").click()
+    button(page, "Back").click()
+    expect(grant).to_be_checked()
+    assert [provider["origin"] for provider in site.call("provider/list")["providers"]] == [second.url]
+    assert [grant["origin"] for grant in site.call("permission/list")["grants"]] == [second.url]

@@ -1,4 +1,4 @@
-import json
+import base64
 import re
 
 import pytest
@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from tests.clients.web.driver import button, choose, picker
 from tests.support.daemon import FILE_KEYS
-from tests.support.fake_model import FakeModel
 from tests.support.vendors import FakeBrave, FakeSearxng
 
 
@@ -34,18 +33,20 @@ def test_a_mistyped_key_is_mended_without_leaving_settings(page, run):
     choose(page, "Brave")
     page.get_by_label("API key").fill("mistyped")
     page.get_by_text("More options").click()
-    page.get_by_label("Address").fill(brave.url)
+    page.get_by_role("textbox", name="Address").fill(brave.url)
     button(page, "Save").click()
-    button(page, "Keep keys in a private file").click()  # The test's home has no keyring.
+    # The test's home has no keyring. The button finishes the save too.
+    button(page.get_by_role("form", name="Provider"), "Keep keys in a private file").click()
     expect(page.get_by_role("radio", name="Private file")).to_be_checked()
-    button(page, "Save").click()
 
     saved = card(page, "brave")
     button(saved, "Test connection").click()
     expect(saved.get_by_role("alert")).to_contain_text("Brave refused the key.")
-    button(saved, "Change provider or key").click()
-    expect(page.get_by_label("API key")).to_have_value("")
-    page.get_by_label("API key").fill(brave.key)
+    expect(saved).not_to_contain_text("sidecar login")
+    button(saved, "Enter a key").click()
+    expect(page.get_by_role("textbox", name="API key")).to_be_focused()
+    expect(page.get_by_role("textbox", name="API key")).to_have_value("")
+    page.keyboard.type(brave.key)
     assert brave.key not in page.content()
     button(saved, "Save").click()
     expect(button(saved, "Change provider or key")).to_be_focused()
@@ -54,31 +55,99 @@ def test_a_mistyped_key_is_mended_without_leaving_settings(page, run):
     assert brave.key not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
-def test_a_key_typed_for_one_vendor_is_not_kept_for_the_next(page):
-    button(page, "Settings").click()
-    button(page, "Add a provider").click()
-    choose(page, "Brave")
-    page.get_by_label("API key").fill("for-brave")
-    choose(page, "Tavily")
-    expect(page.get_by_label("API key")).to_have_value("")
-
-
-def test_a_provider_can_become_another_vendors_and_be_removed(home, run, model, site, visit):
-    brave, searx = run(FakeBrave()), run(FakeSearxng())
-    home.add(FILE_KEYS, brave.toml("work"))
+def test_it_works_is_said_only_of_the_key_that_was_tried(home, run, model, site, visit):
+    brave = run(FakeBrave())
+    home.add(FILE_KEYS, brave.toml("brave"))
     page = visit()
     button(page, "Settings").click()
-    work = card(page, "work")
-    expect(work).to_contain_text("Unavailable")
-    button(work, "Change provider or key").click()
-    choose(work, "SearXNG")
-    work.get_by_label("Address").fill(searx.url)
-    button(work, "Save").click()
-    expect(work).to_contain_text(f"SearXNG · {searx.url}")
-    button(work, "Remove").click()
-    button(work, "Remove work").click()
-    expect(work).to_be_hidden()
+    saved = card(page, "brave")
+    button(saved, "Test connection").click()
+    expect(saved.get_by_role("alert")).to_be_visible()
+    expect(saved.get_by_text("There is no key")).to_have_count(1)
+
+    for change in ({"key": "wrong"}, {}):  # Each is made by another client.
+        site.call("key/set", name="brave", key=brave.key)
+        page.reload()
+        button(saved, "Test connection").click()
+        expect(saved).to_contain_text("It works.")
+        site.call("key/set" if change else "key/delete", name="brave", **change)
+        expect(saved).not_to_contain_text("It works.")
+
+
+def test_open_forms_keep_what_was_typed_but_a_key_stays_with_its_vendor(page):
+    button(page, "Settings").click()
+    button(page, "Add a provider").click()
+    new = page.get_by_role("form", name="Provider").last
+    choose(new, "Brave")
+    new.get_by_label("API key").fill("for-brave")
+    button(card(page, "home"), "Change provider or key").click()
+    card(page, "home").get_by_label("Address").fill("https://searx.example.org")
+    expect(new.get_by_label("API key")).to_have_value("for-brave")
+    choose(new, "Tavily")
+    expect(new.get_by_label("API key")).to_have_value("")
+
+    new.get_by_label("API key").fill("for-tavily")
+    button(page, "Quick search").click()
+    button(page, "Settings").click()
+    expect(card(page, "home").get_by_label("Address")).to_have_value("https://searx.example.org")
+    expect(new.get_by_label("API key")).to_have_value("")
+
+
+def test_a_change_of_vendor_says_what_it_costs_and_takes_the_new_name(home, run, model, site, visit):
+    brave, searx = run(FakeBrave()), run(FakeSearxng())
+    home.add(FILE_KEYS, brave.toml("brave"), '[search]\ndefault = "brave"\n')
+    page = visit()
+    site.call("key/set", name="brave", key=brave.key)
+    button(page, "Settings").click()
+    button(card(page, "brave"), "Change provider or key").click()
+    choose(page, "SearXNG")
+    expect(card(page, "brave")).to_contain_text("erases the key stored for brave")
+    page.get_by_role("textbox", name="Address").fill(searx.url)
+    button(page, "Save").click()
+    expect_default(page, "searxng")
+    expect(card(page, "brave")).to_be_hidden()
+
+    button(card(page, "searxng"), "Remove").click()
+    button(page, "Remove searxng").click()
+    expect(card(page, "searxng")).to_be_hidden()
     assert [provider["name"] for provider in site.call("provider/list")["providers"]] == ["home"]
+
+
+def test_a_login_is_asked_for_given_and_dropped(home, searx, model, visit):
+    searx.authorization = "Basic " + base64.b64encode(b"me:secret").decode()
+    home.add(FILE_KEYS)
+    page = visit()
+    button(page, "Settings").click()
+    saved = card(page, "home")
+    button(saved, "Test connection").click()
+    button(saved, "Enter a login").click()
+    expect(saved.get_by_label("Login")).to_be_focused()
+    page.keyboard.type("me:secret\n")
+    button(saved, "Change provider or key").wait_for()
+    button(saved, "Test connection").click()
+    expect(saved).to_contain_text("It works.")
+
+    searx.authorization = None
+    button(saved, "Change provider or key").click()
+    saved.get_by_label("Stop sending a login").check()
+    button(saved, "Save").click()
+    button(saved, "Change provider or key").wait_for()
+    button(saved, "Test connection").click()
+    expect(saved).to_contain_text("It works.")
+    assert "authorization" not in searx.requests[-1].headers
+    assert "me:secret" not in (home.path / "data/keys.json").read_text()
+
+
+def test_a_change_of_key_store_that_would_lose_keys_is_refused(home, run, model, site, visit):
+    brave = run(FakeBrave())
+    home.add(FILE_KEYS, brave.toml("brave"))
+    page = visit()
+    site.call("key/set", name="brave", key=brave.key)
+    button(page, "Settings").click()
+    page.get_by_role("radio", name="System keyring").click()
+    expect(page.get_by_role("region", name="Keys").get_by_role("alert")).to_contain_text("no keyring")
+    expect(page.get_by_role("radio", name="Private file")).to_be_checked()
+    assert site.call("provider/test", name="brave")["ok"]
 
 
 def test_a_failed_save_keeps_the_old_default(spare, page, home, site):
@@ -114,46 +183,10 @@ def test_the_strategy_and_its_order_are_saved(spare, page, site):
     expect(page.get_by_role("list", name="Who takes part").get_by_role("listitem")).to_have_text(
         ["spare", "home"]
     )
+    expect(card(page, "spare")).to_contain_text("Tried first")
+    expect(page.get_by_role("region", name="Search providers")).not_to_contain_text(re.compile("[Dd]efault"))
     saved = site.call("provider/list")
     assert (saved["strategy"], saved["order"]) == ("fallback", ["spare", "home"])
-
-
-def test_a_grant_is_given_and_revoked(page, site, searx):
-    button(page, "Settings").click()
-    button(page, f"Allow {searx.url}").click()
-    revoke = button(page, f"Revoke {searx.url}")
-    expect(revoke).to_be_focused()
-    assert site.call("permission/list")["grants"] == [
-        {"action": "web.search", "origin": searx.url, "state": "granted"}
-    ]
-    revoke.click()
-    expect(revoke).to_be_hidden()
-
-    picker(page, "Action").select_option("net.fetch")
-    page.get_by_label("Origin").fill("not an address")
-    button(page, "Deny").click()
-    expect(page.get_by_role("region", name="Permissions").get_by_role("alert")).to_be_visible()
-    page.get_by_label("Origin").fill("https://example.org")
-    button(page, "Deny").click()
-    expect(button(page, "Forget https://example.org")).to_be_visible()
-    assert site.call("permission/list")["grants"] == [
-        {"action": "net.fetch", "origin": "https://example.org", "state": "denied"}
-    ]
-
-
-def test_the_model_can_be_changed(home, run, model, site, visit):
-    other = run(FakeModel(key="model-key"))
-    home.add(FILE_KEYS)
-    page = visit()
-    button(page, "Settings").click()
-    button(page, "Change model").click()
-    page.get_by_label("Endpoint address").fill(other.base_url)
-    page.get_by_label("API key").fill(other.key)
-    button(page, "Save").click()
-    button(page, "Test model").click()
-    expect(page.get_by_role("region", name="Model")).to_contain_text("It works.")
-    assert (len(other.requests), model.requests) == (1, [])
-    assert other.key not in json.dumps(site.call("model/status"))
 
 
 def test_every_screen_follows_a_change_made_anywhere(spare, page, context, home, site):
@@ -167,7 +200,7 @@ def test_every_screen_follows_a_change_made_anywhere(spare, page, context, home,
     expect(page.get_by_text("Searches go to spare,")).to_be_visible()
 
     site.call("permission/set", action="web.search", origin=spare.url, state="granted")  # Another client.
-    expect(button(settings, f"Revoke {spare.url}")).to_be_visible()
+    expect(button(settings, "Revoke spare")).to_be_enabled()
 
     home.add('[profiles]\nreading = ["fetch_url"]\n', '[defaults]\nmode = "tone"\n')  # The user's editor.
     expect(picker(page, "Profile")).to_contain_text("reading")
@@ -180,6 +213,10 @@ def test_a_broken_config_file_is_reported_until_it_is_mended(home, model, visit)
     page = visit()
     expect(page.get_by_role("heading", name="What would you like to know?")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_text([re.compile("strateggy")])
+    button(page, "Settings").click()
+    expect(page.get_by_role("region", name="Keys")).to_be_visible()
+    expect(page.locator(".notice", has_text="strateggy")).to_have_count(1)
+    button(page, "New chat").click()
     home.configure(sound)
     expect(page.get_by_role("alert")).to_have_count(0)
     expect(picker(page, "Search")).to_be_enabled()
@@ -191,7 +228,7 @@ def test_a_saved_folder_is_indexed_without_its_excluded_files_and_tells_what_it_
     button(page, "Settings").click()
     button(page, "Add a provider").click()
     choose(page, "Folder")
-    page.get_by_role("textbox", name="Folder").fill(str(tmp_path))
+    page.get_by_role("textbox", name="Folder", exact=True).fill(str(tmp_path))
     page.get_by_text("More options").click()
     page.get_by_role("textbox", name="Leave out").fill("drafts/, old.*")
     button(page, "Save").click()

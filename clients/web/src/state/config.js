@@ -5,6 +5,9 @@ import { Task } from "./task.js";
 
 /** @typedef {"snippets" | "ask" | "always"} Reading */
 
+/** The id of the model that a chat uses unless it names another. */
+export const DEFAULT_MODEL = "default";
+
 /** What the daemon last said of its settings. Screens show only this, never what was merely asked for. */
 export class Config {
   #client;
@@ -12,12 +15,16 @@ export class Config {
   info = new Task();
   /** @type {Task<P.ProviderList>} */
   providers = new Task();
-  /** @type {Task<P.ModelStatus>} */
-  model = new Task();
   /** @type {Task<P.ModelList>} */
   models = new Task();
   /** @type {Task<P.PermissionList>} */
   permissions = new Task();
+  /** @type {Task<P.CheckerStatus>} */
+  checker = new Task();
+  /** @type {Task<P.TokenList>} */
+  tokens = new Task();
+  /** @type {Promise<unknown> | undefined} */
+  #newestRead;
 
   /** @param {Client} client */
   constructor(client) {
@@ -25,7 +32,7 @@ export class Config {
   }
 
   get error() {
-    return this.info.error ?? this.providers.error ?? this.model.error ?? this.permissions.error;
+    return this.info.error ?? this.providers.error ?? this.models.error ?? this.permissions.error;
   }
 
   get hasNoProvider() {
@@ -33,7 +40,7 @@ export class Config {
   }
 
   get hasNoModel() {
-    return this.model.result?.state === "none";
+    return this.models.result !== undefined && !this.model(DEFAULT_MODEL);
   }
 
   /** @returns {Reading} */
@@ -45,14 +52,18 @@ export class Config {
     return grant ? "always" : "ask";
   }
 
+  /** Resolves once the newest read has ended, since the replies to an older one are dropped. */
   async refresh() {
-    await Promise.all([
+    this.#newestRead = Promise.all([
       this.info.run(() => this.#client.request("config/get", {})),
       this.providers.run(() => this.#client.request("provider/list", {})),
-      this.model.run(() => this.#client.request("model/status", {})),
       this.models.run(() => this.#client.request("model/list", {})),
       this.permissions.run(() => this.#client.request("permission/list", {})),
+      this.checker.run(() => this.#client.request("checker/status", {})),
+      this.tokens.run(() => this.#client.request("token/list", {})),
     ]);
+    let awaited;
+    while (awaited !== this.#newestRead) await (awaited = this.#newestRead);
   }
 
   /**
@@ -63,13 +74,19 @@ export class Config {
    * @param {P.Requests[M]["params"]} params
    */
   async save(method, params) {
-    await this.#client.request(method, params);
+    const reply = await this.#client.request(method, params);
     await this.refresh();
+    return reply;
   }
 
   /** @param {string} name */
   provider(name) {
     return this.providers.result?.providers.find((provider) => provider.name === name);
+  }
+
+  /** @param {string} id */
+  model(id) {
+    return this.models.result?.models.find((model) => model.id === id);
   }
 
   /** @param {{ kind: string, vendor?: string }} provider */

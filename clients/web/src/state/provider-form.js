@@ -1,11 +1,11 @@
-import { SidecarError } from "../../../js/src/index.js";
-import { Task } from "./task.js";
+import { Form, freeName } from "./form.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
 /** @import { Config } from "./config.js" */
 
 /** @typedef {"baseUrl" | "path" | "exclude" | "caFile" | "key" | "basicAuth"} Field */
+/** @typedef {Pick<P.VendorInfo, "kind" | "vendor">} Choice */
 
 /** @type {Record<string, Field[]>} */
 const FIELDS_BY_KIND = {
@@ -14,109 +14,132 @@ const FIELDS_BY_KIND = {
   scrape: ["baseUrl", "caFile"],
   folder: ["path", "exclude"],
 };
-const BLANK = { baseUrl: "", path: "", exclude: "", caFile: "", key: "", basicAuth: "" };
+/** @type {Record<string, string>} */
+const WHEN_EMPTY = {
+  baseUrl: "Enter the address of your instance.",
+  key: "Enter the API key.",
+  path: "Enter the path of a folder.",
+};
 
 /** A provider being added or changed. */
-export class ProviderForm {
-  #client;
-  #config;
-  /** @type {Pick<P.VendorInfo, "kind" | "vendor"> | undefined} */
+export class ProviderForm extends Form {
+  /** @type {Choice | undefined} */
   #choice;
-  name = "";
-  values = { ...BLANK };
+  /** @type {P.ProviderInfo | undefined} Fills the fields even if the provider is removed meanwhile. */
+  #opened;
   makeDefault = false;
-  /** @type {Task<P.ProbeResult>} */
-  probe = new Task();
-  /** @type {Task<void>} */
-  saving = new Task();
 
   /**
    * @param {Client} client
    * @param {Config} config
-   * @param {P.ProviderInfo} [saved] The provider to change.
+   * @param {string} [savedName] The provider to change.
    */
-  constructor(client, config, saved) {
-    this.#client = client;
-    this.#config = config;
-    this.saved = saved;
-    if (saved) this.choose(saved);
+  constructor(client, config, savedName) {
+    super(client, config);
+    this.savedName = savedName;
+    this.#opened = this.saved;
+    if (this.#opened) this.choose(this.#opened);
+  }
+
+  get saved() {
+    return this.savedName === undefined ? undefined : this.config.provider(this.savedName);
   }
 
   get vendor() {
-    return this.#choice && this.#config.vendorOf(this.#choice);
+    return this.#choice && this.config.vendorOf(this.#choice);
   }
 
   get fields() {
     return FIELDS_BY_KIND[this.#choice?.kind ?? ""] ?? [];
   }
 
-  /** Whether the stored key still belongs to the chosen vendor. */
+  /** Whether this changes a saved provider and leaves it with its vendor, its name and its key. */
   get keepsVendor() {
-    const { saved } = this;
-    return saved !== undefined && saved.kind === this.#choice?.kind && saved.vendor === this.#choice.vendor;
+    return this.#isChosen(this.saved);
   }
 
-  /** @param {Pick<P.VendorInfo, "kind" | "vendor">} choice */
+  /** Whether an empty key or login means the stored one. */
+  get keepsSecret() {
+    const { saved } = this;
+    return (
+      this.keepsVendor && saved?.reason !== "no_key" && Boolean(saved?.kind === "api" || saved?.hasLogin)
+    );
+  }
+
+  /** @param {Choice} choice */
   choose({ kind, vendor }) {
     this.#choice = { kind, vendor };
-    // A key typed for one vendor must never be sent to another.
-    const { baseUrl = "", path = "", exclude = [], caFile = "" } = (this.keepsVendor && this.saved) || {};
-    this.values = { ...BLANK, baseUrl, path, exclude: exclude.join(", "), caFile };
-    this.name = this.saved?.name ?? this.#freeName(vendor ?? (kind === "folder" ? "folder" : "searxng"));
+    this.typed = {}; // A key typed for one vendor must never be sent to another.
+    this.dropsSecret = false;
     this.edited();
   }
 
-  edited() {
-    this.probe.clear();
-    this.saving.error = undefined;
+  /** @param {string} field */
+  initial(field) {
+    if (field === "name") return this.#suggestedName();
+    const source = this.saved ?? this.#opened;
+    const { baseUrl, path, exclude, caFile } = (this.#isChosen(source) && source) || {};
+    return { baseUrl, path, exclude: exclude?.join(", "), caFile }[field] ?? "";
   }
 
-  test() {
-    const params = {
-      name: this.keepsVendor ? this.name : undefined,
-      draft: this.#draft(),
-      slot: "provider-form",
-    };
-    this.saving.error = undefined;
-    return this.probe.restart(() => this.#client.request("provider/test", params));
+  probe() {
+    // With a name, the daemon adds that provider's stored secret.
+    const name = this.keepsVendor && !this.dropsSecret ? this.savedName : undefined;
+    return this.client.request("provider/test", { name, draft: this.#draft(), slot: this.id });
   }
 
-  save() {
-    const name = this.name.trim();
+  async write() {
+    const { saved } = this;
     const draft = this.#draft();
-    const cleared = /** @type {const} */ (["vendor", "baseUrl", "path", "exclude", "caFile"]);
-    const unset = cleared.filter((field) => this.saved?.[field] && !draft[field]);
-    this.probe.clear();
-    return this.saving.restart(async () => {
-      if (!this.saved && this.#isTaken(name)) {
-        throw new SidecarError("conflict", `There is already a provider named ${name}.`, {
-          fix: "Choose another name.",
-        });
-      }
-      await this.#config.save("provider/save", { name, ...draft, unset, makeDefault: this.makeDefault });
-      // A test starts the indexing. Its card shows the progress, and the first search any failure.
-      if (draft.kind === "folder") this.#client.request("provider/test", { name }).catch(() => {});
+    const name = this.newName("name", (name) => this.#isTaken(name));
+    const isInPlace = name === saved?.name;
+    const emptied = /** @type {const} */ (["vendor", "baseUrl", "path", "exclude", "caFile"]);
+    /** @type {P.SaveProviderParams["unset"] & {}} */
+    const unset = emptied.filter((field) => isInPlace && saved[field] && !draft[field]);
+    if (this.dropsSecret) unset.push("basicAuth");
+    const replaces = isInPlace ? undefined : saved?.name;
+    await this.config.save("provider/save", {
+      name,
+      ...draft,
+      unset,
+      replaces,
+      makeDefault: this.makeDefault,
     });
+    // A test starts the indexing. Its card shows the progress, and the first search any failure.
+    if (draft.kind === "folder") this.client.request("provider/test", { name }).catch(() => {});
   }
 
   /** @returns {P.Draft} */
   #draft() {
+    for (const field of this.vendor?.needs ?? []) {
+      if (field !== "key" || !this.keepsSecret) this.required(field, WHEN_EMPTY[field]);
+    }
     const filled = this.fields
-      .map((field) => [field, this.values[field].trim()])
-      .filter(([, value]) => value);
+      .map((field) => [field, this.value(field).trim()])
+      .filter(([field, value]) => value && !(field === "basicAuth" && this.dropsSecret));
     const { exclude, ...others } = Object.fromEntries(filled);
     return { ...this.#choice, ...others, exclude: exclude?.split(/\s*,\s*/).filter(Boolean) };
   }
 
-  /** @param {string} stem */
-  #freeName(stem) {
-    let name = stem;
-    for (let n = 2; this.#isTaken(name); n++) name = `${stem}${n}`;
-    return name;
+  /** A name that the user made up, such as `work`, outlives a change of vendor. `brave` does not. */
+  #suggestedName() {
+    const old = this.saved ?? this.#opened;
+    if (old && (this.#isChosen(old) || !old.name.toLowerCase().startsWith(stemOf(old)))) return old.name;
+    return this.#choice ? freeName(stemOf(this.#choice), (name) => this.#isTaken(name)) : "";
+  }
+
+  /** @param {Choice | undefined} other */
+  #isChosen(other) {
+    return other !== undefined && other.kind === this.#choice?.kind && other.vendor === this.#choice.vendor;
   }
 
   /** @param {string} name */
   #isTaken(name) {
-    return this.#config.providers.result?.providers.some((provider) => provider.name === name);
+    return name !== this.savedName && this.config.provider(name);
   }
+}
+
+/** @param {Choice} choice */
+function stemOf({ kind, vendor }) {
+  return vendor ?? (kind === "folder" ? "folder" : "searxng");
 }

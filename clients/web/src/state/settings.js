@@ -1,5 +1,8 @@
+import { DEFAULT_MODEL } from "./config.js";
+import { Grants } from "./grants.js";
 import { ModelForm } from "./model-form.js";
 import { ProviderForm } from "./provider-form.js";
+import { Setup } from "./setup.js";
 import { Task } from "./task.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
@@ -12,16 +15,17 @@ export class SettingsState {
   #config;
   /** @type {Map<string, Task<any>>} */
   #tasks = new Map();
-  /** @type {ProviderForm | undefined} */
-  providerForm;
-  /** @type {ModelForm | undefined} */
-  modelForm;
-  /** @type {string | undefined} The provider whose removal is waiting to be confirmed. */
+  /** @type {Map<string | undefined, ProviderForm>} The open forms by provider. A new one's has no name. */
+  providerForms = new Map();
+  /** @type {Map<string | undefined, ModelForm>} The same, by the model's id. */
+  modelForms = new Map();
+  /** @type {string | undefined} The place whose removal is waiting to be confirmed. */
   removing;
-  /** Whether set-up has come to its step about reading. */
-  isAtReading = false;
-  /** @type {{ action: P.Action, origin: string }} */
-  newGrant = { action: "web.search", origin: "" };
+  /** @type {string | undefined} What was typed over the saved folder. */
+  checkerPath;
+  tokenName = "";
+  /** @type {{ name: string, token: string } | undefined} The daemon will not tell it again. */
+  newToken;
   /** @type {Task<P.KeyStoreStatus>} Read only for the settings screen, since asking may wake a keyring. */
   keyStore = new Task();
 
@@ -32,10 +36,12 @@ export class SettingsState {
   constructor(client, config) {
     this.#client = client;
     this.#config = config;
+    this.grants = new Grants(config);
+    this.setup = new Setup(client, config);
   }
 
   /**
-   * The task whose progress and failure are shown at `place`.
+   * The task whose progress and outcome are shown at `place`.
    *
    * @param {string} place
    */
@@ -45,27 +51,71 @@ export class SettingsState {
     return task;
   }
 
+  /** @param {P.ProviderInfo} provider */
+  providerCard(provider) {
+    const { name } = provider;
+    const settings = { ...provider, indexing: undefined, skipped: undefined };
+    return this.#card(`provider ${name}`, settings, () => this.#client.request("provider/test", { name }));
+  }
+
+  /** @param {P.ModelStatus} model */
+  modelCard(model) {
+    const { id } = model;
+    const settings = { ...model, state: undefined, reason: undefined, message: undefined, fix: undefined };
+    return this.#card(`model ${id}`, settings, () => this.#client.request("model/test", { id }));
+  }
+
   /**
-   * @template {keyof P.Requests} M
+   * A card's task and its test. A result holds only for the settings and keys that were tried, so it goes
+   * when they change, whoever changes them.
+   *
    * @param {string} place
+   * @param {object} settings
+   * @param {() => Promise<object>} probe
+   */
+  #card(place, settings, probe) {
+    const task = this.task(place);
+    const tried = JSON.stringify([settings, this.#config.info.result?.keysRevision]);
+    if (task.result?.tried !== tried) task.result = undefined;
+    return { task, test: () => task.restart(async () => ({ ...(await probe()), tried })) };
+  }
+
+  /**
+   * Makes a change, with `task` to show its progress and its failure.
+   *
+   * @template {keyof P.Requests} M
+   * @param {Task<any>} task
    * @param {M} method
    * @param {P.Requests[M]["params"]} params
    */
-  save(place, method, params) {
-    return this.task(place).restart(() => this.#config.save(method, params));
+  async save(task, method, params) {
+    await task.restart(async () => void (await this.#config.save(method, params)));
+    return !task.error;
+  }
+
+  /** @param {string} [name] */
+  editProvider(name) {
+    const form = new ProviderForm(this.#client, this.#config, name);
+    this.providerForms.set(name, form);
+    this.#tasks.delete(`provider ${name}`);
+    return form;
+  }
+
+  /** @param {string} [id] Without one, a new model, which is the default if there is none yet. */
+  editModel(id = this.#config.hasNoModel ? DEFAULT_MODEL : undefined) {
+    const form = new ModelForm(this.#client, this.#config, id);
+    this.modelForms.set(id, form);
+    this.#tasks.delete(`model ${id}`);
+    return form;
   }
 
   readKeyStore() {
     return this.keyStore.run(() => this.#client.request("key/status", {}));
   }
 
-  /** @param {P.KeyStore} store */
-  async useKeyStore(store) {
-    if (await this.save("keys", "key/configure", { store })) {
-      this.providerForm?.edited();
-      this.modelForm?.edited();
-      await this.readKeyStore();
-    }
+  /** @param {P.ConfigureKeysParams} params */
+  async useKeyStore(params) {
+    if (await this.save(this.task("keys"), "key/configure", params)) await this.readKeyStore();
   }
 
   /** @param {Reading} reading */
@@ -78,21 +128,30 @@ export class SettingsState {
     });
   }
 
-  /** @param {P.ProviderInfo} [saved] */
-  editProvider(saved) {
-    if (saved) this.task(`test ${saved.name}`).clear();
-    return (this.providerForm = new ProviderForm(this.#client, this.#config, saved));
+  /** @param {boolean} isAllowed */
+  allowSearches(isAllowed) {
+    return this.task("searches").restart(async () => {
+      for (const { subject } of this.grants.searches)
+        await this.grants.set(subject, isAllowed ? "granted" : "ask");
+    });
   }
 
-  editModel() {
-    this.task("model").clear();
-    return (this.modelForm = new ModelForm(this.#client, this.#config));
+  createToken() {
+    const name = this.tokenName.trim();
+    return this.task("new token").restart(async () => {
+      const { token } = await this.#client.request("token/create", { name });
+      this.newToken = { name, token };
+      this.tokenName = "";
+      await this.#config.refresh();
+    });
   }
 
-  /** Forgets typed keys, and outcomes that would be stale on the next visit. */
+  /** On leaving the screen: forgets secrets, and outcomes that would be stale. Open forms stay. */
   reset() {
-    this.providerForm = this.modelForm = this.removing = undefined;
-    this.isAtReading = false;
+    for (const form of [...this.providerForms.values(), ...this.modelForms.values()]) form.forgetSecrets();
+    this.removing = this.newToken = undefined;
     this.#tasks.clear();
+    this.grants = new Grants(this.#config);
+    this.setup = new Setup(this.#client, this.#config);
   }
 }

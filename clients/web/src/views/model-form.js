@@ -1,84 +1,115 @@
 import { h } from "../dom.js";
-import { formEnd } from "./form-end.js";
-import { choiceCard, field, onSubmit } from "./widgets.js";
+import { formField, formFrame, moreOptions } from "./form.js";
+import { notice } from "./notices.js";
+import { checkbox } from "./setting-widgets.js";
+import { choiceCard, select } from "./widgets.js";
 
-/** @import { Child, Props } from "../dom.js" */
+/** @import { Child } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
 /** @import { ModelForm } from "../state/model-form.js" */
+/** @import { Exits } from "./form.js" */
 
 /**
  * @param {App} app
  * @param {ModelForm} form
- * @param {string} saveLabel
- * @param {() => void} onSaved
- * @param {Child} otherWay
+ * @param {Exits} exits
  */
-export function modelForm(app, form, saveLabel, onSaved, otherWay) {
-  const save = async () => !form.saving.busy && (await form.save()) && onSaved();
-
+export function modelForm(app, form, exits) {
   /** @type {(source: string, label: string, about: string) => Child} */
-  const choice = (source, label, about) => {
-    const onchange = () => {
-      form.source = source;
-      form.edited();
-    };
-    return choiceCard(label, about, { name: "model-source", checked: form.source === source, onchange });
-  };
-
-  /** @type {(name: keyof ModelForm["values"], label: string, props: Props) => Child} */
-  const input = (name, label, props) => {
-    /** @param {{ target: HTMLInputElement }} event */
-    const oninput = ({ target }) => {
-      form.values[name] = target.value;
-      form.edited();
-    };
-    return field(`model-${name}`, label, { ...props, value: form.values[name], oninput });
-  };
-
-  return h(
-    "form.form",
-    { id: "model-form", tabindex: -1, "aria-label": "Model", onsubmit: onSubmit(save) },
+  const choice = (source, label, about) =>
+    choiceCard(label, about, {
+      name: "model-source",
+      checked: form.value("source") === source,
+      onchange: () => form.set("source", source),
+    });
+  return formFrame(
+    app,
+    form,
+    { ...exits, label: "Model" },
     h(
       "div.choices",
       { role: "radiogroup", "aria-label": "Kind of model" },
-      choice("endpoint", "Endpoint", "Ollama, or any OpenAI-compatible API"),
+      choice("server", "Endpoint", "Ollama, or any OpenAI-compatible API"),
       choice("file", "Local file", "A GGUF model, run by Sidecar"),
     ),
-    form.source === "file"
-      ? input("path", "Model file", {
+    form.isFile
+      ? formField(form, "path", "Model file", {
           required: true,
           placeholder: "~/models/small.gguf",
           hint: "`sidecar model pull` downloads one.",
         })
-      : [
-          input("baseUrl", "Endpoint address", { required: true, placeholder: "http://127.0.0.1:11434/v1" }),
-          input("key", "API key", {
-            type: "password",
-            hint: "Only if the endpoint needs one. Empty keeps what is stored.",
-          }),
-          input("name", "Model name", {
-            required: true,
-            list: "model-names",
-            hint: form.names.length
-              ? `It offers ${form.names.slice(0, 8).join(", ")}.`
-              : "Test the connection to see what it offers.",
-          }),
-          h(
-            "datalist",
-            { id: "model-names" },
-            form.names.map((value) => h("option", { value })),
-          ),
-        ],
-    h(
-      "details",
-      {},
-      h("summary", {}, "More options"),
-      h(
-        "div.form",
-        {},
-        input("context", "Context window", { inputmode: "numeric", pattern: "[0-9]*", hint: "In tokens." }),
-      ),
+      : serverFields(form),
+    form.modelId === undefined &&
+      formField(form, "id", "Name in chats", { hint: "What a chat's Model menu calls it." }),
+    moreOptions(
+      formField(form, "context", "Context window", {
+        inputmode: "numeric",
+        placeholder: "4,096",
+        hint: "In tokens. Raise it for a hosted model, so that it can read more of each source.",
+      }),
+      formField(form, "maxTokens", "Longest answer", {
+        inputmode: "numeric",
+        hint: "In tokens, with any thinking. Empty means all that the context leaves.",
+      }),
+      formField(form, "temperature", "Temperature", {
+        inputmode: "decimal",
+        hint: "From 0 to 2. Empty means 0 for an answer from sources.",
+      }),
     ),
-    formEnd(app, form, saveLabel, otherWay),
+    form.saved &&
+      !form.isSamePlace &&
+      notice("info", {
+        message:
+          "The limits under “More options” start afresh for another server or file." +
+          (form.saved.hasKey ? " Saving erases the old server's key." : ""),
+      }),
+  );
+}
+
+/** @param {ModelForm} form */
+function serverFields(form) {
+  const hasKey = form.isSamePlace && form.saved?.hasKey;
+  return [
+    formField(form, "baseUrl", "Endpoint address", {
+      required: true,
+      placeholder: "http://127.0.0.1:11434/v1",
+      hint: "It usually ends in `/v1`. Ollama's is `http://127.0.0.1:11434/v1`.",
+    }),
+    form.isUnencrypted &&
+      checkbox(
+        "Allow unencrypted http",
+        form.value("allowHttp") === "true",
+        (isChecked) => form.set("allowHttp", String(isChecked)),
+        { hint: "For a private network only. Anyone on it can read your chats and this server's key." },
+      ),
+    !(hasKey && form.dropsSecret) &&
+      formField(form, "key", "API key", {
+        type: "password",
+        placeholder: hasKey ? "Leave empty to keep what is stored" : undefined,
+        hint: "Only if the server needs one.",
+      }),
+    hasKey &&
+      checkbox("Stop sending a key, and erase it", form.dropsSecret, (isChecked) => {
+        form.dropsSecret = isChecked;
+        form.edited();
+      }),
+    formField(form, "name", "Model name", {
+      hint: form.names.length ? undefined : "Test the connection to choose from what the server offers.",
+    }),
+    form.names.length > 0 && offered(form),
+  ];
+}
+
+/** @param {ModelForm} form */
+function offered(form) {
+  const id = `${form.id}-offered`;
+  const names = [...new Set(form.names)];
+  const chosen = names.find((name) => name === form.value("name").trim());
+  const options = [...(chosen ? [] : [["", "Choose one"]]), ...names.map((name) => [name, name])];
+  return h(
+    "div.field",
+    {},
+    h("label", { for: id }, "Offered by the server"),
+    select(chosen ?? "", options, (name) => form.set("name", name), { id }),
   );
 }

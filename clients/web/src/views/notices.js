@@ -2,11 +2,10 @@
 
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
-import { count, duration, withCode } from "./widgets.js";
+import { count, withCode } from "./widgets.js";
 
 /** @import { Child, Children, Tree } from "../dom.js" */
 /** @import { ProviderInfo } from "../../../js/src/protocol.js" */
-/** @import { Task } from "../state/task.js" */
 
 /** @typedef {{ message?: string, fix?: string }} Trouble */
 /** @typedef {Pick<ProviderInfo, "indexing" | "skipped">} FolderState */
@@ -34,18 +33,6 @@ export function notice(tone, trouble, ...actions) {
       actions.some(Boolean) && h("div.actions", {}, actions),
     ),
   );
-}
-
-/**
- * @param {Task<Trouble & FolderState & { ok: boolean, ms: number }>} probe
- * @param {string} [keyFix]
- */
-export function probeOutcome({ busy, error, result }, keyFix = "Check the key, and enter it again.") {
-  if (busy) return progress("Testing…");
-  if (result?.indexing)
-    return notice("success", { message: "It works. Indexing goes on in the background." });
-  if (result?.ok) return notice("success", { message: `It works. It answered in ${duration(result.ms)}.` });
-  return notice("error", withKeyFix(error ?? result, keyFix));
 }
 
 /** How far a folder's index is, and which files are not in it. @param {FolderState} state */
@@ -90,15 +77,4 @@ export function outcomeRegion(...outcomes) {
     lastSaid.set(region, textContent);
   };
   return h("div.outcome", { "aria-live": "polite", drawn }, outcomes);
-}
-
-/**
- * The daemon's fix for a bad key is a command, where the settings have a field for it.
- *
- * @param {Trouble | undefined} trouble
- * @param {string} keyFix
- */
-export function withKeyFix(trouble, keyFix) {
-  const namesCommand = trouble?.fix?.startsWith("Run `sidecar login");
-  return trouble && namesCommand ? { message: trouble.message, fix: keyFix } : trouble;
 }

@@ -1,9 +1,12 @@
-import { h, redraw } from "../dom.js";
-import { notice } from "./notices.js";
-import { badge, button, onSubmit, select } from "./widgets.js";
+import { h } from "../dom.js";
+import { notice, outcomeRegion } from "./notices.js";
+import { troubleNotice } from "./setting-outcomes.js";
+import { checkbox, submitButton } from "./setting-widgets.js";
+import { badge, button, select } from "./widgets.js";
 
-/** @import { Grant, RuleInfo, SetPermissionParams } from "../../../js/src/protocol.js" */
+/** @import { RuleInfo } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
+/** @import { Row, State, Subject } from "../state/grants.js" */
 
 /** @type {Record<string, string>} */
 const ACTIONS = { "web.search": "Search", "net.fetch": "Read pages", "web.read": "Read search results" };
@@ -20,69 +23,97 @@ const VERDICTS = {
 
 /** @param {App} app */
 export function permissionsSection(app) {
-  const { grants = [], rules = [] } = app.config.permissions.result ?? {};
-  const origins = new Set(app.config.providers.result?.providers.flatMap(({ origin }) => origin ?? []));
-  const isAbout = (/** @type {Grant} */ grant) =>
-    grant.action === "web.search" && !grant.sessionId && origins.has(grant.origin);
-  // Each provider has a row of its own that stays in place, granted or not.
-  const rows = [
-    ...[...origins].map(
-      (origin) =>
-        grants.find((grant) => isAbout(grant) && grant.origin === origin) ?? {
-          action: /** @type {const} */ ("web.search"),
-          origin,
-          state: /** @type {const} */ ("ask"),
-        },
-    ),
-    ...grants.filter((grant) => !isAbout(grant)),
-  ];
+  const { rows, saving } = app.settings.grants;
+  const rules = app.config.permissions.result?.rules ?? [];
+  const isRuled = (/** @type {Row} */ row) => rules.some((rule) => rule.action === row.subject.action);
+  // The form comes first and new rows last, so that adding one moves no button.
   return [
+    grantForm(app),
     rows.length + rules.length > 0 &&
       h(
-        "ul.rows",
+        "ul.rows.grants",
         {},
-        rows.map((row) =>
-          grantRow(
-            app,
-            row,
-            rules.some((rule) => rule.action === row.action),
-          ),
-        ),
         rules.map(ruleRow),
+        rows.map((row) => grantRow(app, row, isRuled(row))),
       ),
-    grantForm(app),
-    notice("error", app.settings.task("permissions").error),
+    outcomeRegion(
+      troubleNotice(app, "error", saving.error),
+      saving.result && notice("success", { message: saving.result }),
+    ),
+  ];
+}
+
+/** The grant that a program needs, since it cannot show a permission prompt. @param {App} app */
+export function standingGrant(app) {
+  const { settings } = app;
+  const rows = settings.grants.searches;
+  if (!rows.length) return undefined;
+  const names = rows.map(({ subject }) => titleOf(app, subject)).join(", ");
+  return [
+    checkbox(
+      `Let models search ${names} without asking`,
+      rows.every(({ state }) => state === "granted"),
+      (isChecked) => settings.allowSearches(isChecked),
+      {
+        hint:
+          "API callers and many MCP hosts cannot ask you, so their searches are refused without this. " +
+          "It covers your chats too.",
+      },
+    ),
+    troubleNotice(app, "error", settings.task("searches").error),
   ];
 }
 
 /**
+ * A provider's origin goes by the provider's name.
+ *
  * @param {App} app
- * @param {SetPermissionParams} grant
+ * @param {Subject} subject
+ */
+function titleOf({ config }, { action, origin }) {
+  if (origin === "*") return "Every site";
+  const there = config.providers.result?.providers.filter((provider) => provider.origin === origin);
+  return (action === "web.search" && there?.map(({ name }) => name).join(", ")) || origin;
+}
+
+/**
+ * Both buttons are always there, and each does one thing, so a second press changes nothing.
+ *
+ * @param {App} app
+ * @param {Row} row
  * @param {boolean} mayBeRuled Whether a rule could decide instead, so that "Asks" might be untrue.
  */
-function grantRow(app, grant, mayBeRuled) {
-  const { action, origin, state, sessionId } = grant;
-  const place = origin === "*" ? "Every site" : origin;
-  const [label, next] =
-    state === "ask" ? ["Allow", "granted"] : [state === "granted" ? "Revoke" : "Forget", "ask"];
-  const change = () =>
-    app.settings.save("permissions", "permission/set", {
-      action,
-      origin,
-      sessionId,
-      state: /** @type {typeof state} */ (next),
+function grantRow(app, { key, subject, state, wasDenied }, mayBeRuled) {
+  const { grants } = app.settings;
+  const { action, origin, sessionId } = subject;
+  const title = titleOf(app, subject);
+  /** @type {(label: string, next: State) => ReturnType<typeof h>} */
+  const setter = (label, next) =>
+    button(label, () => grants.saving.restart(async () => void (await grants.set(subject, next))), {
+      "aria-label": `${label} ${title}`,
+      off: state === next,
     });
   return h(
     "li",
-    { key: `${action} ${origin} ${sessionId}` },
+    { key },
     h(
       "div",
       {},
-      h("p", {}, place),
-      h("p.hint", {}, ACTIONS[action] ?? action, sessionId && `, in “${app.titleOf(sessionId)}” only`),
+      h(
+        "p.name",
+        {},
+        title,
+        state === "ask" && mayBeRuled ? badge("No grant") : badge(...(VERDICTS[state] ?? [state])),
+      ),
+      h(
+        "p.hint",
+        {},
+        ACTIONS[action] ?? action,
+        title !== origin && origin !== "*" && ` at ${origin}`,
+        sessionId && `, in “${app.titleOf(sessionId)}” only`,
+      ),
     ),
-    state === "ask" && mayBeRuled ? badge("No grant") : badge(...(VERDICTS[state] ?? [state])),
-    button(label, change, { "aria-label": `${label} ${place}` }),
+    h("div.actions", {}, setter("Allow", "granted"), setter(wasDenied ? "Forget" : "Revoke", "ask")),
   );
 }
 
@@ -102,30 +133,39 @@ function ruleRow({ action, host, decision, file, ignored }) {
 }
 
 /** @param {App} app */
-function grantForm({ settings }) {
-  const { newGrant } = settings;
-  /** @param {"granted" | "denied"} state */
-  const set = async (state) => {
-    const params = { action: newGrant.action, origin: newGrant.origin.trim(), state };
-    if (await settings.save("permissions", "permission/set", params)) newGrant.origin = "";
-    redraw();
+function grantForm({ settings: { grants } }) {
+  const { wholeSite, saving } = grants;
+  /** @param {SubmitEvent} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    if (!saving.busy) void grants.add(event.submitter?.id === "grant-deny" ? "denied" : "granted");
   };
   return h(
     "form.inline",
-    { "aria-label": "Add a permission", onsubmit: onSubmit(() => set("granted")) },
-    select(newGrant.action, Object.entries(ACTIONS), (action) => (newGrant.action = action), {
+    { "aria-label": "Add a permission", onsubmit },
+    select(grants.action, Object.entries(ACTIONS), (action) => (grants.action = action), {
       "aria-label": "Action",
     }),
     h("input", {
       type: "text",
-      required: true,
-      "aria-label": "Origin",
+      "aria-label": "Site",
+      "aria-describedby": "grant-scope",
       placeholder: "https://docs.example.org",
       spellcheck: "false",
-      value: newGrant.origin,
-      oninput: (event) => (newGrant.origin = event.target.value),
+      value: grants.site,
+      oninput: (event) => {
+        grants.site = event.target.value;
+        if (!saving.busy) saving.clear();
+      },
     }),
-    h("button.button", { type: "submit" }, "Allow"),
-    button("Deny", () => set("denied")),
+    submitButton("Allow", false),
+    submitButton("Deny", false, { id: "grant-deny" }),
+    h(
+      "p.hint.scope",
+      { id: "grant-scope", "aria-live": "polite", class: wholeSite && "warning" },
+      wholeSite
+        ? `This would cover all of ${wholeSite}, not only that page.`
+        : "A permission covers a whole site.",
+    ),
   );
 }

@@ -1,10 +1,12 @@
 import { h } from "../dom.js";
-import { formEnd } from "./form-end.js";
-import { choiceCard, field, link, onSubmit } from "./widgets.js";
+import { formField, formFrame, moreOptions } from "./form.js";
+import { notice } from "./notices.js";
+import { checkbox } from "./setting-widgets.js";
+import { choiceCard, link } from "./widgets.js";
 
-/** @import { Child } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
 /** @import { Field, ProviderForm } from "../state/provider-form.js" */
+/** @import { Exits } from "./form.js" */
 
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -29,9 +31,9 @@ const FIELDS = {
   },
   key: { label: "API key", type: "password" },
   basicAuth: {
-    label: "Basic authentication",
+    label: "Login",
     type: "password",
-    hint: "As `user:password`, if the instance asks for one.",
+    hint: "As `user:password`, if the instance asks for basic authentication.",
   },
   caFile: { label: "CA file", hint: "The path of a private certificate authority to trust as well." },
 };
@@ -39,29 +41,32 @@ const FIELDS = {
 /**
  * @param {App} app
  * @param {ProviderForm} form
- * @param {string} saveLabel
- * @param {() => void} onSaved
- * @param {Child} otherWay
+ * @param {Exits} exits
  */
-export function providerForm(app, form, saveLabel, onSaved, otherWay) {
+export function providerForm(app, form, exits) {
   const { vendor } = form;
-  const save = async () => !form.saving.busy && (await form.save()) && onSaved();
-  return h(
-    "form.form",
-    { id: "provider-form", tabindex: -1, "aria-label": "Provider", onsubmit: onSubmit(save) },
-    h(
-      "div.choices.compact",
-      { role: "radiogroup", "aria-label": "Search provider" },
-      app.config.info.result?.vendors.map((choice) =>
-        choiceCard(choice.label, KINDS[choice.kind] ?? "", {
-          name: "vendor",
-          checked: choice === vendor,
-          onchange: () => form.choose(choice),
-        }),
-      ),
+  const choices = h(
+    "div.choices.compact",
+    { role: "radiogroup", "aria-label": "Search provider" },
+    app.config.info.result?.vendors.map((choice) =>
+      choiceCard(choice.label, KINDS[choice.kind] ?? "", {
+        name: "vendor",
+        checked: choice === vendor,
+        onchange: () => form.choose(choice),
+      }),
     ),
-    vendor ? [inputs(app, form), formEnd(app, form, saveLabel, otherWay)] : h("div.actions", {}, otherWay),
   );
+  // The choices stand in the same place in both, so that the keyboard keeps its focus.
+  if (vendor)
+    return formFrame(
+      app,
+      form,
+      { ...exits, label: "Provider", provider: vendor },
+      choices,
+      inputs(app, form),
+    );
+  const props = { id: form.id, tabindex: -1, "aria-label": "Provider" };
+  return h("form.form", props, [choices], h("div.actions", {}, exits.otherWays));
 }
 
 /**
@@ -69,64 +74,54 @@ export function providerForm(app, form, saveLabel, onSaved, otherWay) {
  * @param {ProviderForm} form
  */
 function inputs(app, form) {
+  const { saved, keepsVendor } = form;
   const { needs = [], helpUrl, label, kind } = form.vendor ?? {};
   /** @param {Field} name */
   const input = (name) => {
     const { label, ...props } = FIELDS[name];
-    const mayBeKept = props.type === "password" && form.keepsVendor && form.saved?.available;
+    const mayBeKept = props.type === "password" && form.keepsSecret;
     if (mayBeKept) props.placeholder = "Leave empty to keep what is stored";
     if (name === "baseUrl")
       props.placeholder = kind === "self_hosted" ? "https://searx.example.org" : "The vendor's own";
-    /** @param {{ target: HTMLInputElement }} event */
-    const oninput = ({ target }) => {
-      form.values[name] = target.value;
-      form.edited();
-    };
-    return field(`provider-${name}`, label, {
-      ...props,
-      required: needs.includes(name) && !mayBeKept,
-      value: form.values[name],
-      oninput,
-    });
+    if (name === "basicAuth" && form.dropsSecret) return undefined;
+    return formField(form, name, label, { ...props, required: needs.includes(name) && !mayBeKept });
   };
-  const optional = form.fields.filter((name) => !needs.includes(name));
-  const hasDefault = app.config.providers.result?.default !== undefined;
+  const name = !keepsVendor && formField(form, "name", "Name", { hint: "What receipts call it." });
+  const list = app.config.providers.result;
   return [
+    saved && !keepsVendor && [replacementWarning(app, form), name],
     form.fields.filter((name) => needs.includes(name)).map(input),
     helpUrl &&
       h(
-        "p.hint",
+        "p.hint.help",
         {},
         link(app, helpUrl, needs.includes("key") ? `Get a key from ${label}` : `About ${label}`),
       ),
-    (optional.length > 0 || !form.saved) &&
-      h(
-        "details",
-        {},
-        h("summary", {}, "More options"),
-        h(
-          "div.form",
-          {},
-          !form.saved &&
-            field("provider-name", "Name", {
-              hint: "What receipts call it.",
-              value: form.name,
-              oninput: (event) => (form.name = event.target.value),
-            }),
-          optional.map(input),
-        ),
-      ),
-    !form.saved &&
-      hasDefault &&
-      h(
-        "label.check",
-        {},
-        h("input", {
-          type: "checkbox",
-          checked: form.makeDefault,
-          onchange: (event) => (form.makeDefault = event.target.checked),
-        }),
-        "Make it the default",
-      ),
+    keepsVendor &&
+      saved?.hasLogin &&
+      checkbox("Stop sending a login, and erase it", form.dropsSecret, (isChecked) => {
+        form.dropsSecret = isChecked;
+        form.edited();
+      }),
+    moreOptions(!saved && name, form.fields.filter((name) => !needs.includes(name)).map(input)),
+    !saved &&
+      list?.default !== undefined &&
+      list.strategy === "single" &&
+      checkbox("Make it the default", form.makeDefault, (isChecked) => (form.makeDefault = isChecked)),
   ];
+}
+
+/**
+ * @param {App} app
+ * @param {ProviderForm} form
+ */
+function replacementWarning({ config }, { saved, vendor }) {
+  if (!saved) return undefined;
+  const secret = saved.hasLogin ? "login" : saved.kind === "api" && "key";
+  return notice("warning", {
+    message:
+      `Saving replaces ${config.vendorOf(saved)?.label ?? saved.name} with ${vendor?.label}` +
+      (secret ? `, and erases the ${secret} stored for ${saved.name}.` : "."),
+    fix: "To have both, use “Add a provider” in Settings instead.",
+  });
 }

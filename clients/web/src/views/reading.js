@@ -1,5 +1,5 @@
 import { h } from "../dom.js";
-import { notice } from "./notices.js";
+import { troubleNotice } from "./setting-outcomes.js";
 import { choiceCard } from "./widgets.js";
 
 /** @import { Child } from "../dom.js" */
@@ -11,7 +11,8 @@ export const ABOUT_READING =
   "three results, but those sites then see a visit from your address.";
 
 /** Every chat's default, for set-up and for Settings. @param {App} app */
-export function readingChoices({ config, settings }) {
+export function readingChoices(app) {
+  const { config, settings } = app;
   /** @type {(reading: Reading, label: string, about: string) => Child} */
   const choice = (reading, label, about) =>
     choiceCard(label, about, {
@@ -27,6 +28,6 @@ export function readingChoices({ config, settings }) {
       choice("ask", "Ask first", "You see the addresses, once a search"),
       choice("always", "Always read", "The top results are opened unasked"),
     ),
-    notice("error", settings.task("reading").error),
+    troubleNotice(app, "error", settings.task("reading").error),
   ];
 }

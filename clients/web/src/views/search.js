@@ -2,6 +2,7 @@ import { focus, h } from "../dom.js";
 import { icon } from "./icons.js";
 import { notice, progress } from "./notices.js";
 import { outcomesView } from "./receipt.js";
+import { showSection, toField, troubleNotice } from "./setting-outcomes.js";
 import { resultText } from "./sources.js";
 import { button, chip, count, onSubmit, titleBar } from "./widgets.js";
 
@@ -26,7 +27,7 @@ export function searchScreen(app) {
     search.run();
   };
   return h(
-    "section.screen",
+    "section.screen.quick-search",
     { key: "search" },
     titleBar(app, "Quick search"),
     h(
@@ -93,7 +94,10 @@ function findings(app) {
     const outcomes = error.outcomes ?? [];
     return (
       !isStale && [
-        notice("error", error, button("Try again", tryAgain)),
+        troubleNotice(app, "error", error, ({ field }) => [
+          button("Try again", tryAgain),
+          toField(() => showSection(app, "providers"))({ field }),
+        ]),
         outcomes.length > 1 && outcomesView(outcomes),
       ]
     );

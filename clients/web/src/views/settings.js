@@ -1,144 +1,91 @@
-import { focus, h } from "../dom.js";
-import { modelForm } from "./model-form.js";
-import { notice, outcomeRegion, probeOutcome } from "./notices.js";
+import { h } from "../dom.js";
+import { checkerSection } from "./checker.js";
+import { keysSection } from "./keys.js";
+import { modelsSection } from "./models.js";
+import { notice } from "./notices.js";
 import { permissionsSection } from "./permissions.js";
-import { providersSection, strategySection } from "./providers.js";
+import { programsSection } from "./programs.js";
+import { providersSection } from "./providers.js";
 import { ABOUT_READING, readingChoices } from "./reading.js";
-import { badge, button, choiceCard, titleBar } from "./widgets.js";
+import { showSection } from "./setting-outcomes.js";
+import { screen } from "./setting-widgets.js";
+import { strategySection } from "./strategy.js";
+import { button } from "./widgets.js";
 
-/** @import { KeyStore } from "../../../js/src/protocol.js" */
 /** @import { Child } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
 
-/** @type {Record<string, [label: string, tone?: string]>} */
-const MODEL_STATES = { loading: ["Loading"], ready: ["Ready", "success"], failed: ["Failed", "error"] };
+/** @type {Record<string, [title: string, about: string, view: (app: App) => Child]>} */
+const SECTIONS = {
+  providers: ["Search providers", "Queries go to these and nowhere else.", providersSection],
+  strategy: ["Strategy", "How your providers share a search.", strategySection],
+  reading: ["Reading", ABOUT_READING, readingChoices],
+  models: [
+    "Models",
+    "They write the answers. With several, each chat can choose one. Searching works without any.",
+    modelsSection,
+  ],
+  checker: [
+    "Citation check",
+    "Each cited sentence is compared with its source. A small model on this computer can also catch " +
+      "one that says the opposite.",
+    checkerSection,
+  ],
+  permissions: [
+    "Permissions",
+    "A model must ask before it searches or reads a page, unless you allow it here.",
+    permissionsSection,
+  ],
+  programs: [
+    "Other programs",
+    "Open WebUI, an MCP host or a script can search and answer through Sidecar. Over HTTP each needs a " +
+      "token, which opens these addresses and never your settings.",
+    programsSection,
+  ],
+  keys: ["Keys", "Where API keys and logins are stored. They move when you change this.", keysSection],
+};
 
 /** @param {App} app */
 export function settingsScreen(app) {
   const info = app.config.info.result;
   const hasSeveral = (app.config.providers.result?.providers.length ?? 0) > 1;
-  return h(
-    "section.screen",
-    { key: "settings" },
-    titleBar(app, "Settings"),
-    h(
-      "div.scroll",
-      { id: "settings-start", tabindex: -1 },
-      h(
-        "div.column",
-        {},
-        info?.warnings.map((warning) => notice("warning", warning)),
-        section("Search providers", "Queries go to these and nowhere else.", providersSection(app)),
-        hasSeveral && section("Strategy", "How your providers share a search.", strategySection(app)),
-        section("Reading", ABOUT_READING, readingChoices(app)),
-        section("Model", "It writes the answers. Searching works without one.", modelSection(app)),
-        section(
-          "Permissions",
-          "A model must ask before it searches or reads a page, unless you allow it here.",
-          permissionsSection(app),
-        ),
-        section("Keys", "Where new keys are stored. Those already stored are not moved.", keysSection(app)),
-        info &&
-          h(
-            "p.hint",
-            {},
-            "Profiles, agents and rules are set in ",
-            h("code", {}, info.path),
-            ". Edits count at once.",
-          ),
-      ),
-    ),
-  );
-}
-
-/**
- * @param {string} title
- * @param {string} about
- * @param {Child} content
- */
-function section(title, about, content) {
-  return h(
-    "section.group",
-    { "aria-label": title },
-    h("div", {}, h("h2", {}, title), h("p.hint", {}, about)),
-    content,
-  );
-}
-
-/** @param {App} app */
-function modelSection(app) {
-  const { settings } = app;
-  const model = app.config.model.result;
-  const close = () => {
-    settings.modelForm = undefined;
-    focus("model-change");
-  };
-  if (settings.modelForm)
-    return h(
-      "div.card",
-      {},
-      modelForm(app, settings.modelForm, "Save", close, button("Cancel", close, { class: "quiet" })),
-    );
-  const edit = () => {
-    settings.editModel();
-    focus("model-form");
-  };
-  if (!model || model.state === "none")
-    return h("div.actions", {}, button("Choose a model", edit, { id: "model-change" }));
-  const probe = settings.task("model");
-  const removal = settings.task("model removal");
-  const remove = async () => {
-    await removal.restart(() => app.config.save("model/remove", {}));
-    focus("model-change");
-  };
-  const state = MODEL_STATES[model.state];
-  return h(
-    "div.card",
+  const sections = Object.entries(SECTIONS).filter(([id]) => id !== "strategy" || hasSeveral);
+  const column = h(
+    "div.column",
     {},
     h(
-      "div",
-      {},
-      h("p.name", {}, h("strong", {}, model.name), state && badge(...state)),
+      "div.actions.contents",
+      { role: "group", "aria-label": "Go to a section" },
+      sections.map(([id, [title]]) => button(title, () => showSection(app, id), { key: id, class: "quiet" })),
+    ),
+    warnings(app).map((warning) => notice("warning", warning)),
+    sections.map(([id, [title, about, view]]) =>
+      h(
+        "section.group",
+        { key: id, "aria-label": title },
+        h("div", {}, h("h2", { id: `settings-${id}`, tabindex: -1 }, title), h("p.hint", {}, about)),
+        view(app),
+      ),
+    ),
+    info &&
       h(
         "p.hint",
         {},
-        model.baseUrl ?? model.path,
-        model.context && ` · ${model.context.toLocaleString("en")} tokens`,
+        "Profiles, agents and rules are set in ",
+        h("code", {}, info.path),
+        ". Edits count at once.",
       ),
-    ),
-    model.message && notice("warning", model),
-    h(
-      "div.actions",
-      {},
-      button("Test model", () => probe.restart(() => app.client.request("model/test", {})), {
-        off: probe.busy,
-      }),
-      button("Change model", edit, { id: "model-change" }),
-      button("Remove model", remove, { class: "quiet", off: removal.busy }),
-    ),
-    notice("error", removal.error),
-    outcomeRegion(probeOutcome(probe, "Enter a valid key under “Change model”.")),
   );
+  return screen(app, "Settings", "settings", h("div.scroll", { id: "settings-start", tabindex: -1 }, column));
 }
 
-/** @param {App} app */
-function keysSection({ settings }) {
-  const status = settings.keyStore.result;
-  /** @type {(store: KeyStore, label: string, about: string) => Child} */
-  const choice = (store, label, about) =>
-    choiceCard(label, about, {
-      name: "key-store",
-      checked: status?.store === store,
-      onchange: () => settings.useKeyStore(store),
-    });
-  return [
-    h(
-      "div.choices",
-      { role: "radiogroup", "aria-label": "Key store" },
-      choice("keyring", "System keyring", "Encrypted by your desktop"),
-      choice("file", "Private file", "Readable by your account only"),
-    ),
-    status?.ok === false && notice("warning", status),
-    notice("error", settings.task("keys").error),
+/** What is amiss in the files, less what the banner or a card already says. @param {App} app */
+function warnings({ config }) {
+  const shown = [
+    config.error,
+    ...(config.providers.result?.providers ?? []),
+    ...(config.models.result?.models ?? []),
   ];
+  const all = config.info.result?.warnings ?? [];
+  return all.filter(({ message }) => !shown.some((other) => other?.message === message));
 }

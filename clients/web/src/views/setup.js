@@ -1,90 +1,72 @@
 import { focus, h } from "../dom.js";
 import { modelForm } from "./model-form.js";
+import { standingGrant } from "./permissions.js";
 import { providerForm } from "./provider-form.js";
 import { ABOUT_READING, readingChoices } from "./reading.js";
-import { button, titleBar } from "./widgets.js";
+import { screen } from "./setting-widgets.js";
+import { button } from "./widgets.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
+/** @import { Step } from "../state/setup.js" */
 
-/** First use: a provider, whether its results are read, and a model. @param {App} app */
-export function setupScreen(app) {
-  const { settings } = app;
-  const finish = () => app.screen === "setup" && app.show("chat");
-  const skip = button("Skip for now", finish, { class: "quiet" });
-
-  if (settings.modelForm) {
-    const withoutModel = () => {
-      void app.pane.choose({ mode: "search" });
-      finish();
-    };
-    return step(
-      app,
-      3,
-      "Which model should answer?",
-      "Without one you can still search, and read the sources yourself.",
-      modelForm(
-        app,
-        settings.modelForm,
-        "Save and finish",
-        finish,
-        button("Go on without a model", withoutModel, { class: "quiet" }),
-      ),
-    );
-  }
-  const toModel = () => {
-    if (!app.config.hasNoModel) return finish();
-    settings.editModel();
-    return focus("setup-start");
-  };
-  if (settings.isAtReading)
-    return step(app, 2, "Should the results be read?", ABOUT_READING, [
-      readingChoices(app),
-      h("div.actions", {}, button("Continue", toModel, { class: "primary" })),
-    ]);
-  const form = settings.providerForm ?? settings.editProvider();
-  const next = () => {
-    // A folder's files are read anyway.
-    if (form.vendor?.kind === "folder") return toModel();
-    settings.isAtReading = true;
-    return focus("setup-start");
-  };
-  return step(
-    app,
-    1,
+/** @type {Record<Step, [title: string, about: string]>} */
+const HEADINGS = {
+  provider: [
     "Where should searches go?",
     "Sidecar has no engine of its own. Your queries go only to the one you choose, and you can change it at any time.",
-    providerForm(app, form, "Save and continue", next, skip),
+  ],
+  consent: ["Should the results be read?", ABOUT_READING],
+  model: ["Which model should answer?", "Without one you can still search, and read the sources yourself."],
+};
+
+/** First use: a provider, what may be done without asking, and a model. @param {App} app */
+export function setupScreen(app) {
+  const { step, steps } = app.settings.setup;
+  const [title, about] = HEADINGS[step];
+  const heading = h(
+    "div",
+    {},
+    h("p.step", {}, `Step ${steps.indexOf(step) + 1} of ${steps.length}`),
+    h("h2", { id: "setup-start", tabindex: -1 }, title),
+    h("p.hint", {}, about),
   );
+  const column = h("div.column.setup", {}, heading, controls(app));
+  return screen(app, "Set up", `setup ${step}`, h("div.scroll", {}, column));
 }
 
 /**
  * @param {App} app
- * @param {number} n
- * @param {string} title
- * @param {string} about
- * @param {Child} form
+ * @returns {Child}
  */
-function step(app, n, title, about, form) {
-  return h(
-    "section.screen",
-    { key: `setup ${n}` },
-    titleBar(app, "Set up"),
-    h(
-      "div.scroll",
-      {},
-      h(
-        "div.column.setup",
-        {},
-        h(
-          "div",
-          {},
-          h("p.step", {}, `Step ${n} of 3`),
-          h("h2", { id: "setup-start", tabindex: -1 }, title),
-          h("p.hint", {}, about),
-        ),
-        form,
-      ),
-    ),
-  );
+function controls(app) {
+  const { setup } = app.settings;
+  /** @param {1 | -1} direction */
+  const move = (direction) => {
+    if (setup !== app.settings.setup) return; // The user left while a save was running.
+    if (setup.move(direction)) focus("setup-start");
+    else app.show("chat");
+  };
+  const next = () => move(1);
+  const back = button("Back", () => move(-1), { class: "quiet" });
+  switch (setup.step) {
+    case "provider":
+      return providerForm(app, setup.providerForm, {
+        saveLabel: "Save and continue",
+        onSaved: next,
+        otherWays: button("Skip for now", () => app.show("chat"), { class: "quiet" }),
+      });
+    case "consent":
+      return [
+        readingChoices(app),
+        standingGrant(app),
+        h("div.actions", {}, button("Continue", next, { class: "primary" }), back),
+      ];
+    case "model":
+      return modelForm(app, setup.modelForm, {
+        saveLabel: "Save and finish",
+        onSaved: next,
+        otherWays: [button("Go on without a model", () => app.show("search"), { class: "quiet" }), back],
+      });
+  }
 }

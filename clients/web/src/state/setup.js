@@ -1,0 +1,71 @@
+import { DEFAULT_MODEL } from "./config.js";
+import { ModelForm } from "./model-form.js";
+import { ProviderForm } from "./provider-form.js";
+
+/** @import { Client } from "../../../js/src/index.js" */
+/** @import { Config } from "./config.js" */
+
+/** @typedef {"provider" | "consent" | "model"} Step */
+
+/** The steps of first use. Where they begin follows from what is saved, so a reload skips none. */
+export class Setup {
+  #client;
+  #config;
+  /** @type {Step | undefined} */
+  #chosen;
+  /** @type {ProviderForm | undefined} */
+  #providerForm;
+  /** @type {ModelForm | undefined} */
+  #modelForm;
+
+  /**
+   * @param {Client} client
+   * @param {Config} config
+   */
+  constructor(client, config) {
+    this.#client = client;
+    this.#config = config;
+  }
+
+  /** @returns {Step[]} A folder needs no consent, and a model that is already set is not asked for. */
+  get steps() {
+    /** @type {Step[]} */
+    const steps = ["provider"];
+    if (this.#provider?.kind !== "folder") steps.push("consent");
+    if (!this.#config.model(DEFAULT_MODEL) || this.#chosen === "model") steps.push("model");
+    return steps;
+  }
+
+  get step() {
+    const { steps } = this;
+    if (!this.#chosen || !steps.includes(this.#chosen))
+      this.#chosen = this.#provider ? (steps[1] ?? "provider") : "provider";
+    return this.#chosen;
+  }
+
+  /** After Back, this changes the provider that the first step saved. */
+  get providerForm() {
+    return (this.#providerForm ??= new ProviderForm(this.#client, this.#config, this.#provider?.name));
+  }
+
+  get modelForm() {
+    return (this.#modelForm ??= new ModelForm(this.#client, this.#config, DEFAULT_MODEL));
+  }
+
+  get #provider() {
+    return this.#config.provider(this.#config.providers.result?.default ?? "");
+  }
+
+  /**
+   * False if there is no step in that direction.
+   *
+   * @param {1 | -1} direction
+   */
+  move(direction) {
+    const next = this.steps[this.steps.indexOf(this.step) + direction];
+    if (!next) return false;
+    this.#chosen = next;
+    this.#providerForm = undefined;
+    return true;
+  }
+}
