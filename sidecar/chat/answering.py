@@ -29,6 +29,7 @@ from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES, Mode
 from sidecar.protocol.tools import WEB_SEARCH, Tool, ToolResult
+from sidecar.sessions.turn import Given
 from sidecar.text import clean_text
 
 _MAX_ROUNDS_OF_CALLS = 4
@@ -66,6 +67,7 @@ class Answering:
         self._check_model = check_model
         self._tools = tools
         self._history = history
+        self._given = live.turn.given or Given()
         self._warnings = live.turn.warnings
         self._mode = live.turn.config.settings.mode or "chat"
         message = live.turn.question
@@ -94,15 +96,14 @@ class Answering:
         text = self._live.turn.text.strip()  # With what was written before a tool call.
         if self._mode in WRITING_MODES:
             return unquoted(text, self._question)
-        said = await asyncio.to_thread(without_citations, text, self._live.turn.sources)
+        said = await asyncio.to_thread(without_citations, text, len(self._live.turn.sources))
         self._model.anticipate(budget.next_prompt(Exchange(self._question, said, attached=self._attached)))
         return text
 
     async def _attempt(self) -> tuple[Reply, Budget]:
         traits = await self._model.traits()
-        budget = Budget(
-            self._model.count, traits.context, self._tools if traits.calls_tools else (), self._history
-        )
+        tools = self._tools if traits.calls_tools else ()
+        budget = Budget(self._model.count, traits.context, tools, self._history, self._given.instructions)
         if not self._live.turn.calls:
             if await budget.room(self._entries) < 0:
                 raise prompt_too_long()
@@ -163,11 +164,14 @@ class Answering:
         return await self._write(budget, may_call=False)
 
     async def _write(self, budget: Budget, *, may_call: bool) -> Reply:
+        prompt, given = await budget.prompt(self._entries), self._given
+        usual_temperature = 0.0 if self._live.turn.findings else _TEMPERATURES[self._mode]
         prompt = replace(
-            await budget.prompt(self._entries),
+            prompt,
             purpose="writing" if self._mode in WRITING_MODES else "answer",
             may_call=may_call,
-            temperature=0.0 if self._live.turn.findings else _TEMPERATURES[self._mode],
+            temperature=usual_temperature if given.temperature is None else given.temperature,
+            max_tokens=min(filter(None, (prompt.max_tokens, given.max_tokens))),
         )
         await self._check_model()
         on_thinking = partial(self._live.think, reply_start=len(self._live.turn.text))

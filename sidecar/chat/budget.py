@@ -29,6 +29,7 @@ class Budget:
         context: int,
         tools: Sequence[Tool],
         history: Sequence[Exchange],
+        instructions: str = "",
     ) -> None:
         self._count = count
         self._context = context
@@ -37,7 +38,7 @@ class Budget:
         self._history_limit = context - min(context // 4, _MOST_KEPT_FROM_HISTORY)
         self._tools = tools
         self._history = [exchange for exchange in history if exchange.answer or exchange.was_stopped]
-        self._system = system_entry(with_tools=bool(tools))
+        self._system = system_entry(instructions, with_tools=bool(tools))
 
     async def room(self, turn: Sequence[Entry]) -> int:
         """The tokens that `turn` leaves free with no history. Below zero, it does not fit."""

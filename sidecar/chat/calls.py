@@ -11,6 +11,7 @@ from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import ToolResult
 from sidecar.sessions.turn import Turn
+from sidecar.text import shorten
 from sidecar.tools.base import Arguments, Failure, Findings, Invocation, ModelTool, SearchFindings, Services
 from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import tool_named
@@ -39,6 +40,12 @@ class Calls:
         return Selector(
             findings, unknown_arguments_text(unknown, known) if unknown and not is_missing else ""
         )
+
+    async def run_for_host(self, name: str, arguments: Arguments, max_chars: int) -> ToolResult:
+        result = await self.deliver(await select(await self.run(name, arguments), max_chars))
+        if len(result.text) > max_chars:  # Only Sidecar's own words: a frame is never cut open.
+            return replace(result, text=shorten(result.text, max_chars), truncated=True)
+        return result
 
     async def deliver(self, selection: Selection) -> ToolResult:
         """Numbering and wording do not wait in between, so that calls side by side share one numbering."""

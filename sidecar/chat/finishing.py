@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sidecar.chat.attachments import Attached
 from sidecar.checking.check import check_answer
 from sidecar.checking.checker import Checker
-from sidecar.checking.records import Answer
+from sidecar.checking.records import Answer, CheckedAnswer
 from sidecar.privacy.fences import split_fences
 from sidecar.protocol.attachments import MAX_ATTACHED_CHARS, Attachment, is_attachment
 from sidecar.protocol.base import Notice
@@ -36,9 +36,12 @@ async def checked_message(
 ) -> Message:
     """`found` is what a host's own tools found."""
     turn.add_sources(await asyncio.to_thread(_last_sources, turn, found))
+    checked = await check_answer(answer_of(turn, text, was_found=bool(found)), checker, checker_folder)
+    return replace(final_message(turn, text, checked), attachments=tuple(found))
+
+
+def final_message(turn: Turn, text: str, checked: CheckedAnswer) -> Message:
     draft, receipt, config = turn.interrupted_answer(), turn.receipt(), turn.config
-    answer = answer_of(turn, text, was_found=bool(found))
-    checked = await check_answer(answer, checker, checker_folder)
     skipped = must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
     unread = [_SNIPPETS_ONLY] if config.settings.read is None and _used_snippets_only(receipt) else []
     receipt = replace(
@@ -49,15 +52,8 @@ async def checked_message(
         checked_by=checked.checked_by,
         warnings=[*receipt.warnings, *([_SEARCH_SKIPPED] if skipped else []), *unread, *checked.warnings],
     )
-    original = answer.text if answer.text != checked.text else None
-    return replace(
-        draft,
-        text=checked.text,
-        original=original,
-        status="answered",
-        receipt=receipt,
-        attachments=tuple(found),
-    )
+    original = clean_text(text) if clean_text(text) != checked.text else None
+    return replace(draft, text=checked.text, original=original, status="answered", receipt=receipt)
 
 
 def answer_of(turn: Turn, text: str, *, was_found: bool = False) -> Answer:

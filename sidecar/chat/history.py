@@ -46,6 +46,20 @@ async def read_exchanges(sessions: SessionStore, session_id: str, enough_chars: 
     return await asyncio.to_thread(_exchanges, messages)
 
 
+def given_exchanges(messages: Sequence[Message]) -> list[Exchange]:
+    """Messages that a caller supplied have no receipt, so it is not known what was searched for them."""
+    return [
+        Exchange(
+            split_fences(question.text).prose,
+            answer.text if answer.role == "assistant" else "",
+            was_stopped=answer.role != "assistant",
+            attached=attachments_text(_as_sources(question), 1),
+        )
+        for question, answer in pairwise([*messages, *messages[-1:]])
+        if question.role == "user"
+    ]
+
+
 def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
     """Every turn, less those of the writing modes."""
     return [
@@ -67,7 +81,7 @@ def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: R
     attached = [source for source in receipt.sources if is_attachment(source.url)]
     return Exchange(
         split_fences(question.text).prose,
-        without_citations(said, receipt.sources),
+        without_citations(said, len(receipt.sources)),
         topic=(sent[-1] if sent else None) or "",
         is_private=answer.status == "refused" or WEB_SEARCH not in (*config.tools, *config.deferred),
         was_stopped=answer.status == "interrupted",
@@ -76,6 +90,6 @@ def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: R
 
 
 def _as_sources(question: Message) -> Sequence[Result]:
-    """For a turn whose receipt lacks them: one from an earlier release, or one that ended very early."""
+    """For a turn with no receipt that lists them, such as one from an earlier release."""
     attachments = split_fences(question.text, question.attachments).attachments
     return Attached(attachments, question.text).within(DEFAULT_MAX_CHARS).results

@@ -24,9 +24,10 @@ _WRITING: dict[Mode, str] = {
 }
 
 
-def system_entry(*, with_tools: bool) -> Entry:
+def system_entry(instructions: str = "", *, with_tools: bool) -> Entry:
     """The same in chat and search mode, so that what a model has read of a chat still serves."""
-    return Entry("system", _ASSISTANT.format(today=date.today()) + (_WITH_TOOLS if with_tools else ""))
+    own = _ASSISTANT.format(today=date.today()) + (_WITH_TOOLS if with_tools else "")
+    return Entry("system", f"{own}\n\n{instructions}" if instructions else own)
 
 
 def question_with_attachments(question: str, attached: str) -> str:

@@ -1,7 +1,9 @@
-"""`chat/send` and `chat/retry`: a whole turn, with Sidecar's own model."""
+"""A whole turn with Sidecar's own model: in a stored chat, or for a caller that brings its own history."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Callable, Sequence
 
+import anyio
 from msgspec.structs import replace
 
 from sidecar.chat import endings
@@ -9,9 +11,12 @@ from sidecar.chat.answering import Answering
 from sidecar.chat.budget import MOST_CHARS_A_TOKEN
 from sidecar.chat.calls import Calls, select
 from sidecar.chat.endings import Ending
-from sidecar.chat.history import Exchange, read_exchanges
+from sidecar.chat.finishing import final_message
+from sidecar.chat.history import Exchange, given_exchanges, read_exchanges
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.queries import write_safe_query
+from sidecar.chat.starting import unstored_turn
+from sidecar.chat.streaming import RunningCheck
 from sidecar.chat.turns import Turns
 from sidecar.config.keys import Keys
 from sidecar.models.choice import check_still_chosen, choose
@@ -23,9 +28,9 @@ from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Message, TurnStart
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import DEFAULT_MODEL
-from sidecar.protocol.sessions import WRITING_MODES
+from sidecar.protocol.sessions import WRITING_MODES, Settings
 from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
-from sidecar.sessions.turn import Turn
+from sidecar.sessions.turn import Given, Turn
 from sidecar.tools.base import Services
 
 
@@ -45,6 +50,27 @@ class Chat:
             if isinstance(outcome, str):
                 return await self._turns.answer(turn, outcome)
             return await self._turns.conclude(turn, outcome.status, outcome.text, cause=outcome.cause)
+
+    async def complete(
+        self,
+        caller: Caller,
+        text: str,
+        settings: Settings,
+        given: Given,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Message:
+        """Nothing is stored. `on_text` is given the answer in pieces, each once it is checked."""
+        config, _ = await self._services.files.settled()
+        turn, start = unstored_turn(text, settings, given, config)
+        check = RunningCheck(turn, self._turns.checker, config.user.checker, on_text or (lambda piece: None))
+        async with anyio.create_task_group() as group:
+            if on_text:
+                group.start_soon(check.follow)
+            outcome = await self._outcome(caller, turn, start)
+            check.stop()
+        if isinstance(outcome, str):
+            return final_message(turn, outcome, await check.finish(outcome))
+        return endings.closing_message(turn, outcome.status, outcome.text, outcome.cause)
 
     async def _outcome(self, caller: Caller, turn: Turn, start: TurnStart) -> str | Ending:
         live = LiveTurn(turn, caller, Calls(self._services, caller, turn.session.id, turn))
@@ -98,4 +124,6 @@ class Chat:
     async def _history(self, turn: Turn, enough_chars: int) -> list[Exchange]:
         if turn.config.settings.mode in WRITING_MODES:
             return []
+        if turn.given:
+            return await asyncio.to_thread(given_exchanges, turn.given.history)
         return await read_exchanges(self._services.sessions, turn.session.id, enough_chars)

@@ -14,9 +14,11 @@ from sidecar.privacy.query import query_about
 from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.chat import Message, TurnConfig, TurnStart
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.sessions import Settings
+from sidecar.protocol.tools import TOOL_NAMES
 from sidecar.sessions.records import SessionRecord, now, title_of
 from sidecar.sessions.settings import effective_settings
-from sidecar.sessions.turn import Turn, must_search
+from sidecar.sessions.turn import Given, Turn, must_search
 from sidecar.tools.registry import offer
 from sidecar.tools.resolver import resolve_tools
 
@@ -46,6 +48,16 @@ def turn_start(turn_id: str, session: SessionRecord, config: Config) -> TurnStar
         deferred=offered.deferred,
         must_search=must_search(frozen),
     )
+
+
+def unstored_turn(text: str, settings: Settings, given: Given, config: Config) -> tuple[Turn, TurnStart]:
+    if refusal := config.settings_refusal(settings):
+        raise refusal
+    session = SessionRecord(secrets.token_hex(12), settings=settings, loaded_tools=frozenset(TOOL_NAMES))
+    start = turn_start(session.id, session, config)
+    turn = Turn(None, start.turn_id, session, user_message(text, ()), start.config)
+    turn.given = given
+    return turn, start
 
 
 async def start_for_host(turn: Turn, start: TurnStart) -> TurnStart:

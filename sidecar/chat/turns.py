@@ -34,7 +34,7 @@ class Turns:
 
     def __init__(self, files: ConfigFiles, sessions: SessionStore, checker: Checker) -> None:
         self._files = files
-        self._checker = checker
+        self.checker = checker
         self._sessions = sessions
         self._running: dict[str, Turn] = {}
         sessions.listeners.append(self._forget_if_over)
@@ -101,7 +101,7 @@ class Turns:
         topics = [messages_topic(turn.session.id)] if is_slow else _whole_session(turn.session.id)
         turn.sender = None
         with anyio.CancelScope(shield=True), self._ending(turn, topics) as place:
-            answer = await checked_message(turn, text, found, self._checker, folder)
+            answer = await checked_message(turn, text, found, self.checker, folder)
             return await self._store(turn, answer, place)
         raise AssertionError("nothing cancels this scope")
 

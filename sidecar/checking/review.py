@@ -10,10 +10,9 @@ from sidecar.checking.languages import detect
 from sidecar.checking.markdown import Block
 from sidecar.checking.marks import Mark
 from sidecar.checking.records import Answer, CheckedAnswer
-from sidecar.checking.sentences import Sentence, claim_in, is_small_talk, outline
+from sidecar.checking.sentences import Sentence, claim_in, finished_length, is_small_talk, outline
 from sidecar.checking.support import Finding, WordCheck
 from sidecar.protocol.base import Notice
-from sidecar.protocol.chat import Source
 from sidecar.protocol.claims import CheckedBy, Claim
 
 _MAX_ANSWER_CHARS = 60_000
@@ -45,6 +44,7 @@ class Review:
     warnings: list[Notice] = field(default_factory=list)
     language: str = "en"
     checked_by: CheckedBy | None = None
+    rest: str = ""
 
 
 def review(answer: Answer) -> Review:
@@ -58,10 +58,14 @@ def review(answer: Answer) -> Review:
     if not (answer.sources or answer.searched):
         return Review(answer.text, [], warnings)
 
-    items = [Item(sentence, claim_in(sentence)) for sentence in parts.sentences]
+    end = max(finished_length(start, parts), answer.settled) if answer.is_unfinished else len(answer.text)
+    text, rest, due = answer.text[:end], answer.text[end:], range(answer.settled, end)
+    items = [Item(sentence, claim_in(sentence)) for sentence in parts.sentences if sentence.start in due]
     if sum(len(passage.text) for one in answer.sources for passage in one.passages or ()) > _MAX_SOURCE_CHARS:
         items = [Item(item.sentence, item.claim, Finding("unchecked")) for item in items if item.claim]
-        return Review(answer.text, items, [*warnings, _TOO_MUCH])
+        return Review(text, items, [*warnings, _TOO_MUCH], rest=rest)
+    if answer.is_unfinished and not due:
+        return Review(text, rest=rest)
 
     evidence = Evidence(answer.sources, parts.language)
     check = WordCheck(evidence, question)
@@ -77,9 +81,9 @@ def review(answer: Answer) -> Review:
         item.finding = Finding("unchecked")
     if len(claims) > _MAX_JUDGED_CLAIMS or len(start) < len(answer.text):
         warnings.append(_TOO_LONG)
-    items += _unknown_flags(parts.code, evidence.keys)
+    items += [flag for flag in _unknown_flags(parts.code, evidence.keys) if flag.sentence.start in due]
     items.sort(key=lambda item: item.sentence.start)
-    return Review(answer.text, items, warnings, parts.language, "words")
+    return Review(text, items, warnings, parts.language, "words", rest)
 
 
 def write_up(reviewed: Review) -> CheckedAnswer:
@@ -100,14 +104,16 @@ def write_up(reviewed: Review) -> CheckedAnswer:
         done = item.sentence.start + len(item.sentence.text)
     doubtful = dict.fromkeys(c.text for c in claims if c.verdict in ("unsupported", "contradicted"))
     text = "".join(pieces) + reviewed.text[done:]
-    return CheckedAnswer(text, claims, sorted(cited), list(doubtful), reviewed.warnings, reviewed.checked_by)
+    return CheckedAnswer(
+        text, claims, sorted(cited), list(doubtful), reviewed.warnings, reviewed.checked_by, reviewed.rest
+    )
 
 
-def without_citations(text: str, sources: Sequence[Source]) -> str:
-    """An earlier answer for a later prompt, in which the numbers of its `sources` would name others."""
-    if not sources:
+def without_citations(text: str, source_count: int) -> str:
+    """An earlier answer for a later prompt, in which the numbers of its sources would name others."""
+    if not source_count:
         return text
-    sentences = outline(_checkable_start(text), {source.n for source in sources}).sentences
+    sentences = outline(_checkable_start(text), range(1, source_count + 1)).sentences
     return write_up(Review(text, [Item(sentence, "", Finding("unsupported")) for sentence in sentences])).text
 
 

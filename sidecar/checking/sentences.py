@@ -25,6 +25,9 @@ _SMALL_TALK = re.compile(r"(?i)\b(?:I|me|hope|sure|certainly|here|feel free|you(
 _CONTRAST = re.compile(r"(?i);|\b(?:but|however|though|although)\b")
 _LABEL = re.compile(r"(\*\*|__)[^*\n]{1,80}?(?::\1|\1:|(?<![.!。])\1$)")
 _NEW_LINE = re.compile(r"(?<!,)\n(?![ \t]*+[a-z])")
+_HAS_BEGUN = re.compile(r"[\s*_|`\"“]*\w")
+_CLOSED = re.compile(r"(?s)(`++).*?\1|\$[^$]*\$|\\[(\[].*?\\[)\]]")
+_UNCLOSED = re.compile(r"`|\$(?!\d)|\\[(\[]")
 _INLINE = re.compile(f"{CODE}+|{OPAQUE}+|`")
 
 
@@ -57,6 +60,21 @@ def outline(text: str, known: Collection[int], expected_language: str = "en") ->
             words = _words(written, masked, marks)
             sentences.append(Sentence(block.start + start, written, marks, words, own_language))
     return Outline(sentences, [block for block in found if block.kind == "code"], language)
+
+
+def finished_length(text: str, parts: Outline) -> int:
+    """How much of an answer that is still being written can no longer change its meaning.
+
+    A sentence is finished once the next has begun, since until then a citation may follow it. Inline code or
+    maths that has not been closed yet may hold a full stop.
+    """
+    ends = [text.rfind("\n") + 1 for block in parts.code[-1:] if block.start + len(block.masked) == len(text)]
+    for sentence in reversed(parts.sentences):
+        paragraph = text[: sentence.start].rpartition("\n\n")[2]
+        if _HAS_BEGUN.match(sentence.words) and not _UNCLOSED.search(_CLOSED.sub("", paragraph)):
+            ends.append(sentence.start)
+            break
+    return max(ends, default=0)
 
 
 def claim_in(sentence: Sentence) -> str:

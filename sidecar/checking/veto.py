@@ -9,13 +9,15 @@ from sidecar.checking.inference import Scores
 from sidecar.checking.support import Finding
 from sidecar.checking.terms import terms
 
-_LEAST_ENTAILMENT = 0.001
+_LEAST_ENTAILMENT = 0.0005
 _SURE_CONTRADICTION = 0.97
 _SOME_CONTRADICTION = 0.01
 _ODDS_RAISED = 10
 _NEARLY_ALL = 0.8
 # "Yes" and "100" say nothing without their question, and a table's row nothing without its header.
 _LEAST_WORDS = 3
+# Given more scattered quotes than this, a small model often doubts a sound claim.
+_MOST_EXCERPTS = 3
 
 
 def questions(claim: str, language: str, finding: Finding) -> list[tuple[str, str]]:
@@ -23,7 +25,9 @@ def questions(claim: str, language: str, finding: Finding) -> list[tuple[str, st
     words = claim.replace("`", "").split()
     if finding.verdict != "supported" or len(words) < _LEAST_WORDS or "|" in words:
         return []
-    if any(excerpt.section.language != language for excerpt in finding.excerpts):
+    if len(finding.excerpts) > _MOST_EXCERPTS or any(
+        excerpt.section.language != language for excerpt in finding.excerpts
+    ):
         return []
     keys = {term.key for term in terms(claim, language)}
     premise = " ".join(" ".join(_premise(finding, keys)).replace("`", "").split())

@@ -31,12 +31,19 @@ def serve(
     socket: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Listen here, not on the shared socket.")
     ] = None,
-    ws: Annotated[
+    port: Annotated[
         int | None,
-        typer.Option(metavar="PORT", min=0, max=65535, help="Also listen on a loopback WebSocket."),
+        typer.Option(
+            "--http",
+            "--ws",
+            metavar="PORT",
+            min=0,
+            max=65535,
+            help="Also serve the page, the WebSocket and the APIs on loopback.",
+        ),
     ] = None,
     allow_origin: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="Let a page from this origin use the WebSocket.")
+        list[str] | None, typer.Option(metavar="URL", help="Let a page from this origin use that port.")
     ] = None,
     idle_exit: Annotated[float, typer.Option(hidden=True)] = math.inf,
     client_pid: ClientPid = None,
@@ -48,12 +55,12 @@ def serve(
         raise typer.BadParameter("--stdio and --socket cannot be combined.")
     if client_pid is not None and not stdio:
         raise typer.BadParameter("--clientProcessId needs --stdio.")
-    if allow_origin and ws is None:
-        raise typer.BadParameter("--allow-origin needs --ws.")
+    if allow_origin and port is None:
+        raise typer.BadParameter("--allow-origin needs --http.")
     run_server(
         stdio=stdio,
         socket=socket.absolute() if socket else None,
-        ws_port=ws,
+        http_port=port,
         allowed_origins=allow_origin or (),
         idle_seconds=idle_exit,
         client_pid=client_pid,
@@ -144,6 +151,7 @@ def _print_status(status: DaemonStatus) -> None:
     out.print(f"Other clients: {status.clients - 1}")
     for label, value in (
         ("Socket", status.socket),
+        ("HTTP", status.ws and status.ws.replace("ws:", "http:", 1)),
         ("WebSocket", status.ws),
         ("Token file", status.token_file),
     ):

@@ -22,6 +22,7 @@ from sidecar.cli import (
     search,
     sessions,
     setup,
+    tokens,
     ui,
 )
 
@@ -52,6 +53,7 @@ app.add_typer(providers.app, name="providers")
 app.add_typer(permissions.app, name="permissions")
 app.add_typer(sessions.app, name="sessions")
 app.add_typer(model.app, name="model")
+app.add_typer(tokens.app, name="token")
 
 
 def _print_version(asked: bool) -> None:

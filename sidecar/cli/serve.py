@@ -24,7 +24,7 @@ def run_server(
     *,
     stdio: bool = False,
     socket: Path | None = None,
-    ws_port: int | None = None,
+    http_port: int | None = None,
     allowed_origins: Sequence[str] = (),
     idle_seconds: float = math.inf,
     client_pid: int | None = None,
@@ -42,7 +42,7 @@ def run_server(
     gc.enable()
     try:
         status = new_event_loop().run_until_complete(
-            serve(Options(stdio, socket, ws_port, allowed_origins, idle_seconds, client_pid))
+            serve(Options(stdio, socket, http_port, allowed_origins, idle_seconds, client_pid))
         )
     except SidecarError as error:
         print(f"sidecar: {error.message} {error.fix or ''}", file=sys.stderr, flush=True)

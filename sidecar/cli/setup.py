@@ -108,6 +108,10 @@ async def _offer_grant(client: Client, provider: ProviderInfo) -> None:
     grants = (await client.call(methods.PERMISSION_LIST)).grants
     if any((g.action, g.origin, g.session_id) == ("web.search", provider.origin, None) for g in grants):
         return
+    out.print(
+        "Sidecar asks you before a model searches. Claude Desktop, some other MCP hosts and the HTTP APIs "
+        "cannot show that question, so they can search only if you allow it here."
+    )
     if await confirm(f"May models search at {provider.origin} without asking you first?", default=False):
         grant = SetPermissionParams(action="web.search", origin=provider.origin, state="granted")
         await client.call(methods.PERMISSION_SET, grant)

@@ -166,13 +166,15 @@ class Client:
             self._questions[request_id] = asyncio.create_task(self._answer(request_id, question))
 
     async def _answer(self, question_id: RequestId, question: Question) -> None:
-        choice: Choice = "deny"
+        reply: dict[str, object] = {"result": Answer("deny")}
         try:
             if self._ask:
-                choice = await self._ask(question)
+                reply = {"result": Answer(await self._ask(question))}
+        except SidecarError as error:  # The user could not be asked, which is not their refusal.
+            reply = {"error": error.to_wire()}
         finally:
             del self._questions[question_id]
-            self._send(id=question_id, result=Answer(choice))
+            self._send(id=question_id, **reply)
 
 
 def _failure(error: object) -> SidecarError:

@@ -5,22 +5,19 @@ import secrets
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from mcp import MCPError, types
+from mcp import types
 
 from sidecar.client.connecting import connect
 from sidecar.client.rpc import Asker, Client
-from sidecar.mcp import questions
+from sidecar.mcp import questions, tools
 from sidecar.mcp.questions import Context
 from sidecar.protocol import methods
 from sidecar.protocol.chat import ChatEvent
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import EVERY_SITE, Choice, Question, SetPermissionParams
 from sidecar.protocol.sessions import SessionParams
-from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH, CallToolParams, Tool, ToolResult
+from sidecar.protocol.tools import CallToolParams, ToolList, ToolResult
 from sidecar.text import clean_line
-
-_TITLES = {WEB_SEARCH: "Search the web", FETCH_URL: "Read a web page"}
-_NOT_RUN = {WEB_SEARCH: "NOT SEARCHED.", FETCH_URL: "PAGE NOT READ."}
 
 
 class Bridge:
@@ -38,30 +35,26 @@ class Bridge:
     async def list_tools(
         self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        try:
+        async def ask_daemon() -> ToolList:
             async with self._connect() as daemon:
-                listing = await daemon.call(methods.TOOLS_LIST, self._session)
-        except SidecarError as error:
-            raise MCPError(types.INTERNAL_ERROR, _with_fix(error)) from None
-        # Hosts have their own ways of deferring a tool.
-        offered = {tool.name: tool for tool in (*listing.tools, *listing.deferred)}
-        return types.ListToolsResult(tools=[_describe(offered[name]) for name in _TITLES if name in offered])
+                return await daemon.call(methods.TOOLS_LIST, self._session)
+
+        return await tools.as_listing(ask_daemon())
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        if params.name not in _TITLES:
-            raise MCPError(types.INVALID_PARAMS, f"Sidecar's tools are {' and '.join(_TITLES)}.")
+        tools.check_name(params.name)
         try:
             if not questions.shows_forms(context):
-                return _as_result(await self._call(context, params, None))
+                return tools.as_result(await self._call(context, params, None))
             if context.protocol_version in types.version.MODERN_PROTOCOL_VERSIONS:
                 return await self._call_in_rounds(context, params)
-            return _as_result(
+            return tools.as_result(
                 await self._call(context, params, lambda q: questions.ask_during_call(context, q))
             )
         except SidecarError as error:
-            return _as_result(ToolResult(text=f"{_NOT_RUN[params.name]} {_with_fix(error)}", is_error=True))
+            return tools.as_failure(params.name, error)
 
     async def delete_session(self) -> None:
         """A grant is all that it can hold, and without one it was never stored."""
@@ -87,14 +80,14 @@ class Bridge:
             nonlocal unanswered
             for answered, choice in answers:
                 if questions.is_same_question(answered, question):
-                    return choice
+                    return choice or questions.no_answer()
             unanswered = question
             return "deny"
 
         result = await self._call(context, params, ask)
         if unanswered and (result.reason == "not_permitted" or unanswered.action == "web.read"):
             return questions.ask_between_calls(unanswered, answers)
-        return _as_result(result)
+        return tools.as_result(result)
 
     async def _call(
         self, context: Context, params: types.CallToolRequestParams, ask: Asker | None
@@ -131,22 +124,3 @@ class Bridge:
 
     def _connect(self, ask: Asker | None = None) -> AbstractAsyncContextManager[Client]:
         return connect("shared", workspace=self._workspace, ask=ask)
-
-
-def _describe(tool: Tool) -> types.Tool:
-    return types.Tool(
-        name=tool.name,
-        title=_TITLES[tool.name],
-        description=tool.description,
-        input_schema=tool.input_schema,
-        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
-    )
-
-
-def _as_result(result: ToolResult) -> types.CallToolResult:
-    """Text alone: as structured content, a stranger's words would reach the model outside their frame."""
-    return types.CallToolResult(content=[types.TextContent(text=result.text)], is_error=result.is_error)
-
-
-def _with_fix(error: SidecarError) -> str:
-    return f"{error.message} Fix: {error.fix}" if error.fix else error.message

@@ -1,18 +1,19 @@
 """The permission question as an MCP form, and the two ways of putting it to a host."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from msgspec.structs import replace
 
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Choice, Question
 from sidecar.text import clean_line
 
 Context = ServerRequestContext[Any]
-Answered = tuple[Question, Choice]
+Answered = tuple[Question, Choice | None]
 
 _FORM_KEY = "permission"
 _FIELD = "choice"
@@ -39,8 +40,13 @@ async def ask_during_call(context: Context, question: Question) -> Choice:
     try:
         reply = await context.session.elicit_form(form.message, form.requested_schema, context.request_id)
     except (MCPError, ValueError):
-        return "deny"
-    return _chosen(question, reply)
+        no_answer()
+    return _chosen(question, reply) or no_answer()
+
+
+def no_answer() -> NoReturn:
+    """Some hosts decline a form without showing it, so only a choice in the form is the user's refusal."""
+    raise SidecarError("not_permitted", "The host gave no answer.")
 
 
 def ask_between_calls(question: Question, earlier: Sequence[Answered]) -> types.InputRequiredResult:
@@ -86,9 +92,8 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
     return types.ElicitRequestFormParams(message=message, requested_schema=schema)
 
 
-def _chosen(question: Question, reply: object) -> Choice:
-    """Anything but one of the choices offered is a refusal."""
+def _chosen(question: Question, reply: object) -> Choice | None:
     if not isinstance(reply, types.ElicitResult) or reply.action != "accept":
-        return "deny"
+        return None
     label = (reply.content or {}).get(_FIELD)
-    return next((choice for choice in question.choices if _LABELS[choice] == label), "deny")
+    return next((choice for choice in question.choices if _LABELS[choice] == label), None)

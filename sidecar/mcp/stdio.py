@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import anyio
-from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from sidecar import __version__
 from sidecar.mcp.bridge import Bridge
+from sidecar.mcp.tools import new_server
 from sidecar.protocol.errors import SidecarError
 
 _CLEAN_UP_SECONDS = 10
@@ -19,13 +18,7 @@ _CLEAN_UP_SECONDS = 10
 async def serve(workspace: Path) -> None:
     """Until the host closes stdin, or sends a signal."""
     bridge = Bridge(workspace)
-    server = Server(
-        "sidecar",
-        title="Sidecar",
-        version=__version__,
-        on_list_tools=bridge.list_tools,
-        on_call_tool=bridge.call_tool,
-    )
+    server = new_server(bridge.list_tools, bridge.call_tool)
     async with anyio.create_task_group() as group:
         group.start_soon(_end_on_signal, bridge)
         async with stdio_server() as (incoming, outgoing):

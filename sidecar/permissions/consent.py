@@ -129,7 +129,9 @@ class Consent:
         if answer is None and withdrawn:
             return None
         if answer is None or answer not in question.choices:
-            raise _refusal(asked, "The question about {} came back with no answer from the user.")
+            raise _refusal(
+                asked, "The app gave no answer to the question about {}, and may not have shown it."
+            )
         return answer
 
     async def _until_outdated(self, asked: Proposal[T], propose: Propose[T], changed: asyncio.Event) -> None:

@@ -23,6 +23,10 @@ class Asked(NamedTuple):
     attachments: tuple[Attachment, ...] = ()
 
 
+def may_have_fences(text: str) -> bool:
+    return "```" in text or "~~~" in text
+
+
 def split_fences(text: str, attachments: Sequence[Attachment] = ()) -> Asked:
     code = [
         Attachment(kind="text", text=found["code"].rstrip(), name="Pasted code", language=found["language"])

@@ -35,11 +35,13 @@ RETIRED = Notice(
 
 
 class Web(Protocol):
-    """The listener for browsers. It makes connections, so it lies above this module and is handed in."""
+    """The HTTP listener. It makes connections, so it lies above this module and is handed in."""
 
     url: str | None
     token_file: Path | None
 
+    @property
+    def is_busy(self) -> bool: ...
     async def start(self, port: int | None, allowed_origins: Sequence[str] = ()) -> None: ...
     def invitation(self) -> str: ...
     async def issue_pass(self) -> str: ...
@@ -95,7 +97,10 @@ class Daemon:
             yield
         finally:
             self._connections.remove(connection)
-            self._idle_since = time.monotonic()
+            self.note_activity()
+
+    def note_activity(self) -> None:
+        self._idle_since = time.monotonic()
 
     def stop(self) -> None:
         if not self._stopping.is_set():
@@ -107,7 +112,7 @@ class Daemon:
     async def wait_for_stop(self, idle_seconds: float = math.inf) -> None:
         """Returns after `stop`, which comes by itself after `idle_seconds` with no client, or an upgrade."""
         while not self._stopping.is_set():
-            idle = 0 if self._connections else time.monotonic() - self._idle_since
+            idle = 0 if self._connections or self._has_api_calls() else time.monotonic() - self._idle_since
             if idle >= idle_seconds:
                 self.stop()
             elif self.is_outdated:
@@ -121,7 +126,9 @@ class Daemon:
         New clients look for another socket already. Work that has begun gets time to finish.
         """
         with anyio.move_on_after(_RETIREMENT_SECONDS):
-            while any(len(peer.requests) or peer.turns for peer in self._connections):
+            while self._has_api_calls() or any(
+                len(peer.requests) or peer.turns for peer in self._connections
+            ):
                 await asyncio.sleep(0.1)
         log.info(RETIRED.message)
         for peer in self._connections:
@@ -132,6 +139,9 @@ class Daemon:
     async def aclose(self) -> None:
         if self._web is not None:
             await self._web.aclose()
+
+    def _has_api_calls(self) -> bool:
+        return self._web is not None and self._web.is_busy
 
     def _on_session_change(self, record: SessionRecord) -> None:
         behind = [

@@ -31,7 +31,7 @@ _GRACE_SECONDS = 3
 class Options(NamedTuple):
     stdio: bool = False
     socket: Path | None = None
-    ws_port: int | None = None
+    http_port: int | None = None
     allowed_origins: Sequence[str] = ()
     idle_seconds: float = math.inf
     client_pid: int | None = None
@@ -48,21 +48,20 @@ async def serve(options: Options) -> int:
     if has_unix_sockets():
         await _serve_socket(paths, options)
     elif options.socket:
-        raise SidecarError("invalid_params", "This system has no Unix sockets.", "Use --stdio or --ws.")
-    elif options.ws_port is None:
+        raise SidecarError("invalid_params", "This system has no Unix sockets.", "Use --stdio or --http.")
+    elif options.http_port is None:
         log.info("This system has no Unix sockets. Serving one client on stdin and stdout.")
         return await _serve_stdio(paths, options)
     else:
         async with _running(paths, None, options) as daemon:
-            status = daemon.status()
-            log.info("Listening on %s, with the token in %s", status.ws, status.token_file)
+            log.info("Listening on %s, with the token in %s", _addresses(daemon), daemon.status().token_file)
             await daemon.wait_for_stop(options.idle_seconds)
     return 0
 
 
 def web_listener(daemon: Daemon) -> Web:
-    """Imported on first use, because most daemons never serve a browser."""
-    from sidecar.server.websocket import WebListener
+    """Imported on first use, because most daemons never serve HTTP."""
+    from sidecar.server.http.listener import WebListener
 
     return WebListener(daemon)
 
@@ -84,7 +83,7 @@ async def _serve_socket(paths: Paths, options: Options) -> None:
             make_private_folder(socket.parent)
     with claim_socket(socket) as listener:
         async with _running(paths, socket, options) as daemon, accepting(daemon, listener):
-            log.info("Listening on %s", " and ".join(filter(None, (str(socket), daemon.status().ws))))
+            log.info("Listening on %s", _addresses(daemon))
             await daemon.wait_for_stop(options.idle_seconds)
 
 
@@ -95,13 +94,20 @@ async def _running(paths: Paths, socket: Path | None, options: Options) -> Async
     async with open_app(paths) as app, aclosing(Daemon(app, socket, web_listener, on_stop=give_up)) as daemon:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(daemon.stop))
-        if options.ws_port is not None:
-            await daemon.web().start(options.ws_port, options.allowed_origins)
+        if options.http_port is not None:
+            await daemon.web().start(options.http_port, options.allowed_origins)
         yield daemon
 
 
+def _addresses(daemon: Daemon) -> str:
+    status = daemon.status()
+    return " and ".join(
+        filter(None, (status.socket, status.ws and status.ws.replace("ws:", "http:", 1), status.ws))
+    )
+
+
 def _log_only_our_own() -> None:
-    """pygls, httpx and websockets log whole messages, URLs and headers."""
+    """pygls, httpx and aiohttp log whole messages, URLs and headers."""
     logging.captureWarnings(True)
     logging.getLogger().addHandler(logging.NullHandler())
     logging.getLogger().setLevel(logging.CRITICAL + 1)

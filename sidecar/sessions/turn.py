@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import anyio
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sidecar.protocol.attachments import is_attachment
@@ -19,10 +20,19 @@ from sidecar.sessions.records import SessionRecord, read_session
 from sidecar.storage.database import Database
 
 
+class Given(Struct, frozen=True, kw_only=True):
+    """What a caller supplies for a turn outside any stored chat. `instructions` join the system prompt."""
+
+    history: Sequence[Message] = ()
+    instructions: str = ""
+    temperature: float | None = None
+    max_tokens: int | None = None
+
+
 class Turn:
     """Its answer is stored as `interrupted` from the start, so that a crash needs no clean-up.
 
-    With no database nothing is stored, and the earlier messages are in `given_history`.
+    With no database, nothing is stored, and `given` stands in for the chat.
     """
 
     def __init__(
@@ -38,7 +48,7 @@ class Turn:
         self.session = session
         self.question = question
         self.config = config
-        self.given_history: Sequence[Message] | None = None
+        self.given: Given | None = None
         self.warnings: list[Notice] = []
         self.calls: list[Call] = []
         self.sources: list[Source] = []

@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 
-from sidecar.privacy.fences import split_fences
+from msgspec.structs import replace
+
+from sidecar.privacy.fences import may_have_fences, split_fences
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.secrets import may_hold_secret
+from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.chat import Message
 from sidecar.sessions.messages import messages_topic, read_with_attachments
 from sidecar.sessions.records import SessionRecord
@@ -24,7 +27,8 @@ class LeakCheck:
     async def guard(self, session: SessionRecord) -> Guard:
         if self._guard is None:
             messages = await self._messages(session)
-            self._guard = await asyncio.to_thread(_guard_of, messages) if messages else Guard()
+            has_any = any(each.attachments or may_have_fences(each.text) for each in messages)
+            self._guard = await asyncio.to_thread(_guard_of, messages) if has_any else Guard()
         return self._guard
 
     async def warning_for(self, text: str, session: SessionRecord, *, is_url: bool = False) -> str | None:
@@ -35,8 +39,10 @@ class LeakCheck:
         return what and f"The {'address' if is_url else 'query'} holds {what}."
 
     async def _messages(self, session: SessionRecord) -> Sequence[Message]:
-        if self._turn and self._turn.given_history is not None:
-            return [*self._turn.given_history, self._turn.question]
+        if self._turn and (given := self._turn.given):
+            # A front end puts the user's files and rules into its system message.
+            instructions = (Attachment(kind="file", text=given.instructions),) if given.instructions else ()
+            return [*given.history, replace(self._turn.question, attachments=instructions)]
         if not session.has_messages:
             return []
         stored = await self._database.read(

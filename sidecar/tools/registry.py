@@ -6,10 +6,20 @@ import msgspec
 
 from sidecar.protocol.chat import Call
 from sidecar.protocol.tools import TOOL_SEARCH, Tool, ToolList
+from sidecar.sessions.settings import effective_settings
 from sidecar.text import clean_line
 from sidecar.tools import fetch_url, web_search
-from sidecar.tools.base import Failure, Invocation, ModelTool, Note, recorded, schema_of, text_argument
-from sidecar.tools.resolver import Toolset
+from sidecar.tools.base import (
+    Failure,
+    Invocation,
+    ModelTool,
+    Note,
+    Services,
+    recorded,
+    schema_of,
+    text_argument,
+)
+from sidecar.tools.resolver import Toolset, resolve_tools
 
 TOOLS = {tool.schema.name: tool for tool in (web_search.TOOL, fetch_url.TOOL)}
 
@@ -26,6 +36,12 @@ def offer(toolset: Toolset) -> ToolList:
         deferred=[TOOLS[name].schema for name in toolset.deferred],
         warnings=list(toolset.warnings) or None,
     )
+
+
+async def tools_of(session_id: str, services: Services) -> ToolList:
+    session, config = await services.sessions.get(session_id), services.files.load()
+    settings = effective_settings(session.settings, config)
+    return offer(resolve_tools(settings, config.user.file, session.loaded_tools))
 
 
 def _loader(name: str, deferred: Iterable[str]) -> ModelTool:

@@ -81,6 +81,8 @@ class RightsCheck:
         session, config, policy = await read_permissions(
             self._files, self._database, self._workspace, action, self._session_id
         )
+        if self._turn and self._turn.given:
+            session = self._turn.session
         if self._deletions not in (None, session.deletions):
             raise turn_over()
         self._deletions = session.deletions

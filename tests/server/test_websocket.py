@@ -13,7 +13,7 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
-from sidecar.server import admission, websocket
+from sidecar.server.http import admission, limits
 from tests.support.web_wire import WebWire
 
 LIMIT = 4 * 2**20
@@ -103,7 +103,7 @@ async def test_requests_sent_behind_a_wrong_token_do_nothing(client, web, dial):
 
 
 async def test_only_a_client_with_no_token_runs_out_of_time(web, dial, monkeypatch):
-    monkeypatch.setattr(websocket, "ADMISSION_SECONDS", 3)
+    monkeypatch.setattr(limits, "PATIENCE_SECONDS", 3)
     admitted = await (await dial(web.url)).initialize(token=web.token)
     await (await dial(web.url)).closed()
     assert await admitted.call("daemon/status")

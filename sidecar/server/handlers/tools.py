@@ -1,8 +1,6 @@
 """Tools, permission, and the turns of a host that has its own model."""
 
-from msgspec.structs import replace
-
-from sidecar.chat.calls import Calls, select
+from sidecar.chat.calls import Calls
 from sidecar.chat.direct import read_for_person
 from sidecar.chat.starting import start_for_host
 from sidecar.protocol import methods
@@ -12,29 +10,19 @@ from sidecar.protocol.permissions import PermissionList, SetPermissionParams, Tr
 from sidecar.protocol.sessions import SessionParams
 from sidecar.protocol.tools import CallToolParams, ReadParams, ReadResult, ToolList, ToolResult
 from sidecar.server.context import Context, handles
-from sidecar.sessions.settings import effective_settings
-from sidecar.text import shorten
-from sidecar.tools.registry import offer
-from sidecar.tools.resolver import resolve_tools
+from sidecar.tools.registry import tools_of
 
 
 @handles(methods.TOOLS_LIST)
 async def list_tools(context: Context, params: SessionParams) -> ToolList:
-    session = await context.app.sessions.get(params.session_id)
-    config = context.app.files.load()
-    settings = effective_settings(session.settings, config)
-    return offer(resolve_tools(settings, config.user.file, session.loaded_tools))
+    return await tools_of(params.session_id, context.app.services)
 
 
 @handles(methods.TOOLS_CALL)
 async def call_tool(context: Context, params: CallToolParams) -> ToolResult:
     turn = None if params.turn_id is None else context.app.turns.find(params.session_id, params.turn_id)
     calls = Calls(context.app.services, context, params.session_id, turn)
-    found = await calls.run(params.name, params.arguments)
-    result = await calls.deliver(await select(found, params.max_chars))
-    if len(result.text) > params.max_chars:  # Only Sidecar's own words: a frame is never cut open.
-        return replace(result, text=shorten(result.text, params.max_chars), truncated=True)
-    return result
+    return await calls.run_for_host(params.name, params.arguments, params.max_chars)
 
 
 @handles(methods.URL_READ)

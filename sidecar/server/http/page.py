@@ -1,9 +1,8 @@
-"""The web page's files, served over HTTP from the WebSocket's port."""
+"""The web page's files."""
 
 from pathlib import Path
 
-from websockets.datastructures import Headers
-from websockets.http11 import Response
+from aiohttp import web
 
 import sidecar
 
@@ -34,21 +33,17 @@ class PageFiles:
             if file.suffix in _CONTENT_TYPES
         }
 
-    def response(self, target: str, host: str) -> Response | None:
-        """None if there is no such file. `host` must be one of the listener's own."""
-        path = target.partition("?")[0]
-        if (found := self._files.get("/web/src/index.html" if path == "/" else path)) is None:
-            return None
+    def response(self, request: web.BaseRequest) -> web.Response:
+        if (found := self._files.get("/web/src/index.html" if request.path == "/" else request.path)) is None:
+            return web.Response(status=404, text="There is no such file.\n")
         content_type, body = found
         headers = {
             "Content-Type": content_type,
-            "Content-Length": str(len(body)),
-            "Content-Security-Policy": _POLICY.format(host=host),
+            "Content-Security-Policy": _POLICY.format(host=request.host),
             "Cross-Origin-Opener-Policy": "same-origin",
             "Cross-Origin-Resource-Policy": "same-origin",
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "no-referrer",
             "Cache-Control": "no-store",
-            "Connection": "close",
         }
-        return Response(200, "OK", Headers(headers), body)
+        return web.Response(body=body, headers=headers)

@@ -1,13 +1,13 @@
 """Who may use the WebSocket: whoever holds this run's token, a single-use code, or a browser's pass."""
 
 import asyncio
-import hashlib
 import secrets
 import time
 from pathlib import Path
 
 import msgspec
 
+from sidecar.admin.tokens import digest_of
 from sidecar.protocol.errors import SidecarError
 from sidecar.storage.files import locked, replace_file
 
@@ -34,13 +34,13 @@ class Admission:
     def issue_code(self) -> str:
         now, code = time.time(), secrets.token_urlsafe()
         self._code_expiries = {digest: end for digest, end in self._code_expiries.items() if end > now}
-        self._code_expiries[_digest(code)] = now + CODE_SECONDS
+        self._code_expiries[digest_of(code)] = now + CODE_SECONDS
         return code
 
     async def issue_pass(self, port: int) -> str:
         secret = secrets.token_urlsafe()
         async with locked(self._pass_file):
-            passes = [*await self._passes(), _Pass(_digest(secret), port, time.time() + PASS_SECONDS)]
+            passes = [*await self._passes(), _Pass(digest_of(secret), port, time.time() + PASS_SECONDS)]
             await replace_file(self._pass_file, msgspec.json.encode(passes))
         return secret
 
@@ -50,8 +50,8 @@ class Admission:
         return passes[-1].port if passes else None
 
     async def check(self, offered: str | None, port: int) -> None:
-        digest = _digest(offered or "")
-        if digest == _digest(self.token) or self._code_expiries.pop(digest, 0) > time.time():
+        digest = digest_of(offered or "")
+        if digest == digest_of(self.token) or self._code_expiries.pop(digest, 0) > time.time():
             return
         if not any((held.digest, held.port) == (digest, port) for held in await self._passes()):
             raise SidecarError(
@@ -70,7 +70,3 @@ class Admission:
         except (OSError, ValueError):
             return []
         return [held for held in passes if held.expires > time.time()]
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="surrogatepass")).hexdigest()

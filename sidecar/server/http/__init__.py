@@ -1,0 +1,1 @@
+"""The loopback HTTP server: the web page, the WebSocket, and the APIs that other programs speak."""

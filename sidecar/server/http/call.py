@@ -1,0 +1,79 @@
+"""One request to an API, from a program that has shown a token."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from sidecar.app import App
+from sidecar.protocol.caller import Workspace
+from sidecar.protocol.chat import ChatEvent
+from sidecar.protocol.permissions import Choice, Question
+from sidecar.server.http import limits
+from sidecar.server.http.errors import RequestRefused
+from sidecar.server.http.origins import cross_origin_headers
+
+
+class ApiCall:
+    """It is also the `Caller` that lower layers are handed. It has no workspace, and nobody to ask."""
+
+    request_id = 0
+    workspace = Workspace()
+    can_ask = False
+    is_cancelled = False
+
+    def __init__(self, request: web.BaseRequest, app: App, client: str) -> None:
+        self.request = request
+        self.app = app
+        self.client = client
+        self.on_event: Callable[[ChatEvent], None] = lambda event: None
+        # Once a reply has begun, its status can no longer change.
+        self.stream: web.StreamResponse | None = None
+
+    async def ask(self, question: Question) -> Choice | None:
+        return None
+
+    def emit(self, event: ChatEvent) -> None:
+        self.on_event(event)
+
+    async def body(self) -> bytes:
+        too_large = RequestRefused(
+            413, f"The request is over the limit of {limits.MAX_BODY_BYTES:,} bytes.", "Send less text."
+        )
+        if (self.request.content_length or 0) > limits.MAX_BODY_BYTES:
+            raise too_large
+        if self.request.headers.get("Content-Encoding", "identity") != "identity":
+            raise RequestRefused(415, "The request is compressed.", "Send it uncompressed.")
+        if self.request.headers.get("Expect", "").lower() == "100-continue":
+            await self.request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            self.request.writer.output_size = 0  # Or aiohttp would take the reply to have begun.
+        body = bytearray()
+        try:
+            async with asyncio.timeout(limits.PATIENCE_SECONDS):
+                async for chunk in self.request.content.iter_any():
+                    body += chunk
+                    if len(body) > limits.MAX_BODY_BYTES:
+                        raise too_large
+        except TimeoutError:
+            message = f"The request's body did not come within {limits.PATIENCE_SECONDS} s."
+            raise RequestRefused(408, message, "Send it again.") from None
+        except (web.RequestPayloadError, HttpProcessingError):
+            raise RequestRefused(400, "The request's body is not valid HTTP.", "Send it again.") from None
+        return bytes(body)
+
+    async def begin_stream(self, status: int, headers: Mapping[str, str]) -> None:
+        self.stream = web.StreamResponse(
+            status=status, headers={**headers, **cross_origin_headers(self.request)}
+        )
+        await self.stream.prepare(self.request)
+
+    async def write(self, data: bytes) -> None:
+        """A caller that stops reading is hung up on, which cancels its call."""
+        assert self.stream is not None
+        try:
+            async with asyncio.timeout(limits.PATIENCE_SECONDS):
+                await self.stream.write(data)
+        except (TimeoutError, ConnectionError):
+            if self.request.transport:
+                self.request.transport.abort()
