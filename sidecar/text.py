@@ -1,6 +1,7 @@
 """Cleaning text from strangers, so that it can neither hide anything nor drive a terminal."""
 
 import re
+from urllib.parse import quote
 
 MAX_TITLE_CHARS = 200
 MAX_SNIPPET_CHARS = 400
@@ -19,6 +20,8 @@ _INVISIBLE = re.compile(
     r"\ud800-\udfff"  # lone surrogates, which UTF-8 cannot carry
     r"\U000e0000-\U000e007f]"  # tag characters
 )
+_MARKUP = re.compile(r"[\\`*_\[\]<>&~|#]")
+_IN_AN_ADDRESS = "%/:?#@!$&'*+,;=~"
 _OTHER_LINE_BREAKS = re.compile(r"\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -42,3 +45,12 @@ def clean_text(text: str) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def as_markdown_text(text: str) -> str:
+    """One line that Markdown shows as it is."""
+    return _MARKUP.sub(r"\\\g<0>", clean_line(text))
+
+
+def as_markdown_link(title: str, url: str) -> str:
+    return f"[{as_markdown_text(title)}]({quote(url, _IN_AN_ADDRESS)})"

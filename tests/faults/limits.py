@@ -1,7 +1,9 @@
 """Each stated limit, against a daemon whose memory is capped: `python -m tests.faults.limits`. Linux only."""
 
 import asyncio
+import io
 import itertools
+import json
 import os
 import re
 import time
@@ -10,6 +12,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -134,6 +137,54 @@ async def a_config_of_four_gigabytes(rig):
     assert (error.reason, "1 MiB" in error.message) == ("invalid_config", True)
 
 
+async def an_attachment_of_three_megabytes(rig):
+    attachments = [{"kind": "text", "text": "x" * 3 * MIB}]
+    error = await rig.wire.fails("chat/send", sessionId="s", text="Why?", attachments=attachments)
+    assert error.reason == "too_large"
+
+
+async def an_endless_http_body(rig):
+    async def chunks():
+        while True:
+            yield bytes(2**16)
+            await asyncio.sleep(0)
+
+    async with rig.daemon.api() as http, http.post("/v1/chat/completions", data=chunks()) as reply:
+        assert reply.status == 413
+
+
+async def http_headers_too_long_or_too_many(rig):
+    async with rig.daemon.api() as http:
+        for headers in ({"X": "x" * 9000}, {f"X-{number}": "x" for number in range(100)}):
+            async with http.get("/v1/models", headers=headers) as reply:
+                assert reply.status == 400
+
+
+async def two_hundred_full_http_calls_at_once(rig):
+    """Each has the largest body allowed, and waits for a model that is held."""
+    messages = [{"role": "user", "content": "word " * 400_000}, {"role": "assistant", "content": "Yes."}]
+    messages += [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hi."}] * 2
+    body = json.dumps({"model": "sidecar-plain", "messages": messages[:-1], "stream": True}).encode()
+    rig.model.hold()
+    async with rig.daemon.api() as http:
+        calls = [
+            asyncio.create_task(http.post("/v1/chat/completions", data=io.BytesIO(body))) for _ in range(200)
+        ]
+        assert {(await call).status for call in itertools.islice(asyncio.as_completed(calls), 136)} == {429}
+        for call in calls:
+            call.cancel()
+    rig.model.release()
+
+
+async def four_hundred_silent_http_connections(rig):
+    async with rig.daemon.api():
+        port = urlsplit((await rig.wire.call("daemon/status"))["ws"]).port
+    streams = [await asyncio.open_connection("127.0.0.1", port) for _ in range(400)]
+    assert b" 503 " in await streams[-1][0].readline()
+    for _, writer in streams:
+        writer.close()
+
+
 async def a_page_that_drips(rig):
     assert await _fetch_fails(rig, drip(content_type="text/html")) == "timeout"
 
@@ -155,7 +206,9 @@ SIZE_LIMITS = [
     a_message_of_ten_gigabytes, a_header_that_never_ends, a_full_message_of_tiny_values,
     two_thousand_requests_at_once, a_gigabyte_of_unread_output, a_query_of_three_megabytes, an_endless_reply,
     a_reply_that_inflates_to_a_gigabyte, a_full_reply_of_tiny_values, an_endless_page,
-    a_page_that_inflates_to_a_gigabyte, a_config_of_four_gigabytes,
+    a_page_that_inflates_to_a_gigabyte, a_config_of_four_gigabytes, an_attachment_of_three_megabytes,
+    an_endless_http_body, http_headers_too_long_or_too_many, two_hundred_full_http_calls_at_once,
+    four_hundred_silent_http_connections,
 ]  # fmt: skip
 TIME_LIMITS = [a_page_that_drips, a_keyring_that_never_answers, a_silent_model]
 

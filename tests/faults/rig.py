@@ -1,11 +1,13 @@
 """What the runs share: a home, and a daemon process that can be measured."""
 
 import asyncio
+import secrets
 import subprocess
 import tempfile
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from pathlib import Path
 
+import aiohttp
 import psutil
 import pytest
 from websockets.asyncio.client import connect
@@ -45,6 +47,19 @@ class DaemonProcess:
             status = await opener.call("daemon/status")
         peer = await connect(status["ws"], proxy=None, max_size=None, ping_interval=None)
         return await WebWire(peer).initialize(token=Path(status["tokenFile"]).read_text(), **options)
+
+    @asynccontextmanager
+    async def api(self):
+        """An HTTP client with a token of its own."""
+        async with aclosing(await self.connect()) as opener:
+            address = (await opener.call("page/open"))["url"].partition("#")[0]
+            token = (await opener.call("token/create", name=secrets.token_hex(4)))["token"]
+        headers, connector = (
+            {"Authorization": f"Bearer {token}"},
+            aiohttp.TCPConnector(limit=0, keepalive_timeout=5),
+        )
+        async with aiohttp.ClientSession(address, headers=headers, connector=connector) as http:
+            yield http
 
     def faults_logged(self):
         return [line for line in self.log.read_text().splitlines() if " INFO " not in line]

@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, aclosing
 from typing import NamedTuple
 
 from tests.faults.rig import MIB, daemon_process, scratch_home
+from tests.faults.soak_api import ApiCaller
 from tests.faults.soak_clients import CHAT_ENDINGS, Client, never_read, vanish
 from tests.faults.soak_engines import FAULTS, KEYS, start_engines
 from tests.faults.soak_rules import DeniedEngine
@@ -16,6 +17,7 @@ from tests.support.wire import PATIENCE
 
 _LANES = 4  # Requests that each client keeps in flight.
 _WEBSOCKET_SHARE = 4  # Every fourth client uses the WebSocket.
+_API_SHARE = 20  # For so many requests of the clients, one more goes to an HTTP API.
 # Pools that fill as chance has it: idle connections to engines, and threads for blocking calls.
 _SPARE_DESCRIPTORS, _SPARE_THREADS = 32, 4
 _SPARE_MEMORY = 1.1
@@ -44,17 +46,26 @@ async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lamb
             connect = daemon.connect if number % _WEBSOCKET_SHARE else daemon.connect_by_websocket
             wires.append(await stack.enter_async_context(aclosing(await connect(root=denied.workspace))))
         observer = wires.pop()
-        for action, origin in (("web.search", denied.origin), ("web.read", "*")):
+        steady = next(
+            each for each in (await observer.call("provider/list"))["providers"] if each["name"] == "steady"
+        )
+        for action, origin in (
+            ("web.search", denied.origin),
+            ("web.search", steady["origin"]),
+            ("web.read", "*"),
+        ):
             await observer.call("permission/set", action=action, origin=origin, state="granted")
         crowd = [
             Client(wire, f"c{number}", site, denied.draft, tally, seed) for number, wire in enumerate(wires)
         ]
         # Each fault is met once at leisure, and what loads on first use is not taken for a leak.
         await crowd[0].work(1, 1, only=Client.try_everything)
+        caller = ApiCaller(await stack.enter_async_context(daemon.api()), tally, seed)
+        await caller.work(3)
         sent = 0
         for _ in range(waves):
             async with denied.rule_being_saved(observer):
-                sent += await _wave(daemon, crowd, requests // waves // clients, rng)
+                sent += await _wave(daemon, crowd, caller, requests // waves // clients, rng)
             await _until_alone(observer, clients + 1)
             process = daemon.process
             rests.append(
@@ -73,14 +84,17 @@ def check(tally, rests):
     _check_level(rests)
 
 
-async def _wave(daemon, crowd, share, rng):
+async def _wave(daemon, crowd, caller, share, rng):
     async def misbehave():
         for number in range(len(crowd) // 2):
             await vanish(daemon, f"gone-{number}", rng)
 
     idler = await never_read(daemon, mebibytes=2)
     *sent, _, flooder = await asyncio.gather(
-        *(client.work(share, _LANES) for client in crowd), misbehave(), never_read(daemon, mebibytes=24)
+        *(client.work(share, _LANES) for client in crowd),
+        caller.work(share * len(crowd) // _API_SHARE),
+        misbehave(),
+        never_read(daemon, mebibytes=24),
     )
     assert idler is not None, "A client that was under the limit was cut off."
     assert flooder is None, "A client that never reads was not cut off."
@@ -106,7 +120,8 @@ def _check_endings(tally):
     assert tally["result page", "ok"] and tally["result page", "http_error"], tally
     for fault, (_, _, reason) in FAULTS.items():
         assert tally[fault, reason], f"The fault {fault} was never reported as {reason}."
-    for kind in ("healthy", "fallback", "race", "rrf", "page"):
+    assert all(tally["/v1", ending] for ending in CHAT_ENDINGS.values()), tally
+    for kind in ("healthy", "fallback", "race", "rrf", "page", "/search", "/mcp"):
         late = tally[kind, "timeout"] + tally[kind, "all_failed"]
         assert late <= 0.05 * tally[kind, "ok"], f"{late} {kind} searches ran out of time: {tally}"
 

@@ -147,6 +147,8 @@ class Client:
 
     async def turn(self, session, mark):
         query = self.rng.choice([mark, mark, f"no {mark}"])
+        session = f"{session}-turn"  # With an engine that has no grant, so that the user is asked.
+        await self.call("session/update", sessionId=session, set={"provider": "exa"})
         begun = await self.call("turn/begin", sessionId=session, text=mark)
         turn = {"sessionId": session, "turnId": begun["turnId"]}
         found = await self.call("tools/call", **turn, name="web_search", arguments={"query": query})
@@ -239,6 +241,7 @@ async def vanish(daemon, session, rng):
     """Leave with a search running, a turn begun, a question open, a write sent and half a message."""
     wire = await daemon.connect()
     wire.send("search/query", query=f"silent {session}", provider="kagi")
+    await wire.call("session/update", sessionId=session, set={"provider": "exa"})
     turn = await wire.call("turn/begin", sessionId=session, text="Hello?")
     wire.send(
         "tools/call", sessionId=session, turnId=turn["turnId"], name="web_search", arguments={"query": "q"}

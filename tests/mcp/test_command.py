@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -24,6 +25,14 @@ async def test_the_printed_config_starts_the_bridge_and_holds_no_secret(home, se
     async with Client(server, elicitation_callback=user, read_timeout_seconds=PATIENCE) as host:
         await host.call_tool("web_search", {"query": "tides"})
     assert searx.queries == ["tides"]
+
+
+def test_each_host_gets_its_own_format(home):
+    usual = json.loads(home.cli("mcp", "--print-config").stdout)["mcpServers"]["sidecar"]
+    vscode, codex = (home.cli("mcp", "--print-config", host).stdout for host in ("VSCode", "codex"))
+    assert json.loads(vscode) == {"servers": {"sidecar": {"type": "stdio", **usual}}}
+    assert tomllib.loads(codex) == {"mcp_servers": {"sidecar": usual}}
+    assert "claude-desktop" in home.cli("mcp", "--print-config", "notepad").stderr
 
 
 @pytest.mark.parametrize("arguments", [[], ["--print-config"]])

@@ -23,19 +23,22 @@ def labels(form):
 
 
 async def test_whatever_is_not_consent_sends_nothing(open_host, user, searx, grants):
-    refusals = [
-        "Don't allow",
+    no_answers = [
         "Something else",
         types.ElicitResult(action="decline", content={"choice": "Always allow"}),
         types.ElicitResult(action="cancel"),
         types.ElicitResult(action="accept"),
-        "Never allow",
     ]
+    refusals = [*no_answers, "Don't allow", "Never allow"]
     user.replies += refusals
     async with open_host() as host:
-        for _ in refusals:
+        for reply in refusals:
             result = await search(host)
-            assert result.is_error and result.content[0].text.startswith("NOT SEARCHED. The user refused")
+            text = result.content[0].text
+            assert result.is_error and text.startswith("NOT SEARCHED.")
+            # Some hosts decline a form without showing it.
+            assert ("The user refused" in text) == (reply not in no_answers)
+            assert reply not in no_answers or "sidecar permissions allow web.search" in text
         assert (await search(host)).is_error
 
     assert len(user.forms) == len(refusals)

@@ -2,9 +2,9 @@
 
 import re
 
-from sidecar.markdown import escaped, link
 from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Receipt, Source
+from sidecar.text import as_markdown_link, as_markdown_text
 
 _SOURCES = "\n\nSources:\n\n- \\["
 _FENCE = re.compile(r"(?m)^ {0,3}(`{3,}|~{3,})")
@@ -14,11 +14,15 @@ _QUIET_WARNINGS = ("no_tool_calling",)
 
 def footer(text: str, receipt: Receipt) -> str:
     blocks = ["Sources:", "\n".join(map(_line, receipt.sources))] if receipt.sources else []
-    blocks += [f"> Not found in the sources: {escaped(sentence)}" for sentence in receipt.unsupported]
+    blocks += [
+        f"> Not found in the sources: {as_markdown_text(sentence)}" for sentence in receipt.unsupported
+    ]
     warnings = [each for each in receipt.warnings if each.code not in _QUIET_WARNINGS]
     # Without sources, the caller may want the bare text, such as a title. `finish_reason` tells of a cut.
     blocks += [
-        f"> {escaped(each.message)}" for each in warnings if receipt.sources or each.code != "cut_short"
+        f"> {as_markdown_text(each.message)}"
+        for each in warnings
+        if receipt.sources or each.code != "cut_short"
     ]
     if not blocks:
         return ""
@@ -39,4 +43,5 @@ def without_footer(text: str) -> str:
 
 def _line(source: Source) -> str:
     title = source.title or source.url
-    return f"- \\[{source.n}\\] {escaped(title) if is_attachment(source.url) else link(title, source.url)}"
+    label = as_markdown_text(title) if is_attachment(source.url) else as_markdown_link(title, source.url)
+    return f"- \\[{source.n}\\] {label}"
