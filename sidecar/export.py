@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
@@ -12,10 +11,8 @@ from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult, nothing_found
-from sidecar.text import clean_line, clean_text
+from sidecar.text import as_markdown_link, as_markdown_text, clean_line, clean_text, escape_markdown
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>&~|#]")
-_IN_AN_ADDRESS = "%/:?#@!$&'*+,;=~"
 _OUTCOMES = {
     "ok": "answered",
     "empty": "found nothing",
@@ -26,43 +23,43 @@ _OUTCOMES = {
 
 
 def as_markdown(title: str, messages: Sequence[Message]) -> str:
-    blocks = [f"# {_escaped(title)}"]
+    blocks = [f"# {as_markdown_text(title)}"]
     for message in messages:
         blocks += _question(message) if message.role == "user" else _answer(message)
     return _joined(blocks)
 
 
 def search_as_markdown(query: str, found: SearchResult) -> str:
-    blocks = [f"# Search: {_escaped(query)}"]
+    blocks = [f"# Search: {as_markdown_text(query)}"]
     for number, result in enumerate(found.results, 1):
         date = f"{result.published[:10]}: " if result.published else ""
         blocks += [f"## {number}. {_link(result)}", _note(date + result.snippet) if result.snippet else ""]
     if not found.results:
-        blocks.append(_escaped(nothing_found(found.outcomes)))
+        blocks.append(as_markdown_text(nothing_found(found.outcomes)))
     return _joined([*blocks, "\n".join(map(_outcome, found.outcomes))])
 
 
 def failed_search_as_markdown(query: str, error: SidecarError) -> str:
-    return _joined([f"# Search: {_escaped(query)}", _note(error.message), _fix(error.fix)])
+    return _joined([f"# Search: {as_markdown_text(query)}", _note(error.message), _fix(error.fix)])
 
 
 def _outcome(outcome: Outcome) -> str:
     said = f"{outcome.provider} {_OUTCOMES[outcome.status]}{' (cached)' if outcome.cached else ''}."
-    return f"- {_escaped(' '.join(filter(None, [said, outcome.message, outcome.fix])))}"
+    return f"- {as_markdown_text(' '.join(filter(None, [said, outcome.message, outcome.fix])))}"
 
 
 def _question(message: Message) -> Iterator[str]:
     yield "## You"
     yield _as_typed(message.text)
     for attachment in message.attachments:
-        yield f"Attached: {_escaped(title_of(attachment))}"
+        yield f"Attached: {as_markdown_text(title_of(attachment))}"
         language = language_of(attachment) if attachment.kind != "diagnostic" else None
         yield _fenced(clean_text(attachment.text).strip("\n"), language or "")
 
 
 def _answer(message: Message) -> Iterator[str]:
     model = message.receipt.model if message.receipt else None
-    yield f"## Sidecar ({_escaped(model.name or model.id)})" if model else "## Sidecar"
+    yield f"## Sidecar ({as_markdown_text(model.name or model.id)})" if model else "## Sidecar"
     is_the_models = message.status in ("answered", "interrupted")
     written = message.text if is_the_models else message.partial or ""
     yield _contained(clean_text(written))
@@ -82,22 +79,24 @@ def _receipt(receipt: Receipt) -> Iterator[str]:
     if receipt.searched:
         calls = [call for call in receipt.calls if call.query and call.outcomes and not call.earlier]
         queries = ", ".join(f'"{call.query}"' for call in calls)
-        yield _escaped(f"Searched {', '.join(receipt.via)} for {queries}.")
+        yield as_markdown_text(f"Searched {', '.join(receipt.via)} for {queries}.")
     # Each answer numbers its sources from 1, so they cannot be link definitions, which a document shares.
     yield "\n".join(f"- \\[{source.n}\\] {_link(source)}" for source in receipt.sources)
 
 
 def _link(result: Result) -> str:
-    title = _escaped(result.title or result.url)
-    if is_attachment(result.url):
-        return f"{title} (attached)"
-    return f"[{title}]({quote(result.url, _IN_AN_ADDRESS)})"
+    title = result.title or result.url
+    return (
+        f"{as_markdown_text(title)} (attached)"
+        if is_attachment(result.url)
+        else as_markdown_link(title, result.url)
+    )
 
 
 def _fix(fix: str | None) -> str:
     """A fix names commands in backticks. They are kept, so that a command can be copied as it stands."""
     parts = re.split(r"(`[^`]+`)", clean_line(fix or ""))
-    escaped = (part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in enumerate(parts))
+    escaped = (part if at % 2 else escape_markdown(part) for at, part in enumerate(parts))
     return _contained(f"> Fix: {''.join(escaped)}") if fix else ""
 
 
@@ -114,7 +113,7 @@ def _contained(markdown: str) -> str:
 
 def _as_typed(text: str) -> str:
     text = clean_text(text).strip("\n")
-    return _fenced(text) if "\n" in text else _escaped(text)
+    return _fenced(text) if "\n" in text else as_markdown_text(text)
 
 
 def _fenced(text: str, language: str = "") -> str:
@@ -127,8 +126,4 @@ def _joined(blocks: Sequence[str]) -> str:
 
 
 def _note(text: str) -> str:
-    return f"> {_escaped(text)}"
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", clean_line(text))
+    return f"> {as_markdown_text(text)}"

@@ -49,7 +49,11 @@ def shorten(text: str, limit: int) -> str:
 
 def as_markdown_text(text: str) -> str:
     """One line that Markdown shows as it is."""
-    return _MARKUP.sub(r"\\\g<0>", clean_line(text))
+    return escape_markdown(clean_line(text))
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def as_markdown_link(title: str, url: str) -> str:

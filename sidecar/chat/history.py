@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
@@ -46,9 +46,9 @@ async def read_exchanges(sessions: SessionStore, session_id: str, enough_chars: 
     return await asyncio.to_thread(_exchanges, messages)
 
 
-def given_exchanges(messages: Sequence[Message]) -> list[Exchange]:
+def given_exchanges(messages: Sequence[Message], most_chars: int) -> list[Exchange]:
     """Messages that a caller supplied have no receipt, so it is not known what was searched for them."""
-    return [
+    exchanges = [
         Exchange(
             split_fences(question.text).prose,
             answer.text if answer.role == "assistant" else "",
@@ -58,6 +58,8 @@ def given_exchanges(messages: Sequence[Message]) -> list[Exchange]:
         for question, answer in pairwise([*messages, *messages[-1:]])
         if question.role == "user"
     ]
+    sizes = accumulate(len(each.question) + len(each.answer) + len(each.attached) for each in exchanges[::-1])
+    return exchanges[sum(size > most_chars for size in sizes) :]
 
 
 def _exchanges(messages: Sequence[Message]) -> list[Exchange]:

@@ -116,7 +116,9 @@ class Chat:
     async def _search_without_a_model(self, live: LiveTurn) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
         asked = split_fences(live.turn.question.text, live.turn.question.attachments)
-        query = await write_safe_query(None, asked, await self._history(live.turn, 1), await live.guard())
+        query = await write_safe_query(
+            None, asked, await self._history(live.turn, DEFAULT_MAX_CHARS), await live.guard()
+        )
         found = await live.call(WEB_SEARCH, {"query": query})
         result = await live.deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
         return endings.fruitless_search(result) or endings.sources_alone(len(live.turn.sources))
@@ -125,5 +127,5 @@ class Chat:
         if turn.config.settings.mode in WRITING_MODES:
             return []
         if turn.given:
-            return await asyncio.to_thread(given_exchanges, turn.given.history)
+            return await asyncio.to_thread(given_exchanges, turn.given.history, enough_chars)
         return await read_exchanges(self._services.sessions, turn.session.id, enough_chars)

@@ -38,7 +38,7 @@ def _of_file(path: Path) -> Attachment:
     with path.expanduser().open("rb") as file:
         text = _decoded(file.read(_MOST_BYTES + 1), str(path))
     lexer = find_lexer_class_for_filename(path.name)
-    language = lexer.aliases[0] if lexer and lexer.aliases else None  # type: ignore[attr-defined]
+    language = lexer.aliases[0] if lexer and lexer.aliases else None
     return Attachment(kind="file", text=text, name=clean_line(path.name), language=language)
 
 

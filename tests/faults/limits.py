@@ -160,20 +160,30 @@ async def http_headers_too_long_or_too_many(rig):
                 assert reply.status == 400
 
 
-async def two_hundred_full_http_calls_at_once(rig):
-    """Each has the largest body allowed, and waits for a model that is held."""
-    messages = [{"role": "user", "content": "word " * 400_000}, {"role": "assistant", "content": "Yes."}]
-    messages += [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hi."}] * 2
-    body = json.dumps({"model": "sidecar-plain", "messages": messages[:-1], "stream": True}).encode()
+async def _refused_of_two_hundred_streams(rig, earlier, refused):
+    """Those that are taken wait for a model that is held."""
+    messages = [{"role": "user", "content": text} for text in (earlier, "Hello")]
+    body = json.dumps({"model": "sidecar-plain", "messages": messages, "stream": True}).encode()
     rig.model.hold()
     async with rig.daemon.api() as http:
         calls = [
             asyncio.create_task(http.post("/v1/chat/completions", data=io.BytesIO(body))) for _ in range(200)
         ]
-        assert {(await call).status for call in itertools.islice(asyncio.as_completed(calls), 136)} == {429}
+        assert {(await call).status for call in itertools.islice(asyncio.as_completed(calls), refused)} == {
+            429
+        }
         for call in calls:
             call.cancel()
+        await asyncio.wait(calls)
     rig.model.release()
+
+
+async def two_hundred_http_streams_at_once(rig):
+    await _refused_of_two_hundred_streams(rig, "Hi", 200 - 64)
+
+
+async def two_hundred_full_http_bodies_at_once(rig):
+    await _refused_of_two_hundred_streams(rig, "word " * 400_000, 200 - 8)
 
 
 async def four_hundred_silent_http_connections(rig):
@@ -207,8 +217,8 @@ SIZE_LIMITS = [
     two_thousand_requests_at_once, a_gigabyte_of_unread_output, a_query_of_three_megabytes, an_endless_reply,
     a_reply_that_inflates_to_a_gigabyte, a_full_reply_of_tiny_values, an_endless_page,
     a_page_that_inflates_to_a_gigabyte, a_config_of_four_gigabytes, an_attachment_of_three_megabytes,
-    an_endless_http_body, http_headers_too_long_or_too_many, two_hundred_full_http_calls_at_once,
-    four_hundred_silent_http_connections,
+    an_endless_http_body, http_headers_too_long_or_too_many, two_hundred_http_streams_at_once,
+    two_hundred_full_http_bodies_at_once, four_hundred_silent_http_connections,
 ]  # fmt: skip
 TIME_LIMITS = [a_page_that_drips, a_keyring_that_never_answers, a_silent_model]
 

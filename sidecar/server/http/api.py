@@ -44,7 +44,7 @@ class Api:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
         self._tokens = daemon.app.tokens
-        self._running: dict[anyio.CancelScope, str] = {}
+        self._running: dict[ApiCall, tuple[anyio.CancelScope, str]] = {}
         self._is_stopping = False
         self._next_check: asyncio.TimerHandle | None = None
         daemon.app.watcher.listeners.append(self._end_revoked_calls)
@@ -55,12 +55,12 @@ class Api:
 
     def stop(self) -> None:
         self._is_stopping = True
-        for scope in self._running:
+        for scope, _ in self._running.values():
             scope.cancel()
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         token = _token_of(request)
-        call = ApiCall(request, self._daemon.app, client=digest_of(token))
+        call = ApiCall(request, self._daemon.app, digest_of(token), self._running)
         try:
             # A browser asks with OPTIONS whether it may send the token.
             response = (
@@ -83,13 +83,13 @@ class Api:
             message = f"{limits.MAX_CALLS} calls are in flight already."
             raise SidecarError("overloaded", message, "Wait for some to end, and try again.")
         with anyio.CancelScope() as scope:
-            self._running[scope] = token
+            self._running[call] = scope, token
             self._check_again_soon()
             try:
                 if not self._is_stopping:
                     return await route.handle(call)
             finally:
-                del self._running[scope]
+                del self._running[call]
                 self._daemon.note_activity()
         self._check(token)
         raise SidecarError(
@@ -116,8 +116,8 @@ class Api:
     def _end_revoked_calls(self) -> None:
         valid: set[str] = set()
         with suppress(SidecarError):  # If the file cannot be read, no token is valid.
-            valid = set(filter(self._tokens.is_valid, set(self._running.values())))
-        for scope, token in self._running.items():
+            valid = set(filter(self._tokens.is_valid, {token for _, token in self._running.values()}))
+        for scope, token in self._running.values():
             if token not in valid:
                 scope.cancel()
 

@@ -1,7 +1,7 @@
 """One request to an API, from a program that has shown a token."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -9,6 +9,7 @@ from aiohttp.http import HttpProcessingError
 from sidecar.app import App
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.chat import ChatEvent
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Choice, Question
 from sidecar.server.http import limits
 from sidecar.server.http.errors import RequestRefused
@@ -16,14 +17,21 @@ from sidecar.server.http.origins import cross_origin_headers
 
 
 class ApiCall:
-    """It is also the `Caller` that lower layers are handed. It has no workspace, and nobody to ask."""
+    """It is also the `Caller` that lower layers are handed. It has no workspace, and nobody to ask.
+
+    `others` are the calls in flight, whose bodies share one limit.
+    """
 
     request_id = 0
     workspace = Workspace()
     can_ask = False
     is_cancelled = False
 
-    def __init__(self, request: web.BaseRequest, app: App, client: str) -> None:
+    def __init__(
+        self, request: web.BaseRequest, app: App, client: str, others: Collection["ApiCall"]
+    ) -> None:
+        self._others = others
+        self._body_bytes = 0
         self.request = request
         self.app = app
         self.client = client
@@ -38,11 +46,7 @@ class ApiCall:
         self.on_event(event)
 
     async def body(self) -> bytes:
-        too_large = RequestRefused(
-            413, f"The request is over the limit of {limits.MAX_BODY_BYTES:,} bytes.", "Send less text."
-        )
-        if (self.request.content_length or 0) > limits.MAX_BODY_BYTES:
-            raise too_large
+        self._make_room(self.request.content_length or 0)
         if self.request.headers.get("Content-Encoding", "identity") != "identity":
             raise RequestRefused(415, "The request is compressed.", "Send it uncompressed.")
         if self.request.headers.get("Expect", "").lower() == "100-continue":
@@ -53,8 +57,7 @@ class ApiCall:
             async with asyncio.timeout(limits.PATIENCE_SECONDS):
                 async for chunk in self.request.content.iter_any():
                     body += chunk
-                    if len(body) > limits.MAX_BODY_BYTES:
-                        raise too_large
+                    self._make_room(len(body))
         except TimeoutError:
             message = f"The request's body did not come within {limits.PATIENCE_SECONDS} s."
             raise RequestRefused(408, message, "Send it again.") from None
@@ -77,3 +80,14 @@ class ApiCall:
         except (TimeoutError, ConnectionError):
             if self.request.transport:
                 self.request.transport.abort()
+
+    def _make_room(self, body_bytes: int) -> None:
+        if body_bytes <= self._body_bytes:
+            return
+        if body_bytes > limits.MAX_BODY_BYTES:
+            message = f"The request is over the limit of {limits.MAX_BODY_BYTES:,} bytes."
+            raise RequestRefused(413, message, "Send less text.")
+        held = sum(call._body_bytes for call in self._others if call is not self)
+        if held + body_bytes > limits.MAX_BODY_BYTES_IN_ALL:
+            raise SidecarError("overloaded", "Too many large calls are in flight.", "Try again shortly.")
+        self._body_bytes = body_bytes

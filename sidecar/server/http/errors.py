@@ -32,10 +32,10 @@ class RequestRefused(SidecarError):
 
 def error_response(error: SidecarError, path: str, **more: object) -> web.Response:
     status = _status_of(error)
-    body = (
-        openai_error(error) if path.startswith("/v1") else {"error": in_words(error), "reason": error.reason}
-    )
-    if path.startswith("/mcp"):
+    body: dict[str, object] = {"error": in_words(error), "reason": error.reason}
+    if path.startswith("/v1"):
+        body = openai_error(error)
+    elif path.startswith("/mcp"):
         body = {
             "jsonrpc": "2.0",
             "id": None,

@@ -3,6 +3,7 @@
 MAX_CONNECTIONS = 256
 MAX_CALLS = 64
 MAX_BODY_BYTES = 2 * 2**20
+MAX_BODY_BYTES_IN_ALL = 16 * 2**20
 MAX_HEADERS = 64
 MAX_HEADER_BYTES = 8190
 # For a query of the longest length, in a script that takes nine bytes a character in a URL.

@@ -26,7 +26,7 @@ async def serve_websocket(
         await check_token(token)
         deadline.cancel()
 
-    websocket = web.WebSocketResponse(
+    websocket: web.WebSocketResponse[Literal[False]] = web.WebSocketResponse(
         compress=False, max_msg_size=_MAX_FRAME_BYTES, heartbeat=_PING_SECONDS, decode_text=False
     )
     await websocket.prepare(request)
