@@ -11,6 +11,7 @@ vim.api.nvim_create_user_command("Sidecar", function(command)
 end, {
   desc = "Search the web, or ask a model that can",
   nargs = "*",
+  bang = true,
   range = true,
   complete = function(lead, line, position)
     return require("sidecar.commands").complete(lead, line:sub(1, position))

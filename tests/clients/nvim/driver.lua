@@ -19,8 +19,10 @@ vim.ui.select = function(items, options, on_choice)
   })
 end
 
+---"chat" is the tab page's first, and "chat.2" its second.
 function seen.text(name)
-  local buffer = vim.fn.bufnr(("^sidecar://%s/%d$"):format(name, vim.api.nvim_get_current_tabpage()))
+  local kind, number = name:match("^(%a+)(.*)$")
+  local buffer = vim.fn.bufnr(("^sidecar://%s/%d%s$"):format(kind, vim.api.nvim_get_current_tabpage(), number))
   return table.concat(vim.fn.getbufline(buffer, 1, "$"), "\n")
 end
 

@@ -1,6 +1,6 @@
 import threading
 
-from tests.support.fake_model import DIES, HELLO, calls, says
+from tests.support.fake_model import DIES, HELLO, FakeModel, calls, says
 from tests.support.vendors import pages
 
 SEARCH = calls("web_search", query="tides")
@@ -24,12 +24,16 @@ async def test_an_answer_streams_in_and_ends_with_its_sources_and_receipt(nvim, 
     assert shown.startswith(
         "You\nWhy are there tides?\n\nSidecar  via Search (home)\n"
         "The Moon raises two tides a day [1]. Atlantis has 99 tides.\n\n"
-        "Not found in the sources: Atlantis has 99 tides.\n\n"
-        "[1] Tides\n    https://example.org/tides\n[2] Waves (not cited)\n\nweb_search: tides\n"
+        "Not found in the sources: Atlantis has 99 tides.\n"
+        "This answer is from the results' snippets only"
+    )
+    assert (
+        "\n\n[1] Tides\n    https://example.org/tides\n[2] Waves (not cited)\n\nweb_search: tides\n" in shown
     )
     assert await nvim.lua("return vim.bo.filetype") == ""
-    await nvim.type(":Sidecar<CR>9G0<CR>")
-    assert await nvim.until("seen.opened") == ["https://example.org/tides"]
+    await nvim.type(":Sidecar<CR>gg/] Tides<CR><CR>")
+    [opened] = await nvim.until("seen.opened")
+    assert opened.startswith("https://example.org/tides#:~:text=The%20Moon")
 
 
 async def test_a_claim_to_have_searched_gets_a_warning_and_no_tag(nvim, client, model):
@@ -93,16 +97,38 @@ async def test_the_window_follows_an_answer_but_its_sources_do_not_push_it_away(
     assert (await nvim.until(visible)).startswith("Sidecar  via Search (home)\nBriefly.")
 
 
-async def test_a_range_and_the_prompt_both_reach_the_model(nvim, model):
-    await nvim.lua("vim.api.nvim_buf_set_lines(0, 0, -1, false, { 'one', '  two', 'three' })")
-    await nvim.run("1,2Sidecar ask Explain")
-    await nvim.shows("chat", HELLO)
-    await nvim.has_status("Sidecar: chat mode, search auto")
-    await nvim.type(":Sidecar<CR>aAnd then?<CR>")
-    await model.arrived(2)
+async def test_a_second_question_runs_beside_the_first_with_its_settings(nvim, model):
+    gates = threading.Event(), threading.Event()
+    model.script(says("One ", gates[0], "is done."), says("Two ", gates[1], "is done."))
+    await nvim.run("Sidecar toggle off", "Sidecar ask first")
+    await nvim.shows("chat", "One")
+    await nvim.run("Sidecar! ask second")
+    assert "first" not in await nvim.shows("chat.2", "Two")
+    assert await nvim.lua("return vim.fn.winnr('$')") == 3
+    assert "web_search" not in str(model.bodies[1].get("tools"))
 
-    asked = [body["messages"][-1]["content"] for body in model.bodies]
-    assert asked == ["Explain\n\none\n  two", "And then?"]
+    await nvim.run("2wincmd w", "Sidecar stop")
+    await nvim.shows("chat", "One \nStopped.")
+    gates[1].set()
+    await nvim.shows("chat.2", "Two is done.")
+    await nvim.run("wincmd w")
+    await nvim.has_status("Sidecar: chat mode, search off")
+    await nvim.type("q:Sidecar<CR>aAnd then?<CR>")
+    await nvim.shows("chat", "And then?")
+    assert await nvim.lua("return seen.text('chat.2')") == ""
+
+
+async def test_a_chat_is_given_another_model(nvim, run, home, model):
+    other = run(FakeModel())
+    home.add(other.toml().replace("[model]", "[models.large]"))
+    await nvim.run("Sidecar model huge")
+    await nvim.notifies("Not changed.")
+    await nvim.run("Sidecar model")
+    await nvim.pick(f"large  fake-model at {other.base_url}")
+    await nvim.run("Sidecar ask anything")
+    await nvim.shows("chat", "model: large")
+    await nvim.has_status("Sidecar: chat mode, search auto, model large")
+    assert (len(model.requests), len(other.requests)) == (0, 1)
 
 
 async def test_a_new_chat_starts_afresh_and_an_earlier_one_can_be_resumed(nvim, model):

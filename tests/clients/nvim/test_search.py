@@ -91,3 +91,13 @@ async def test_a_result_from_a_folder_opens_beside_the_list(nvim, home, tmp_path
 
     await nvim.until("vim.api.nvim_buf_get_name(0)", lambda name: name == str(manual.resolve()))
     assert await nvim.lua("return vim.fn.winnr('$')") == 2
+
+
+async def test_the_stock_lsp_client_gets_code_actions_and_opens_the_result(daemon, start_neovim, searx):
+    nvim = await start_neovim(plugin=False)
+    await nvim.run("edit app.py", "call setline(1, 'é😀 = os.fork()')")
+    await nvim.lua("vim.lsp.start({ cmd = vim.lsp.rpc.connect(...) })", str(daemon.socket))
+    await nvim.until("#vim.lsp.get_clients({ bufnr = 0 }) > 0")
+    await nvim.type("fov6l<Cmd>lua vim.lsp.buf.code_action()<CR>")
+    await nvim.pick('Search the web for "python os.fork"')
+    await nvim.until("vim.fn.getline(1)", lambda line: line == "# Search: python os.fork")

@@ -1,161 +1,209 @@
--- The commands that talk in a tab's chat, or change which chat that is.
+-- One chat: a session, a connection and the panels that show them.
+--
+-- The connection is the chat's own, because a connection has one workspace, and because Neovim hides the id
+-- by which the daemon withdraws a question. With one turn on a connection, there is only one to mean.
 
-local Turn = require("sidecar.turn")
+local Connection = require("sidecar.connection")
+local Panel = require("sidecar.panel")
 local notify = require("sidecar.notify")
-local render = require("sidecar.render")
 
-local M = {}
+---@class sidecar.Chat
+---@field session_id string
+---@field session? table As the daemon last confirmed it.
+---@field trouble? string Why there are no settings to show.
+---@field is_about_to_ask? boolean
+---@field turn? sidecar.Turn
+---@field cancel_search? fun()
+local Chat = {}
+Chat.__index = Chat
 
-local function end_turn(tab)
-  if tab.turn then
-    tab.await(function(resume)
-      tab.turn:stop(resume)
-    end)
+---@param page integer The tab page.
+---@param label string Tells it from every other chat, in the names of its buffers.
+function Chat.new(page, label)
+  local self = setmetatable({ page = page, label = label, steps = {} }, Chat)
+  self.panel = Panel.new(page, "chat", label)
+  self.results = Panel.new(page, "results", label)
+  self.preview = Panel.new(page, "attached", label)
+  self:bind()
+  return self
+end
+
+function Chat:dispose()
+  if self.connection then
+    self.connection:close()
+  end
+  for _, panel in ipairs({ self.panel, self.results, self.preview }) do
+    panel:dispose()
   end
 end
 
----@param tab sidecar.Tab
-function M.open(tab)
-  if #tab.transcript == 0 then
-    tab.chat:show(render.welcome())
+function Chat:is_shown()
+  return self.panel:is_shown() or self.results:is_shown() or self.preview:is_shown()
+end
+
+function Chat:is_idle()
+  return not (self.turn or self.cancel_search or self.steps[1])
+end
+
+---@param session_id? string Left out, a new one.
+function Chat:bind(session_id)
+  if self.session then
+    self.connection.rpc.notify("session/release", { sessionId = self.session_id })
   end
-  vim.api.nvim_set_current_win(tab.chat:open())
-  tab:enqueue(function()
-    local problem = tab:connect()
-    if problem then
-      notify.warn(problem)
-    end
-  end)
+  self.session_id = session_id or "nvim-" .. ("%02x"):rep(8):format(vim.uv.random(8):byte(1, 8))
+  self.session, self.transcript = nil, {}
 end
 
----@param tab sidecar.Tab
-function M.ask(tab, text)
-  tab.chat:open()
-  tab:enqueue(function()
-    if tab.turn then
-      tab.unsent = text
-      return notify.warn({ message = "Not sent: still answering.", fix = "Wait, or use :Sidecar stop." })
-    end
-    local problem = tab:connect()
-    local turn = Turn.new(tab, text)
-    tab.unsent = nil
-    tab.chat:scroll_to_end()
-    if problem then
-      turn:finish(problem)
-    else
-      turn:send()
-    end
-  end)
+function Chat:describe()
+  if self.trouble or not self.session then
+    return self.trouble or "starting"
+  end
+  local settings = self.session.effective
+  local activity = self.turn and (self.turn.question and "asking" or "answering")
+  activity = activity or self.cancel_search and "searching"
+  return ("%s mode, search %s%s%s%s"):format(
+    settings.mode,
+    settings.search or "auto",
+    settings.read and ", reading " .. settings.read or "",
+    settings.model and ", model " .. settings.model or "",
+    activity and ", " .. activity .. "…" or ""
+  )
 end
 
----@param tab sidecar.Tab
-function M.retry(tab)
-  tab.chat:open()
-  tab:enqueue(function()
-    end_turn(tab)
-    -- Another client may have gone on with the chat, so its last message is read from the daemon.
-    local problem, page = tab:call("session/history")
-    local messages = page and page.messages or {}
-    if #messages < 2 then
-      return notify.warn(problem or { message = "There is no message to retry." })
-    end
-    local shown = tab.transcript
-    tab.transcript = {}
-    for index = 1, #messages - 2 do
-      vim.list_extend(tab.transcript, render.message(messages[index]))
-    end
-    Turn.new(tab, messages[#messages - 1].text):retry(shown)
-    tab.chat:scroll_to_end()
-  end)
-end
-
----@param tab sidecar.Tab
-function M.stop(tab)
-  tab:enqueue(function()
-    if tab.cancel_search then
-      tab.cancel_search()
-    end
-    if not tab.turn and tab.session and tab.session.answering then -- Another client asked.
-      local problem = tab:call("chat/stop")
-      return problem and notify.warn(problem)
-    end
-    end_turn(tab)
-  end)
-end
-
----@param tab sidecar.Tab
-function M.new(tab)
-  tab:enqueue(function()
-    end_turn(tab)
-    tab:bind()
-    tab.chat:show(render.welcome())
-  end)
-  M.open(tab)
-end
-
----Within a step, every page of a listing.
-local function read_pages(tab, method, params)
-  local pages = {}
-  repeat
-    local problem, page = tab:call_daemon(method, params)
-    if problem then
-      notify.warn(problem)
-      return nil
-    end
-    table.insert(pages, page)
-    params.cursor = page.next
-  until not page.next
-  return pages
-end
-
-local function load(tab, session_id)
-  end_turn(tab)
-  local pages = read_pages(tab, "session/history", { sessionId = session_id })
-  if not pages then
+---Commands take effect in the order given: each step is a coroutine, and starts when the last has ended.
+---@param step fun()
+function Chat:enqueue(step)
+  table.insert(self.steps, step)
+  if #self.steps > 1 then
     return
   end
-  tab:bind(session_id)
-  for page in vim.iter(pages):rev() do
-    for _, message in ipairs(page.messages) do
-      vim.list_extend(tab.transcript, render.message(message))
+  coroutine.wrap(function()
+    while self.steps[1] and self:is_open() do
+      local ok, fault = xpcall(self.steps[1], debug.traceback)
+      if not ok then
+        vim.notify(fault, vim.log.levels.ERROR)
+      end
+      table.remove(self.steps, 1)
+      vim.cmd("redrawstatus!")
+    end
+  end)()
+end
+
+---Within a step, waits for `start` to call back.
+---@param start fun(resume: function)
+function Chat.await(start)
+  local step = coroutine.running()
+  start(function(...)
+    assert(coroutine.resume(step, ...))
+  end)
+  return coroutine.yield()
+end
+
+---Within a step, sends a request about this chat's session.
+---@return sidecar.Problem?, table?
+function Chat:call(method, params)
+  return self:call_daemon(method, vim.tbl_extend("keep", params or {}, { sessionId = self.session_id }))
+end
+
+---@return sidecar.Problem?, table?
+function Chat:call_daemon(method, params)
+  local problem = self:connect()
+  if problem then
+    return problem
+  end
+  return Chat.await(function(resume)
+    self.connection:request(method, params, resume)
+  end)
+end
+
+---Within a step, makes sure of a connection whose workspace is the tab's working folder.
+---@return sidecar.Problem?
+function Chat:connect()
+  if not self:is_open() then
+    return { message = "The tab was closed." }
+  end
+  local root = vim.fn.getcwd(-1, vim.api.nvim_tabpage_get_number(self.page))
+  if self.connection and self.connection.root ~= root and not self.turn then
+    self.connection:close()
+  end
+  if not self.connection or self.connection.closed then
+    local problem, connection = Chat.await(function(resume)
+      Connection.open(root, self:_listener(), resume)
+    end)
+    self.trouble = problem and "not running"
+    if problem then
+      return problem
+    end
+    self.connection, self.session = connection, nil
+    if not self:is_open() then
+      connection:close()
+      return connection.closed
     end
   end
-  tab.chat:show(tab.transcript)
-  tab.chat:scroll_to_end()
+  if not self.session then
+    self:_read_session()
+  end
 end
 
-local function pick(tab, chats)
-  vim.ui.select(chats, {
-    prompt = "Resume a chat",
-    kind = "sidecar.chat",
-    format_item = function(chat)
-      return ("%s  %s"):format(chat.updated:sub(1, 10), chat.title or chat.sessionId)
+---@param session table
+function Chat:confirm(session)
+  if session.sessionId == self.session_id and session.revision >= (self.session or session).revision then
+    self.session, self.trouble = session, nil
+    vim.cmd("redrawstatus!")
+  end
+end
+
+function Chat:is_open()
+  return vim.api.nvim_tabpage_is_valid(self.page)
+end
+
+function Chat:_read_session()
+  self.connection:request("session/get", { sessionId = self.session_id }, function(problem, session)
+    if session then
+      self:confirm(session)
+    elseif problem.reason == "invalid_config" then
+      self.trouble = "bad config file"
+      vim.cmd("redrawstatus!")
+    end
+  end)
+end
+
+---@return sidecar.Listener
+function Chat:_listener()
+  local on = {
+    ["session/didChange"] = function(session)
+      self:confirm(session)
     end,
-  }, function(chat)
-    if chat and tab:is_open() then
-      tab:enqueue(function()
-        load(tab, chat.sessionId)
-      end)
-      M.open(tab)
-    end
-  end)
-end
-
----@param tab sidecar.Tab
-function M.resume(tab)
-  tab:enqueue(function()
-    local pages, chats = read_pages(tab, "session/list", {}), {}
-    for _, page in ipairs(pages or {}) do
-      for _, summary in ipairs(page.sessions) do
-        chats[#chats + 1] = not summary.provisional and summary or nil
+    ["config/didChange"] = function()
+      self:_read_session()
+    end,
+    ["window/showMessage"] = notify.warn,
+    ["$/cancelRequest"] = function()
+      if self.turn then
+        self.turn:withdraw_question()
       end
-    end
-    if #chats > 0 then
-      vim.schedule_wrap(pick)(tab, chats)
-    elseif pages then
-      notify.info("There are no earlier chats.")
-    end
-  end)
+    end,
+    ["chat/event"] = function(event)
+      if self.turn then
+        self.turn:follow(event)
+      end
+    end,
+  }
+  return {
+    notified = function(method, params)
+      if on[method] then
+        on[method](params)
+      end
+    end,
+    asked = function(question)
+      return self.turn and self.turn:ask(question) or "deny"
+    end,
+    lost = function(problem)
+      self.trouble = "not running"
+      notify.warn({ message = problem.message })
+      vim.cmd("redrawstatus!")
+    end,
+  }
 end
 
-return M
+return Chat

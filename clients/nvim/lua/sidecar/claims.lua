@@ -39,26 +39,27 @@ function M.of(text, receipt)
 end
 
 ---In "use args[1] here [1]" only the last brackets are a citation.
-local function citations(claim)
+local function citations(claim, link_to)
   local spans = {}
   for from, n, after in claim.text:gmatch("()%[(%d+)%]()") do
     local quote = vim.iter(claim.quotes):find(function(quote)
       return quote.n == tonumber(n)
     end)
     from, after = claim.from - 1 + from, claim.from - 1 + after
-    spans[n] = quote and { from = from, to = after - 1, group = "SidecarCitation", url = quote.url }
+    spans[n] = quote and { from = from, to = after - 1, group = "SidecarCitation", link = link_to(quote) }
   end
   return vim.tbl_values(spans)
 end
 
 ---@param lines sidecar.Line[] The lines of the answer's text, and no others.
-function M.mark(lines, claims)
+---@param link_to fun(quote: table): sidecar.Link
+function M.mark(lines, claims, link_to)
   local spans = {}
   for _, claim in ipairs(claims) do
     local group = M.DOUBTS[claim.verdict] and "SidecarUnsupported"
     local to = claim.from + #claim.text - 1
     table.insert(spans, { from = claim.from, to = to, group = group, claim = claim })
-    vim.list_extend(spans, claim.verdict == "supported" and citations(claim) or {})
+    vim.list_extend(spans, claim.verdict == "supported" and citations(claim, link_to) or {})
   end
   table.sort(spans, function(one, other)
     return one.from < other.from

@@ -16,11 +16,11 @@ function M.setup(given)
   end
 end
 
----The current tab's settings. Empty until the tab has used Sidecar, because drawing must start nothing.
+---The current chat's settings. Empty until the tab has used Sidecar, because drawing must start nothing.
 ---@return string
 function M.statusline()
-  local tab = require("sidecar.tab").find()
-  return tab and "Sidecar: " .. tab:describe() or ""
+  local chat = require("sidecar.tabs").find()
+  return chat and "Sidecar: " .. chat:describe() or ""
 end
 
 return M

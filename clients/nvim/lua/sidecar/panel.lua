@@ -1,7 +1,9 @@
--- A read-only buffer of rendered lines. The panels of a tab take turns in one side window.
+-- A read-only buffer of rendered lines. The panels of a chat take turns in one side window.
 
 local claims = require("sidecar.claims")
-local notify = require("sidecar.notify")
+local code = require("sidecar.code")
+local links = require("sidecar.links")
+local windows = require("sidecar.windows")
 
 local api = vim.api
 
@@ -53,29 +55,21 @@ local Panel = {}
 Panel.__index = Panel
 
 ---@param page integer The tab page.
-function Panel.new(page, name)
-  return setmetatable({ page = page, name = ("sidecar://%s/%d"):format(name, page), lines = {} }, Panel)
+---@param owner string The label of its chat.
+function Panel.new(page, kind, owner)
+  local name = ("sidecar://%s/%s"):format(kind, owner)
+  return setmetatable({ page = page, owner = owner, name = name, lines = {} }, Panel)
 end
 
-local function find_window(page, is_panel)
-  return vim.iter(api.nvim_tabpage_list_wins(page)):find(function(window)
-    local is_floating = api.nvim_win_get_config(window).relative ~= ""
-    return not is_floating and (vim.bo[api.nvim_win_get_buf(window)].filetype == FILETYPE) == is_panel
-  end)
-end
-
-local function open_url(url)
-  if url:match("^https?://") then
-    local _, failure = vim.ui.open(url)
-    return failure and notify.warn({ message = failure, fix = url })
+---A column or a row of the screen, or half of the one that another chat has.
+local function place_for_window(page)
+  local is_wide = vim.o.columns >= NARROWEST_FOR_A_COLUMN
+  local other = windows.of_a_chat(page)
+  if other then
+    return { split = is_wide and "below" or "right", win = other }
   end
-  local window = find_window(0, false)
-  if window then
-    api.nvim_set_current_win(window)
-  end
-  local path = vim.uri_to_fname((url:gsub("#.*", "")))
-  local has_room = window and (vim.o.hidden or not vim.bo.modified)
-  api.nvim_cmd({ cmd = has_room and "edit" or "split", args = { path }, magic = { file = false } }, {})
+  return is_wide and { split = "right", width = math.min(80, math.floor(vim.o.columns * 0.45)), win = -1 }
+    or { split = "below", height = math.floor(vim.o.lines * 0.45), win = -1 }
 end
 
 ---@param lowest_top? integer
@@ -97,14 +91,11 @@ function Panel:open()
   if window then
     return window
   end
-  window = find_window(self.page, true)
+  window = windows.of_a_chat(self.page, self.owner)
   if window then
     api.nvim_win_set_buf(window, self.buffer)
   else
-    local place = vim.o.columns >= NARROWEST_FOR_A_COLUMN
-        and { split = "right", width = math.min(80, math.floor(vim.o.columns * 0.45)) }
-      or { split = "below", height = math.floor(vim.o.lines * 0.45) }
-    window = api.nvim_open_win(self.buffer, false, vim.tbl_extend("error", place, { win = -1 }))
+    window = api.nvim_open_win(self.buffer, false, place_for_window(self.page))
   end
   for name, value in pairs(WINDOW_OPTIONS) do
     vim.wo[window][0][name] = value
@@ -146,13 +137,17 @@ end
 
 function Panel:scroll_to_first_link()
   local row = vim.iter(ipairs(self.lines)):find(function(_, line)
-    return line.url ~= nil
+    return line.link ~= nil
   end)
   for _, window in ipairs(self:_windows()) do
     api.nvim_win_call(window, function()
       vim.fn.winrestview({ topline = 1, lnum = row or 1, col = 0 })
     end)
   end
+end
+
+function Panel:is_shown()
+  return #self:_windows() > 0
 end
 
 function Panel:dispose()
@@ -174,7 +169,7 @@ end
 function Panel:_create_buffer()
   self:dispose()
   local buffer = api.nvim_create_buf(false, true)
-  self.buffer = buffer
+  self.buffer, vim.b[buffer].sidecar_chat = buffer, self.owner
   vim.bo[buffer].modeline, vim.bo[buffer].undolevels = false, -1
   pcall(api.nvim_buf_set_name, buffer, self.name) -- A restored Vim session may hold the name.
   for key, command in pairs(KEYS) do
@@ -186,6 +181,9 @@ function Panel:_create_buffer()
   vim.keymap.set("n", "K", function()
     self:_show_proof()
   end, { buffer = buffer, desc = "Show the quotes for this sentence" })
+  vim.keymap.set("n", "i", function()
+    code.insert_beside(self:_at_cursor("block"))
+  end, { buffer = buffer, desc = "Insert this code block" })
   api.nvim_create_autocmd("BufReadCmd", { -- `:edit` would leave it empty.
     buffer = buffer,
     callback = function()
@@ -222,9 +220,9 @@ function Panel:_at_cursor(field)
 end
 
 function Panel:_follow_link()
-  local url = self:_at_cursor("url")
-  if url then
-    open_url(url)
+  local link = self:_at_cursor("link")
+  if link then
+    links.open(link)
   end
 end
 

@@ -17,8 +17,7 @@ local queue = {}
 -- The question inside a `vim.ui.select` that does not return until it is answered, as Neovim's own.
 local blocking
 
----The model's words come last, so that they cannot pass for Sidecar's.
-function M.wording(question)
+local function request_of(question)
   local origins = #question.origins > 0 and table.concat(question.origins, ", ") or "your folder"
   if question.urls then
     return ("Allow reading these results? A lasting answer covers every site. %s"):format(
@@ -28,6 +27,11 @@ function M.wording(question)
     return ("Allow reading a page at %s? %s"):format(origins, question.url)
   end
   return ('Allow a search at %s? "%s"'):format(origins, question.query)
+end
+
+---The model's words come last, so that they cannot pass for Sidecar's.
+function M.wording(question)
+  return (question.warning and question.warning .. " " or "") .. request_of(question)
 end
 
 local show_next

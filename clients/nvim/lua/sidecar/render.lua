@@ -1,6 +1,8 @@
 -- From the protocol's values to a panel's lines. Nothing here is read as markup, so foreign text stays text.
 
+local attachments = require("sidecar.attachments")
 local claims = require("sidecar.claims")
+local code = require("sidecar.code")
 
 local M = {}
 
@@ -8,21 +10,23 @@ local M = {}
 ---@field from integer The first byte, from 1.
 ---@field to integer The last byte.
 ---@field group? string
----@field url? string
+---@field link? sidecar.Link
 ---@field claim? table
 
 ---@class sidecar.Line
 ---@field text string
 ---@field spans sidecar.Span[]
----@field url? string
+---@field link? sidecar.Link
+---@field starts_turn? boolean
+---@field block? sidecar.Block The code block that it is part of.
 
 local STATUS_WORDS = { ok = "answered", empty = "found nothing", cancelled = "was not waited for" }
 
 ---Adds text, which may have several lines.
-local function add(lines, text, group, url)
+local function add(lines, text, group, link)
   for piece in vim.gsplit(text, "\n", { plain = true }) do
     local spans = group and { { from = 1, to = #piece, group = group } } or {}
-    table.insert(lines, { text = piece, spans = spans, url = url })
+    table.insert(lines, { text = piece, spans = spans, link = link })
   end
   return lines
 end
@@ -38,14 +42,37 @@ local function add_problem(lines, problem, group)
   return problem.fix and add(lines, "Fix: " .. problem.fix) or lines
 end
 
-local function add_source(lines, number, source, with_snippet)
-  add(lines, ("[%d] %s"):format(number, source.title), "SidecarTitle", source.url)
-  add(lines, "    " .. source.url, nil, source.url)
+---@param place { url: string, text?: string } A quote, or anything else with an address.
+---@param asked? table The user's message, whose attachments are the answer's first sources.
+---@return sidecar.Link
+local function link_to(place, asked)
+  local number = tonumber(place.url:match("^attachment:(%d+)"))
+  return { url = place.url, quote = place.text, attachment = number and (asked.attachments or {})[number] }
+end
+
+---A source leads to what the answer quotes of it, or else to what the model was given.
+local function link_to_source(source, receipt, asked)
+  for _, claim in ipairs(receipt.claims or {}) do
+    for _, quote in ipairs(claim.quotes) do
+      if quote.n == source.n then
+        return link_to(quote, asked)
+      end
+    end
+  end
+  return link_to((source.passages or {})[1] or { url = source.url, text = source.snippet }, asked)
+end
+
+local function add_source(lines, number, source, link, with_snippet)
+  add(lines, ("[%d] %s"):format(number, source.title), "SidecarTitle", link)
+  if vim.startswith(source.url, "attachment:") then
+    return
+  end
+  add(lines, "    " .. source.url, nil, link)
   lines[#lines].spans = { { from = 5, to = 4 + #source.url, group = "SidecarUrl" } }
   if with_snippet then
     local date = source.published and source.published:sub(1, 10) .. " · " or ""
     if date .. source.snippet ~= "" then
-      add(lines, "    " .. date .. source.snippet:gsub("%s+", " "), nil, source.url)
+      add(lines, "    " .. date .. source.snippet:gsub("%s+", " "), nil, link)
     end
     add(lines, "")
   end
@@ -66,19 +93,23 @@ local function add_outcomes(lines, outcomes)
 end
 
 local function add_answer(lines, text)
-  local in_code = false
-  for piece in vim.gsplit(text, "\n", { plain = true }) do
-    local is_fence = piece:match("^%s*```") ~= nil
-    add(lines, piece, is_fence and "SidecarNote" or in_code and "SidecarCode" or nil)
-    in_code = in_code ~= is_fence
+  local pieces = vim.split(text, "\n", { plain = true })
+  local blocks = code.blocks_by_row(pieces)
+  for row, piece in ipairs(pieces) do
+    local block = blocks[row]
+    local is_fence = block and (row == block.first or row == block.last)
+    add(lines, piece, is_fence and "SidecarNote" or block and "SidecarCode")
+    lines[#lines].block = block
   end
   return lines
 end
 
-local function add_checked_answer(lines, message)
+local function add_checked_answer(lines, message, asked)
   local found = message.receipt and claims.of(message.text, message.receipt) or {}
   local answer = add_answer({}, message.text)
-  claims.mark(answer, found)
+  claims.mark(answer, found, function(quote)
+    return link_to(quote, asked)
+  end)
   add(vim.list_extend(lines, answer), "")
   local unchecked = 0
   for _, claim in ipairs(found) do
@@ -93,16 +124,17 @@ local function add_checked_answer(lines, message)
   end
 end
 
-local function add_receipt(lines, receipt, is_answered)
+local function add_receipt(lines, receipt, asked, is_answered)
   for _, warning in ipairs(receipt.warnings) do
     add_problem(lines, warning, "SidecarWarning")
   end
   end_paragraph(lines)
   for _, source in ipairs(receipt.sources) do
+    local link = link_to_source(source, receipt, asked)
     if #receipt.cited == 0 or vim.list_contains(receipt.cited, source.n) then
-      add_source(lines, source.n, source, not is_answered)
+      add_source(lines, source.n, source, link, not is_answered)
     else
-      add(lines, ("[%d] %s (not cited)"):format(source.n, source.title), "SidecarNote", source.url)
+      add(lines, ("[%d] %s (not cited)"):format(source.n, source.title), "SidecarNote", link)
     end
   end
   end_paragraph(lines)
@@ -113,12 +145,15 @@ local function add_receipt(lines, receipt, is_answered)
     add_outcomes(lines, call.outcomes)
     for _, page in ipairs(call.pages or {}) do
       if page.status == "read" then
-        add(lines, "read: " .. page.url, "SidecarNote", page.url)
+        add(lines, "read: " .. page.url, "SidecarNote", link_to(page))
       else
         local message = ("not read: %s (%s)"):format(page.url, page.message or page.reason)
         add_problem(lines, { message = message, fix = page.fix }, "SidecarWarning")
       end
     end
+  end
+  if receipt.model and receipt.model.id ~= "default" then
+    add(lines, "model: " .. receipt.model.id, "SidecarNote")
   end
   end_paragraph(lines)
 end
@@ -133,10 +168,29 @@ local function heading(name, note)
 end
 
 ---@return sidecar.Line[]
-function M.message(message)
-  if message.role == "user" then
-    return add(add(heading("You"), message.text), "")
+function M.question(message)
+  local lines = add(heading("You"), message.text)
+  lines[1].starts_turn = true
+  for _, attachment in ipairs(message.attachments or {}) do
+    local link = { url = "attachment:", attachment = attachment }
+    add(lines, "Attached: " .. attachments.describe(attachment), "SidecarNote", link)
   end
+  return add(lines, "")
+end
+
+---All of what is about to be sent.
+function M.preview(attached)
+  local lines = add({}, "To be sent to the model", "SidecarHeading")
+  for _, attachment in ipairs(attached) do
+    add(add(lines, ""), attachments.describe(attachment), "SidecarTitle")
+    add(lines, attachment.text, "SidecarCode")
+  end
+  return lines
+end
+
+---@param asked table The user's message that it answers.
+---@return sidecar.Line[]
+function M.answer(message, asked)
   local receipt = message.receipt
   local via = receipt and receipt.searched and ("via Search (%s)"):format(table.concat(receipt.via, ", "))
   local lines = heading("Sidecar", via or nil)
@@ -149,10 +203,20 @@ function M.message(message)
     local cause = vim.trim(message.text:sub(#(message.partial or "") + 1))
     add(add_problem(lines, { message = cause, fix = message.fix }, "SidecarError"), "")
   else
-    add_checked_answer(lines, message)
+    add_checked_answer(lines, message, asked)
   end
   if receipt then
-    add_receipt(lines, receipt, message.status == "answered")
+    add_receipt(lines, receipt, asked, message.status == "answered")
+  end
+  return lines
+end
+
+---@param messages table[] Oldest first.
+function M.messages(messages)
+  local lines = {}
+  for index, message in ipairs(messages) do
+    local asked = messages[index - 1] or {}
+    vim.list_extend(lines, message.role == "user" and M.question(message) or M.answer(message, asked))
   end
   return lines
 end
@@ -195,7 +259,7 @@ end
 function M.results(query, found)
   local lines = search_heading(query)
   for number, result in ipairs(found.results) do
-    add_source(lines, number, result, true)
+    add_source(lines, number, result, { url = result.url, quote = result.snippet }, true)
   end
   if #found.results == 0 then
     local is_indexing = vim.iter(found.outcomes):any(function(outcome)
@@ -220,7 +284,7 @@ end
 
 function M.welcome()
   local keys = "a      ask\ns      search\nr      retry\n<CR>   open a source\nK      show a quote\n"
-    .. "<C-c>  stop\nq      close\ng?     help"
+    .. "i      insert a code block\n<C-c>  stop\nq      close\ng?     help"
   return add(add(heading("A new chat"), ""), keys, "SidecarNote")
 end
 

@@ -4,28 +4,28 @@ local render = require("sidecar.render")
 
 local M = {}
 
----@param tab sidecar.Tab
-function M.run(tab, query)
-  vim.api.nvim_set_current_win(tab.results:open())
-  tab:enqueue(function()
+---@param chat sidecar.Chat
+function M.run(chat, query)
+  vim.api.nvim_set_current_win(chat.results:open())
+  chat:enqueue(function()
     local cancel
     local function show(problem, found)
-      if tab.cancel_search == cancel then -- A newer search has the window otherwise.
-        tab.cancel_search = nil
-        tab.results:show(problem and render.failed_search(query, problem) or render.results(query, found))
-        tab.results:scroll_to_first_link()
+      if chat.cancel_search == cancel then -- A newer search has the window otherwise.
+        chat.cancel_search = nil
+        chat.results:show(problem and render.failed_search(query, problem) or render.results(query, found))
+        chat.results:scroll_to_first_link()
       end
     end
 
-    tab.cancel_search = nil
-    tab.results:show(render.searching(query))
-    local problem = tab:connect()
+    chat.cancel_search = nil
+    chat.results:show(render.searching(query))
+    local problem = chat:connect()
     if problem then
       return show(problem)
     end
-    local params = { query = query, sessionId = tab.session_id, slot = "results" }
-    cancel = tab.connection:request("search/query", params, show)
-    tab.cancel_search = cancel
+    local params = { query = query, sessionId = chat.session_id, slot = "results" }
+    cancel = chat.connection:request("search/query", params, show)
+    chat.cancel_search = cancel
   end)
 end
 

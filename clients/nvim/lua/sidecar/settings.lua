@@ -1,4 +1,4 @@
--- The commands that change a tab's settings. What they report is what the daemon has stored.
+-- The commands that change a chat's settings. What they report is what the daemon has stored.
 
 local notify = require("sidecar.notify")
 
@@ -15,45 +15,45 @@ local MODE_MEANINGS = {
   tone = "rewrites the text you send",
 }
 
-local function update(tab, change)
-  local problem, session = tab:call("session/update", change)
+local function update(chat, change)
+  local problem, session = chat:call("session/update", change)
   if problem then
     return notify.warn({ message = "Not changed. " .. problem.message, fix = problem.fix })
   end
-  tab:confirm(session)
-  notify.info(tab:describe())
+  chat:confirm(session)
+  notify.info(chat:describe())
 end
 
----@param tab sidecar.Tab
+---@param chat sidecar.Chat
 ---@param wanted? "on"|"off"|"auto" Left out: off, unless it is off already.
-function M.toggle(tab, wanted)
-  tab:enqueue(function()
+function M.toggle(chat, wanted)
+  chat:enqueue(function()
     if not wanted then
-      local problem, session = tab:call("session/get")
+      local problem, session = chat:call("session/get")
       if problem then
         return notify.warn({ message = "Not changed. " .. problem.message, fix = problem.fix })
       end
       wanted = session.effective.search == "off" and "on" or "off"
     end
-    update(tab, wanted == "auto" and { unset = { "search" } } or { set = { search = wanted } })
+    update(chat, wanted == "auto" and { unset = { "search" } } or { set = { search = wanted } })
   end)
 end
 
----@param tab sidecar.Tab
+---@param chat sidecar.Chat
 ---@param wanted? "on"|"off"|"auto" Left out: on.
-function M.read(tab, wanted)
-  tab:enqueue(function()
-    update(tab, wanted == "auto" and { unset = { "read" } } or { set = { read = wanted or "on" } })
+function M.read(chat, wanted)
+  chat:enqueue(function()
+    update(chat, wanted == "auto" and { unset = { "read" } } or { set = { read = wanted or "on" } })
   end)
 end
 
----@param tab sidecar.Tab
+---@param chat sidecar.Chat
 ---@param mode? string Left out, the user picks one.
-function M.mode(tab, mode)
+function M.mode(chat, mode)
   local function set(chosen)
     if chosen then
-      tab:enqueue(function()
-        update(tab, { set = { mode = chosen } })
+      chat:enqueue(function()
+        update(chat, { set = { mode = chosen } })
       end)
     end
   end
@@ -67,6 +67,41 @@ function M.mode(tab, mode)
       return ("%-10s  %s"):format(each, MODE_MEANINGS[each])
     end,
   }, set)
+end
+
+local function pick_model(models, on_choice)
+  vim.ui.select(models, {
+    prompt = "Model of this chat",
+    kind = "sidecar.model",
+    format_item = function(model)
+      local place = model.baseUrl and ("%s at %s"):format(model.name, model.baseUrl) or model.path
+      return ("%s  %s"):format(model.id, place)
+    end,
+  }, on_choice)
+end
+
+---@param chat sidecar.Chat
+---@param id? string Left out, the user picks one.
+function M.model(chat, id)
+  chat:enqueue(function()
+    local problem, list = chat:call_daemon("model/list", {})
+    if problem or #list.models == 0 then
+      return notify.warn(problem or { message = "No model is set.", fix = "See `sidecar model --help`." })
+    end
+    local ids = vim.tbl_map(function(model)
+      return model.id
+    end, list.models)
+    if not id then
+      vim.schedule_wrap(pick_model)(list.models, function(model)
+        return model and M.model(chat, model.id)
+      end)
+    elseif vim.list_contains(ids, id) then
+      update(chat, { set = { model = id } })
+    else
+      local fix = ("Use one of: %s."):format(table.concat(ids, ", "))
+      notify.warn({ message = ("Not changed. There is no model `%s`."):format(id), fix = fix })
+    end
+  end)
 end
 
 return M

@@ -11,28 +11,30 @@ local THINKING_CHARS = 60
 local Turn = {}
 Turn.__index = Turn
 
----@param tab sidecar.Tab
-function Turn.new(tab, text)
-  vim.list_extend(tab.transcript, render.message({ role = "user", text = text }))
-  local self = setmetatable({ tab = tab, text = text, draft = "", activity = "Thinking…" }, Turn)
-  tab.turn = self
+---@param chat sidecar.Chat
+---@param asked { text: string, attachments?: sidecar.Attachment[] }
+function Turn.new(chat, asked)
+  vim.list_extend(chat.transcript, render.question(asked))
+  local self = setmetatable({ chat = chat, asked = asked, draft = "", activity = "Thinking…" }, Turn)
+  chat.turn = self
   self:_draw()
   return self
 end
 
 function Turn:send()
-  local params = { sessionId = self.tab.session_id, text = self.text }
-  self.cancel = self.tab.connection:request("chat/send", params, function(problem, answer)
+  local asked = self.asked
+  local params = { sessionId = self.chat.session_id, text = asked.text, attachments = asked.attachments }
+  self.cancel = self.chat.connection:request("chat/send", params, function(problem, answer)
     self:finish(problem, answer)
   end)
 end
 
 ---@param transcript sidecar.Line[] What to show again, if the daemon keeps the last answer.
 function Turn:retry(transcript)
-  local params = { sessionId = self.tab.session_id }
-  self.cancel = self.tab.connection:request("chat/retry", params, function(problem, answer)
+  local params = { sessionId = self.chat.session_id }
+  self.cancel = self.chat.connection:request("chat/retry", params, function(problem, answer)
     if not (answer or self.is_accepted) then
-      self.tab.transcript = transcript
+      self.chat.transcript = transcript
     end
     self:finish(problem, answer)
   end)
@@ -75,7 +77,7 @@ end
 function Turn:ask(question)
   self.question = question
   self:_draw()
-  local choice = self.tab.await(function(resume)
+  local choice = self.chat.await(function(resume)
     self.withdraw = permission.ask(question, resume)
   end)
   self.question = nil
@@ -92,22 +94,24 @@ end
 ---@param problem? sidecar.Problem
 ---@param answer? table
 function Turn:finish(problem, answer)
-  local tab = self.tab
+  local chat = self.chat
   self:withdraw_question()
-  tab.turn = nil
-  local first_row = #tab.transcript + 1
-  local lines = answer and render.message(answer) or render.unfinished(self.draft, problem, self.has_sources)
-  vim.list_extend(tab.transcript, lines)
-  tab.chat:show(tab.transcript, first_row)
+  chat.turn = nil
+  local first_row = #chat.transcript + 1
+  local lines = answer and render.answer(answer, self.asked)
+    or render.unfinished(self.draft, problem, self.has_sources)
+  vim.list_extend(chat.transcript, lines)
+  chat.panel:show(chat.transcript, first_row)
   if self.on_finished then
     self.on_finished()
   end
 end
 
 function Turn:_draw()
-  if self.tab.turn == self then
-    local draft = render.draft(self.draft, self.activity, self.question and permission.wording(self.question))
-    self.tab.chat:show(vim.list_extend(vim.list_slice(self.tab.transcript), draft))
+  if self.chat.turn == self then
+    local question = self.question and permission.wording(self.question)
+    local draft = render.draft(self.draft, self.activity, question)
+    self.chat.panel:show(vim.list_extend(vim.list_slice(self.chat.transcript), draft))
   end
 end
 
