@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -61,15 +62,18 @@ class ApiCall:
         except TimeoutError:
             message = f"The request's body did not come within {limits.PATIENCE_SECONDS} s."
             raise RequestRefused(408, message, "Send it again.") from None
-        except (web.RequestPayloadError, HttpProcessingError):
-            raise RequestRefused(400, "The request's body is not valid HTTP.", "Send it again.") from None
+        except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
+            raise RequestRefused(
+                400, "The request's body was cut off, or is not valid HTTP.", "Send it again."
+            ) from None
         return bytes(body)
 
     async def begin_stream(self, status: int, headers: Mapping[str, str]) -> None:
         self.stream = web.StreamResponse(
             status=status, headers={**headers, **cross_origin_headers(self.request)}
         )
-        await self.stream.prepare(self.request)
+        with suppress(ConnectionError):  # The caller has hung up, which is about to cancel its call.
+            await self.stream.prepare(self.request)
 
     async def write(self, data: bytes) -> None:
         """A caller that stops reading is hung up on, which cancels its call."""
