@@ -95,3 +95,13 @@ def test_a_removed_provider_is_no_longer_selected(page, site, tmp_path):
     page.get_by_role("searchbox").fill("tides")
     page.get_by_role("searchbox").press("Enter")
     expect_results(page, "tides")
+
+
+def test_a_denied_provider_leads_to_its_permission_and_not_to_a_command(page, site, searx):
+    site.call("permission/set", action="web.search", origin=searx.url, state="denied")
+    page.keyboard.type("tides\n")
+    expect(page.get_by_role("alert")).to_contain_text("denied")
+    expect(page.get_by_role("alert")).not_to_contain_text("sidecar permissions")
+    button(page, "Show permissions").click()
+    expect(page.get_by_role("heading", name="Permissions")).to_be_focused()
+    expect(button(page, "Forget home")).to_be_in_viewport()
