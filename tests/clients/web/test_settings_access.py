@@ -1,11 +1,11 @@
 """Permissions and tokens, in Settings."""
 
-import hashlib
-
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.clients.web.driver import button, picker
+from tests.support.wire import PATIENCE
 
 
 @pytest.fixture
@@ -58,9 +58,7 @@ def test_a_permission_for_a_page_says_that_it_covers_the_site(page, site):
     assert grants(site) == {"https://docs.example.org": "granted", "https://example.org": "denied"}
 
 
-def test_a_program_gets_its_grant_its_addresses_and_a_token_that_is_shown_once(
-    page, context, home, site, searx
-):
+def test_a_program_gets_its_grant_its_addresses_and_a_token_that_is_shown_once(page, context, site, searx):
     section = page.get_by_role("region", name="Other programs")
     grant = section.get_by_label("Let models search home without asking")
     grant.click()
@@ -76,7 +74,12 @@ def test_a_program_gets_its_grant_its_addresses_and_a_token_that_is_shown_once(
     button(section, "Create a token").click()
     button(section, "Copy the token").click()
     token = page.evaluate("navigator.clipboard.readText()")
-    assert hashlib.sha256(token.encode()).hexdigest() in (home.path / "data/tokens.json").read_text()
+
+    def search():
+        query, headers = {"q": "tides", "format": "json"}, {"Authorization": f"Bearer {token}"}
+        return httpx.get(f"{origin}/search", params=query, headers=headers, trust_env=False, timeout=PATIENCE)
+
+    assert search().json()["results"]
     assert grants(site) == {searx.url: "granted"}
 
     expect(section).to_contain_text(token)
@@ -86,4 +89,4 @@ def test_a_program_gets_its_grant_its_addresses_and_a_token_that_is_shown_once(
     assert token not in page.content() + page.evaluate("JSON.stringify([localStorage, sessionStorage])")
     button(section, "Revoke open-webui").click()
     expect(section.get_by_role("listitem", name="open-webui")).to_be_hidden()
-    assert site.call("token/list") == {"tokens": []}
+    assert search().status_code == 401

@@ -94,7 +94,7 @@ function tokenCard(app, { name, created }) {
         h(
           "p.hint",
           {},
-          "Copy it now: it is not shown again. Give it to the program as its API key, with an address above.",
+          "Copy it now: it is not shown again. Give it to the program as its API key or password, with an address above.",
         ),
         button("Done", hide),
       ),
