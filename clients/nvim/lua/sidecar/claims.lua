@@ -33,7 +33,7 @@ function M.of(text, receipt)
     return claims_of_old(text, receipt)
   end
   return vim.tbl_map(function(claim)
-    local from = vim.str_byteindex(text, "utf-16", claim.start, false) + 1
+    local from = vim.fn.byteidxcomp(text, claim.start, true) + 1 -- It counts in UTF-16.
     return vim.tbl_extend("error", claim, { from = from })
   end, receipt.claims)
 end
