@@ -14,7 +14,7 @@ _IMPORT = re.compile(r"^[ \t]*+(?:import|from|use|using)\b.*|^.{0,200}\brequire\
 # One that is never closed runs to the end, so that half a string is not taken for code.
 _STRING_OR_COMMENT = re.compile(
     r'''(?P<long>"""|\'\'\'|`)(?s:.*?)(?:(?P=long)|\Z) | /\*(?s:.*?)(?:\*/|\Z)
-      | (?P<short>["'])(?:\\.|.)*?(?:(?P=short)|$) | (?:\#|//|--\ ).*''',
+      | (?P<short>["'])(?:\\.|(?!(?P=short)).)*+(?P=short)? | (?:\#|//|--\ ).*''',
     re.VERBOSE | re.MULTILINE,
 )
 # Keywords that a bracket may follow, and calls too common to say anything about the code.
