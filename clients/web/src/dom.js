@@ -12,7 +12,9 @@
  * @typedef {{ [handler: `on${string}`]: ((event: any) => unknown) | undefined, [name: string]: any }} Props
  */
 
-const SVG_TAGS = new Set(["svg", "path"]);
+const HTML = "http://www.w3.org/1999/xhtml";
+/** @type {Record<string, string | undefined>} */
+const NAMESPACES = { svg: "http://www.w3.org/2000/svg", math: "http://www.w3.org/1998/Math/MathML" };
 const NOT_ATTRIBUTES = new Set(["key", "drawn", "checked"]);
 
 /** @type {WeakMap<Node, Keyed>} */
@@ -61,8 +63,10 @@ export function redraw() {
 
 /** For changes that can come faster than a screen shows them. */
 export function redrawNextFrame() {
-  cancelAnimationFrame(frame);
-  frame = requestAnimationFrame(redraw);
+  frame ||= requestAnimationFrame(() => {
+    frame = 0;
+    redraw();
+  });
 }
 
 /** @param {string} id The element to focus, once it has been drawn. */
@@ -104,7 +108,7 @@ function patchChildren(parent, children) {
   }
   let place = parent.firstChild;
   for (const child of children) {
-    const node = kept.get(child.key) ?? create(child.tree);
+    const node = kept.get(child.key) ?? create(child.tree, parent);
     kept.delete(child.key);
     patch(node, child);
     if (node === place) place = place.nextSibling;
@@ -112,11 +116,14 @@ function patchChildren(parent, children) {
   }
 }
 
-/** @param {Tree | string} tree */
-function create(tree) {
+/**
+ * @param {Tree | string} tree
+ * @param {Element} parent
+ */
+function create(tree, parent) {
   if (typeof tree === "string") return document.createTextNode("");
-  if (SVG_TAGS.has(tree.tag)) return document.createElementNS("http://www.w3.org/2000/svg", tree.tag);
-  return document.createElement(tree.tag);
+  const inherited = parent.localName === "mtext" ? HTML : parent.namespaceURI;
+  return document.createElementNS(NAMESPACES[tree.tag] ?? inherited, tree.tag);
 }
 
 /**
@@ -157,6 +164,8 @@ function setProp(element, name, value) {
       value(event);
       redraw();
     };
+  } else if (name === "style") {
+    element.style.cssText = value ?? ""; // The page's policy refuses the attribute.
   } else if (value === undefined || (value === false && !name.startsWith("aria-"))) {
     element.removeAttribute(name);
   } else {

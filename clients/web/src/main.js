@@ -1,27 +1,43 @@
-// The entry point in a browser: the WebSocket, and the code or pass that lets this browser in.
+// The entry point in a browser: the WebSocket, the address, and the code or pass that lets this browser in.
 
 import { Client, SidecarError, webSocketTransport } from "../../js/src/index.js";
 import { mount } from "./page.js";
 
 const PASS = "sidecar.pass";
-const LAYOUT = "sidecar.layout";
+const SAVED = "sidecar.saved.";
 
 const transport = webSocketTransport(`ws://${location.host}/`);
-let pass = stored("localStorage", PASS);
+let pass = storedPass();
+let layout = "";
 let signingIn = tradeCodeForPass();
 
-const { client } = mount(/** @type {HTMLElement} */ (document.getElementById("sidecar")), {
+const { client, showLayout } = mount(/** @type {HTMLElement} */ (document.getElementById("sidecar")), {
   // Nothing shows until the pass is stored, so that no reload finds the code spent and the pass missing.
   transport: (receiver) => signingIn.then(() => transport(receiver)),
   initialize: () => ({ initializationOptions: { token: pass } }),
   offlineFix: "Run `sidecar ui` in a terminal.",
   apiOrigin: location.origin,
-  layout: stored("sessionStorage", LAYOUT),
-  onLayout: (layout) => store("sessionStorage", LAYOUT, layout),
+  layout: location.hash.slice(1),
+  onLayout: (text, isStep) => {
+    layout = text;
+    if (location.hash !== `#${text}`) history[isStep ? "pushState" : "replaceState"](null, "", `#${text}`);
+  },
+  saved: Object.fromEntries(
+    withStorage(() => Object.entries(sessionStorage))
+      ?.filter(([key]) => key.startsWith(SAVED))
+      .map(([key, value]) => [key.slice(SAVED.length), value]) ?? [],
+  ),
+  onSave: (key, value) =>
+    withStorage(() => {
+      sessionStorage.removeItem(SAVED + key); // If the new value does not fit, the old one must not stay.
+      if (value !== undefined) sessionStorage.setItem(SAVED + key, value);
+    }),
+  saveFile,
 });
 
-// A new address pasted into this tab differs only in its fragment, so nothing reloads.
+// Back, Forward and a newly pasted address change only the fragment, so nothing reloads.
 addEventListener("hashchange", () => {
+  if (!codeInAddress()) return showLayout(location.hash.slice(1));
   signingIn = tradeCodeForPass();
   signingIn.then(retry, retry);
 });
@@ -29,7 +45,7 @@ addEventListener("hashchange", () => {
 // Another tab was let in, and its pass serves this one too.
 addEventListener("storage", (event) => {
   if (event.key !== PASS) return;
-  pass = stored("localStorage", PASS);
+  pass = storedPass();
   retry();
 });
 
@@ -37,15 +53,19 @@ function retry() {
   client.connect().catch(() => {}); // The page shows `client.error`.
 }
 
+function codeInAddress() {
+  return new URLSearchParams(location.hash.slice(1)).get("code");
+}
+
 async function tradeCodeForPass() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("code");
-  history.replaceState(null, "", location.pathname);
+  const token = codeInAddress();
   if (!token) return;
+  history.replaceState(null, "", `#${layout}`);
   const visitor = new Client({ transport, initialize: { initializationOptions: { token } } });
   try {
     await visitor.connect();
-    pass = (await visitor.request("page/pass", {})).token;
-    store("localStorage", PASS, pass);
+    const granted = (pass = (await visitor.request("page/pass", {})).token);
+    withStorage(() => localStorage.setItem(PASS, granted));
   } catch (error) {
     // A spent code is no matter if an earlier visit left a pass. A full disk must be told.
     if (SidecarError.from(error).reason === "storage" && !pass) throw error;
@@ -54,27 +74,30 @@ async function tradeCodeForPass() {
   }
 }
 
+function storedPass() {
+  return withStorage(() => localStorage.getItem(PASS)) ?? undefined;
+}
+
 /**
- * @param {"localStorage" | "sessionStorage"} area
- * @param {string} key
+ * With site data blocked or full, the page still works until it is reloaded.
+ *
+ * @template T
+ * @param {() => T} use
  */
-function stored(area, key) {
+function withStorage(use) {
   try {
-    return window[area].getItem(key) ?? undefined;
+    return use();
   } catch {
-    return undefined; // Site data is blocked.
+    return undefined;
   }
 }
 
 /**
- * @param {"localStorage" | "sessionStorage"} area
- * @param {string} key
- * @param {string} value
+ * @param {string} name
+ * @param {string} text
  */
-function store(area, key, value) {
-  try {
-    window[area].setItem(key, value);
-  } catch {
-    // With site data blocked, the page still works until it is reloaded.
-  }
+function saveFile(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "text/markdown" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }

@@ -5,16 +5,22 @@ import { App } from "./state/app.js";
 import { shell } from "./views/shell.js";
 
 /** @import { ClientOptions } from "../../js/src/index.js" */
+/** @import { Attachment } from "../../js/src/protocol.js" */
 
 /**
  * @typedef {object} HostOptions
  * @property {(sessionId: string) => void} [onSession] Told of the current chat, at the start and on each change.
- * @property {(url: string) => void} [openLink] Opens `http`, `https` and `file` links in the page's stead.
+ * @property {(url: string, quote?: string) => void} [openLink] Opens `http`, `https` and `file` links in the
+ *   page's stead.
+ * @property {(code: string) => void} [insertCode] Gives each code block a button that calls this.
+ * @property {(name: string, text: string) => void} [saveFile] Lets a chat be exported.
  * @property {string} [offlineFix] What to tell the user to do while there is no connection.
  * @property {string} [apiOrigin] Where the daemon serves its HTTP APIs, if the host knows.
  * @property {string} [sessionId] The chat to begin with, if there is no `layout`.
  * @property {string} [layout] The last text given to `onLayout`: it restores the open chats and the screen.
- * @property {(layout: string) => void} [onLayout]
+ * @property {(layout: string, isStep: boolean) => void} [onLayout] `isStep` says that Back should undo it.
+ * @property {Record<string, string>} [saved] What `onSave` was given: it restores drafts and unconfirmed choices.
+ * @property {(key: string, value: string | undefined) => void} [onSave] With no value, forget the key.
  */
 
 /** @typedef {ClientOptions & HostOptions} PageOptions With `ask`, the host puts the permission questions. */
@@ -42,8 +48,17 @@ export function mount(root, options) {
     client: app.client,
     /** Shows a chat in the current pane; with no id, a new one. */
     openSession: command((/** @type {string | undefined} */ sessionId = undefined) => app.open(sessionId)),
-    /** Adds text to the current composer. With `send`, sends it instead, if that chat is free. */
-    compose: command((/** @type {string} */ text, { send = false } = {}) => app.compose(text, send)),
+    /** Adds to the current draft. With `send`, sends it instead: in a new chat, if this one is answering. */
+    compose: command(
+      (/** @type {string} */ text, { send = false, attachments = /** @type {Attachment[]} */ ([]) } = {}) =>
+        app.compose({ text, attachments }, send),
+    ),
+    /** Shows what a text that was given to `onLayout` describes. */
+    showLayout: command((/** @type {string} */ layout) => app.showLayout(layout)),
+    /** Shows a file of a folder provider, at the passages that match `quote`. */
+    showFile: command((/** @type {string} */ url, /** @type {string | undefined} */ quote = undefined) =>
+      app.reader.open(url, quote),
+    ),
     /** Shows the search screen, and searches for `query`. */
     search: command((/** @type {string} */ query = "") => app.searchFor(query)),
     showSettings: command(() => app.show("settings")),

@@ -1,8 +1,10 @@
 """A real daemon that serves the page, and a user's moves on that page."""
 
 import json
+import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
@@ -24,9 +26,17 @@ class Site:
     def start(self):
         """Returns an address that lets one browser in."""
         command = [*SIDECAR, "serve", "--socket", self._socket]
-        process = self._running.enter_context(running(command, env=self._home.env))
-        wait_until_ready(process, self._is_listening)
+        self._process = self._running.enter_context(running(command, env=self._home.env))
+        wait_until_ready(self._process, self._is_listening)
         return self.call("page/open")["url"]
+
+    @contextmanager
+    def suspended(self):
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
 
     def kill(self):
         self._running.close()
@@ -80,6 +90,10 @@ def ask(within, text):
     send(within, text)
     expect(receipts).to_have_count(before + 1)
     return last_answer(within)
+
+
+def chat_id(page):
+    return parse_qs(urlsplit(page.url).fragment)["chat"][0]
 
 
 def choose(within, name):

@@ -1,5 +1,6 @@
 """The keyboard, what a screen reader is given, and the width of a side panel."""
 
+import itertools
 from pathlib import Path
 
 import pytest
@@ -16,18 +17,33 @@ FIND_VIOLATIONS = """async () => {
 }"""
 FIND_OVERFLOW = """() => [...document.querySelectorAll("html, .log, .scroll, .composer, .box, .title-bar")]
     .filter((element) => element.scrollWidth > element.clientWidth).map((element) => element.className)"""
+FIND_SMALL_CONTROLS = """() =>
+    [...document.querySelectorAll("button:not(.citation, .skip), select, summary, .modes input")]
+    .filter((each) => each.checkVisibility() && Math.min(each.offsetWidth, each.offsetHeight) < 32)
+    .map((each) => each.outerHTML)"""
+RICH = f"""
+### Code
+```python
+def tide(n=1): return "{"long " * 30}"  # Why
+```
+|a|b|
+|-|-|
+|c|d|
+
+$${"x^2 + " * 30}1$$
+"""
 
 
 @pytest.fixture
 def audit():
-    """Checks what is on the screen with axe-core: wide in the light theme, and narrow in the dark."""
+    """Checks what is on the screen with axe-core: wide and narrow, in the light theme and the dark."""
     if not AXE.exists():
         pytest.skip("axe-core is not installed: run `npm ci` in clients/")
 
     def audit(page):
         if not page.evaluate("'axe' in window"):
             page.evaluate(AXE.read_text(encoding="utf-8"))
-        for size, scheme in ((NARROW, "dark"), (WIDE, "light")):
+        for size, scheme in itertools.product((NARROW, WIDE), ("dark", "light")):
             page.set_viewport_size(size)
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             assert page.evaluate(FIND_VIOLATIONS) == []
@@ -66,14 +82,21 @@ def test_chats_pass_the_audit(audit, page, searx, model):
     audit(page)
     long_word = "Donaudampfschifffahrt" * 8
     searx.results = [Page(long_word, f"https://example.org/{long_word}", "High tide at Brest is at 06:12.")]
-    model.script(says(f"# Tides\nHigh tide at Brest is at 06:12. Calais has 19:45.\n```\n{long_word}\n```"))
+    model.script(says(f"# Tides\nHigh tide at Brest is at 06:12. Calais has 19:45.\n{RICH}"))
     choose(page, "Search")
+    page.locator("input[type=file]").set_input_files({"name": long_word, "mimeType": "", "buffer": b"Brest"})
+    page.get_by_role("list", name="Attachments").get_by_text(long_word).click()
+    audit(page)
     send(page, long_word)
     page.get_by_role("alertdialog").wait_for()
     audit(page)
     button(page, "Allow once").click()
     page.get_by_text("via Search (home)").click()
+    button(page, "Rename this chat").click()
     audit(page)
+    page.set_viewport_size(NARROW)
+    assert page.evaluate(FIND_SMALL_CONTROLS) == []
+    page.set_viewport_size(WIDE)
     button(page, "Open a second chat beside this one").click()
     expect(picker(page, "Search").last).to_be_enabled()
     audit(page)

@@ -9,8 +9,7 @@ from tests.support.fake_model import DIES, FakeModel, calls, says
 from tests.support.http_server import LoopbackServer
 from tests.support.vendors import FakeSearxng, Page
 
-MARKDOWN = """\
-# Plan
+MARKDOWN = r"""# Plan
 Some **bold**, *slanted* and `a_b * c` text, and [a link](https://example.org/a_(b)).
 
 1. First
@@ -18,10 +17,15 @@ Some **bold**, *slanted* and `a_b * c` text, and [a link](https://example.org/a_
 2. Second
 
 | Name | Size |
-|---|---|
+|---|--:|
 | a | 1 |
 
 > Quoted
+
+So \(x^2\) and
+$$
+\begin{aligned} a &= \frac{1}{2} \end{aligned}
+$$
 
 ```python
 if a < b:
@@ -32,13 +36,15 @@ if a < b:
 
 def test_an_answer_streams_and_can_be_stopped(page, model):
     model.script(says("The **first** part", threading.Event(), " and the rest."))
-    send(page, "Go on")
+    composer(page).fill("Go on")
+    button(page, "Send").dblclick(delay=50)  # Its second click lands on Stop.
     expect(last_answer(page).locator("strong")).to_have_text("first")
     button(page, "Stop").click()
     model.wait_hung_up()
     expect(last_answer(page)).to_contain_text("Stopped before the answer was finished.")
     page.reload()
     expect(last_answer(page)).to_contain_text(re.compile("The first part ?Stopped"))
+    expect(button(last_answer(page), "Copy the answer")).to_be_visible()
     expect(ask(page, "Again")).to_contain_text("Hello from the model.")
 
 
@@ -52,6 +58,12 @@ def test_markdown_is_set_and_can_be_copied(page, context, model):
     expect(answer.locator("ol > li > ul > li")).to_have_text("inner")
     expect(answer.get_by_role("cell")).to_have_text(["a", "1"])
     expect(answer.get_by_role("blockquote")).to_have_text("Quoted")
+    expect(answer.get_by_role("cell").last).to_have_css("text-align", "right")
+    expect(answer.get_by_role("heading")).to_have_css("font-size", "22.5px")
+    expect(answer.locator("pre .keyword")).to_have_text("if")
+    top, bottom = (part.bounding_box() for part in answer.locator("math mfrac > mn").all())
+    assert top["y"] < bottom["y"]
+    expect(answer.locator("math msup")).to_have_text("x2")
     for label, text in (("code", 'if a < b:\n    print("[1] **not bold**")'), ("answer", MARKDOWN.strip())):
         copy = button(answer, f"Copy the {label}")
         copy.click()
@@ -100,7 +112,7 @@ def test_nothing_found_and_a_failure_do_not_look_alike(page, searx, model):
     choose(page, "Search")
     searx.results = []
     answer = ask(page, "First")
-    expect(answer.locator(".notice.info")).to_contain_text("found nothing")
+    expect(answer.locator(".notice.info")).to_contain_text(re.compile("found nothing.*“First”.*Try"))
     searx.json_enabled = False
     answer = ask(page, "Second")
     expect(answer.locator(".notice.error")).to_contain_text("search.formats")
@@ -115,8 +127,17 @@ def test_a_refused_search_is_not_sent(page, searx):
     choose(page, "Search")
     send(page, "Something private")
     button(page, "Don't allow").click()
-    expect(last_answer(page).locator(".notice.warning")).to_be_visible()
+    refusal = last_answer(page).locator(".notice.warning")
+    expect(refusal).to_contain_text(re.compile("You refused.*Retry to be asked again"))
     expect(last_answer(page)).not_to_contain_text("via Search")
+    button(page, "Retry").click()
+    button(page, "Never allow").click()
+    expect(refusal).to_be_visible()
+    refusal = ask(page, "Something else").locator(".notice.warning")
+    expect(refusal).to_contain_text("denied by you")
+    expect(refusal).not_to_contain_text("sidecar")
+    button(refusal, "Open settings").click()
+    expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     assert searx.requests == []
 
 
@@ -189,6 +210,8 @@ def test_a_long_history_is_read_a_page_at_a_time(page, site):
     expect(last_answer(page)).to_be_in_viewport()
     button(page, "Show earlier messages").click()
     expect(page.get_by_role("article", name="You")).to_have_text([f"Message {n}" for n in range(sent)])
+    expect(page.locator("article:focus")).to_be_in_viewport()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Message 0")
     expect(composer(page)).to_be_in_viewport()
 
 
@@ -203,7 +226,10 @@ def test_a_broken_answer_keeps_its_text_and_is_retried_in_its_place(page, model)
     expect(answer).to_contain_text("Counting waves")
     gate.set()
     expect(answer.get_by_role("note")).to_contain_text("cut short")
-    expect(page.get_by_role("article")).to_have_text(["Tides?", re.compile("^It goes on")])
+    expect(answer.get_by_role("note")).to_contain_text("raise the limit in Settings.")
+    expect(page.locator(".asked, .prose")).to_have_text(["Tides?", "It goes on"])
+    answer.get_by_text("The model's thinking").click()
+    expect(answer.get_by_text("Counting waves")).to_be_visible()
 
 
 def test_a_chat_picks_its_model_and_the_default_is_removed(run, home, model, visit):
@@ -222,10 +248,39 @@ def test_an_answer_from_another_tab_is_shown_as_running_and_can_be_stopped(page,
     ask(page, "Hi")
     other = context.new_page()
     other.goto(page.url)
-    button(other, "Hi").click()
     expect(last_answer(other)).to_be_visible()
     model.script(says("So far", threading.Event()))
     send(page, "Go on")
     expect(other.get_by_text("Answering in another window")).to_be_visible()
     button(other, "Stop").click()
     expect(last_answer(page)).to_contain_text("Stopped before the answer was finished.")
+    expect(button(other, "Send")).to_be_visible()
+    expect(other.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_long_answer_streams_as_it_will_look_and_stays_put_when_it_ends(page, model):
+    text = "".join(f"## Part {n}\n\n1. a\n\n2. **b**\n\n```\nx\n\ny\n```\n🌊 {n}\n\n" for n in range(20))
+    gates = [threading.Event() for _ in range(3)]
+    inside_a_fence, inside_a_list = text.index("y\n```\n🌊 5"), text.index("2. **b**", 600) + 1
+    pieces = text[:inside_a_fence], text[inside_a_fence:inside_a_list], text[inside_a_list:] + "The end."
+    model.script(says(*(each for pair in zip(pieces, gates, strict=True) for each in pair)))
+    send(page, "Go on")
+    prose = last_answer(page).locator(".prose")
+    for gate, seen in zip(gates[:2], ("Part 5", "🌊 10"), strict=True):
+        expect(prose).to_contain_text(seen)
+        gate.set()
+    end = prose.get_by_text("The end.")
+    expect(end).to_be_in_viewport()
+    streamed, place = prose.inner_text(), end.bounding_box()
+    gates[2].set()
+    expect(button(page, "Retry")).to_be_visible()
+    assert (prose.inner_text(), end.bounding_box()) == (streamed, place)
+    expect(prose.locator("ol")).to_have_count(20)
+
+
+def test_a_page_that_the_sandbox_blocked_is_told_outside_the_receipt(page, model, run):
+    private = run(LoopbackServer())
+    model.script(calls("fetch_url", url=private.url), says("It is probably fine."))
+    missed = ask(page, "Read it").get_by_role("list", name="Not searched or not read")
+    expect(missed).to_be_visible()
+    expect(missed).to_contain_text(re.compile(f"{private.url}.*Sandbox"))

@@ -1,11 +1,13 @@
 """Each chat keeps its own settings, whatever else happens."""
 
+import re
 import threading
 
 import pytest
+from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import ask, button, choose, composer, last_answer, picker, send
+from tests.clients.web.driver import NARROW, WIDE, ask, button, choose, composer, last_answer, picker, send
 from tests.support.fake_model import says
 
 DEFAULTS = {"Search": "", "Profile": "", "Agent": "", "Tools": True, "Sandbox": True, "mode": "Chat"}
@@ -91,9 +93,6 @@ def test_a_chat_follows_what_another_client_does_to_it(page, site):
     expect(picker(page, "Search")).to_have_value("off")
     site.call("chat/send", sessionId=chat["sessionId"], text="Theirs")
     expect(page.get_by_role("article", name="You")).to_have_text(["Mine", "Theirs"])
-    site.call("session/delete", sessionId=chat["sessionId"])
-    expect(page.get_by_role("article")).to_have_count(0)
-    expect_controls(page, DEFAULTS)
 
 
 def test_deleting_asks_first(page, site):
@@ -123,14 +122,92 @@ def test_a_daemon_restart_is_survived(page, site, model):
 
     site.kill()
     expect(page.get_by_role("alert")).to_contain_text("sidecar ui")
-    picker(page, "Search").select_option("off")
-    expect(page.get_by_text("That setting was not confirmed.")).to_be_visible()
-    expect_controls(page, A)
+    page.set_viewport_size(NARROW)
+    button(page, "Chats and settings").click()
+    button(page, "Reconnect").focus()
+    expect(button(page, "Reconnect")).to_be_in_viewport()
+    page.set_viewport_size(WIDE)
 
     site.start()
     expect(page.get_by_role("alert")).to_have_count(0)
+    expect(composer(page)).to_be_focused()
     expect_controls(page, A)
     button(page, "Send").click()
     expect(page.get_by_role("article")).to_contain_text(
         ["Before", "Stopped", "After", "Hello from the model."]
     )
+
+
+def test_a_suspended_daemon_is_noticed_and_a_message_can_be_taken_back(page, site, model):
+    with site.suspended():
+        send(page, "Anyone there?")
+        expect(page.get_by_role("alert")).to_contain_text("not answering")
+        button(page, "Stop").click()
+        expect(composer(page)).to_have_value("Anyone there?")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert model.requests == []
+
+
+def test_each_chat_has_an_address_and_its_draft_survives_back_and_reload(page, context):
+    ask(page, "First")
+    address = page.url
+    composer(page).fill("Draft one")
+    button(page, "New chat").click()
+    composer(page).fill("Draft two")
+    button(page, "Settings").click()
+    page.go_back()
+    expect(composer(page)).to_have_value("Draft two")
+    page.go_back()
+    page.reload()
+    expect(composer(page)).to_have_value("Draft one")
+    assert page.url == address
+    expect(button(page, "Draft two")).to_be_visible()
+    page.go_forward()
+    expect(composer(page)).to_have_value("Draft two")
+
+    other = context.new_page()
+    other.goto(address)
+    expect(other.get_by_role("article", name="You")).to_have_text(["First"])
+
+
+def test_chats_are_dated_renamed_and_found_and_a_control_moves_none(page):
+    rows = page.get_by_role("list", name="Chats").get_by_role("listitem")
+    for text in ("Tides", "Ferries"):
+        ask(page, text)
+        button(page, "New chat").click()
+    choose(page, "Tone")
+    button(page, "Tides").click()
+    choose(page, "Brainstorm")
+    button(page, "Rename this chat").click()
+    page.keyboard.type("Sea <b>levels</b>\n")
+    expect(rows).to_have_text(["Today", "Ferries", "Sea <b>levels</b>"])
+    expect(composer(page)).to_be_focused()
+    expect(last_answer(page).locator("time")).to_have_text(re.compile(r"\d{4}.*\d:\d\d"))
+
+    page.get_by_role("textbox", name="Find a chat").fill("tides")
+    expect(rows).to_have_text(["Today", "Sea <b>levels</b>"])
+    page.get_by_role("textbox", name="Find a chat").fill("zebras")
+    expect(page.get_by_text("No chat has those words.")).to_be_visible()
+
+
+def test_older_chats_come_a_page_at_a_time_and_take_the_focus(page, site):
+    site.call("chat/send", sessionId="oldest", text="The oldest")
+    for number in range(100):
+        site.call("session/update", sessionId=f"settings only {number}", set={"search": "on"})
+    page.reload()
+    button(page, "Show older chats").click()
+    expect(button(page, "The oldest")).to_be_focused()
+
+
+def test_an_export_keeps_markdown_and_makes_no_markup_of_anything_else(page, model):
+    model.script(says("It is **six**, in `<b>`."), says("See <img src=x>"), says("```py\nprint(1"))
+    for text in ("When *is* it?", "And?", "Code?"):
+        ask(page, text)
+    with page.expect_download() as download:
+        button(page, "Export this chat as Markdown").click()
+    assert download.value.suggested_filename == "When is it.md"
+    html = MarkdownIt().render(download.value.path().read_text())
+    assert html.startswith("<h1>When *is* it?</h1>")
+    assert "It is <strong>six</strong>, in <code>&lt;b&gt;</code>." in html
+    assert "<pre><code>See &lt;img src=x&gt;" in html
+    assert "<pre><code>```py\nprint(1" in html

@@ -3,7 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import ask, button, choose, last_answer, send
+from tests.clients.web.driver import ask, button, choose, last_answer, picker, send
 from tests.support.fake_model import says
 from tests.support.vendors import Page
 
@@ -64,3 +64,15 @@ def test_a_stopped_answer_says_that_it_is_unchecked(page, model):
         expect(last_answer(page)).to_contain_text("Its citations are unchecked.")
         expect(button(last_answer(page), "Source 1: Tides (unchecked)")).to_be_visible()
         page.reload()
+
+
+def test_a_copy_keeps_its_marks_apart_and_reading_is_a_button_away(page, context, model):
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    model.script(says(HIGH))
+    answer = ask(page, "Tides?")
+    button(answer, "Copy the answer").click()
+    expect(button(answer, "Copy the answer")).to_have_attribute("data-said", "Copied")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == f"{HIGH[:-1]} [1].\n\nSources:\n\n- \\[1\\] [Tides](<https://example.org/>)"
+    button(answer, "Read pages in this chat").click()
+    expect(picker(page, "Read")).to_have_value("on")

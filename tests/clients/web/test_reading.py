@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import button, last_answer, picker, send
-from tests.support.fake_model import calls, says
+from tests.clients.web.driver import ask, button, choose, last_answer, picker, send
+from tests.support.fake_model import FakeModel, calls, says
 from tests.support.readable import FACT, ReadableSite
 
 
@@ -14,7 +14,7 @@ def test_reading_shows_its_question_its_progress_and_each_page(allowed, page, ho
     send(page, "When is high tide?")
 
     question = page.get_by_role("alertdialog", name="Allow reading these results?")
-    expect(question).to_contain_text(f"{pages.url}/gone")
+    expect(question.locator(".line")).to_have_text([f"{pages.url}/tides", f"{pages.url}/gone"])
     assert pages.requests == []
     pages.hold()
     button(question, "Allow once").click()
@@ -22,6 +22,23 @@ def test_reading_shows_its_question_its_progress_and_each_page(allowed, page, ho
     pages.release()
 
     answer = last_answer(page)
+    expect(answer.get_by_role("list", name="Not searched or not read")).to_contain_text("status 404")
     answer.get_by_text("1 page not read").click()
     listed = answer.get_by_role("list", name="Pages").get_by_role("listitem")
     expect(listed).to_contain_text([f"Read{pages.url}/tides", "status 404"])
+
+
+def test_a_folders_file_has_its_own_name_and_opens_at_the_quote(home, visit, run):
+    (home.path / "notes").mkdir()
+    (home.path / "notes" / "café.txt").write_text(f"{FACT}\n")
+    model = run(FakeModel())
+    home.configure(f'[providers.notes]\nkind = "folder"\npath = "{home.path / "notes"}"\n', model.toml())
+    model.script(says(FACT))
+    page = visit()
+    choose(page, "Search")
+    ask(page, "high tide").locator(".citation").click()
+    link = button(page, "Show in café.txt")
+    link.click()
+    expect(page.get_by_role("dialog", name="café.txt")).to_contain_text(FACT)
+    page.keyboard.press("Escape")
+    expect(link).to_be_focused()

@@ -1,16 +1,22 @@
 import { Client } from "../../../js/src/index.js";
 import { focus, redraw } from "../dom.js";
+import { chatAsMarkdown } from "../export.js";
 import { ChatList } from "./chat-list.js";
 import { Config } from "./config.js";
 import { Conversation } from "./conversation.js";
 import { readLayout, writeLayout } from "./layout.js";
+import { render } from "./markdown.js";
 import { Pane } from "./pane.js";
+import { Pulse } from "./pulse.js";
+import { Reader } from "./reader.js";
+import { Saved } from "./saved.js";
 import { LiveSearch } from "./search.js";
 import { SettingsState } from "./settings.js";
 
 /** @import { Ask } from "../../../js/src/index.js" */
 /** @import { Message } from "../../../js/src/protocol.js" */
 /** @import { PageOptions } from "../page.js" */
+/** @import { Asked } from "./draft.js" */
 /** @import { Screen } from "./layout.js" */
 
 /** Everything that the page shows, and the moves between its screens. */
@@ -23,6 +29,7 @@ export class App {
   /** @type {(() => void)[]} What the host asked for before there was a connection. */
   #whenOpen = [];
   #isStarting = true;
+  #saved;
   /** At a narrow width, whether the list of chats covers the screen. */
   menuIsOpen = false;
   /** What a screen reader should say next. */
@@ -36,13 +43,17 @@ export class App {
     this.list = new ChatList(this.client);
     this.search = new LiveSearch(this.client, this.config);
     this.settings = new SettingsState(this.client, this.config);
+    this.reader = new Reader(this.client);
+    this.pulse = new Pulse(this.client, this.signal);
+    this.#saved = new Saved(host);
+    for (const sessionId of this.#saved.sessionIds) this.conversation(sessionId);
 
     const layout = readLayout(host.layout, host.sessionId);
     this.screen = layout.screen;
     this.panes = layout.sessionIds.map((id) => new Pane(this.client, this.conversation(id)));
     this.pane = this.panes[layout.active];
     this.#listen();
-    queueMicrotask(() => this.#moved()); // The host's callbacks may use what `mount` returns.
+    queueMicrotask(() => this.#tellHost(false)); // The host's callbacks may use what `mount` returns.
   }
 
   get signal() {
@@ -51,7 +62,8 @@ export class App {
 
   /** @param {string} sessionId */
   conversation(sessionId) {
-    const conversation = this.conversations.get(sessionId) ?? new Conversation(this.client, sessionId);
+    const conversation =
+      this.conversations.get(sessionId) ?? new Conversation(this.client, this.#saved, sessionId);
     this.conversations.set(sessionId, conversation);
     return conversation;
   }
@@ -60,7 +72,8 @@ export class App {
   titleOf(sessionId) {
     const chat = this.conversations.get(sessionId);
     const stored = this.list.chats.find((other) => other.sessionId === sessionId);
-    return stored?.title ?? chat?.messages[0]?.text ?? chat?.turn?.asked ?? "Untitled chat";
+    if (chat?.isDeleted) return "Deleted chat";
+    return chat?.lastSession?.title ?? stored?.title ?? chat?.turn?.asked.text ?? "New chat";
   }
 
   /** @param {Conversation} chat */
@@ -74,14 +87,30 @@ export class App {
     else this.show(this.screen);
   }
 
-  /** @param {Screen} screen */
-  show(screen) {
+  /**
+   * @param {Screen} screen
+   * @param {boolean} [isStep] Whether Back should undo it.
+   */
+  show(screen, isStep = true) {
     if (screen !== this.screen) this.settings.reset();
     this.screen = screen;
     this.menuIsOpen = this.#isStarting = false;
     if (screen === "settings") void this.settings.readKeyStore();
     this.focusScreen();
-    this.#moved();
+    this.#tellHost(isStep);
+  }
+
+  /** Goes to an address, as Back and Forward do. @param {string} text */
+  showLayout(text) {
+    const { screen, sessionIds, active } = readLayout(text);
+    for (const pane of this.panes.splice(sessionIds.length)) pane.scope.unbind();
+    sessionIds.forEach((id, index) => {
+      const pane = (this.panes[index] ??= new Pane(this.client, this.conversation(id)));
+      if (pane.sessionId !== id) pane.show(this.conversation(id));
+    });
+    this.pane = this.panes[active];
+    this.reader.close();
+    this.show(screen, false);
   }
 
   focusScreen() {
@@ -96,6 +125,18 @@ export class App {
     this.show("chat");
   }
 
+  /**
+   * Opens a new chat with the settings of another, so that it is no less private.
+   *
+   * @param {Conversation} other
+   */
+  openLike({ lastSession, choices }) {
+    const settings = { ...lastSession?.settings, ...choices.unconfirmed };
+    this.open();
+    if (Object.keys(settings).length) void this.pane.choose(settings);
+    return this.pane.conversation;
+  }
+
   /** @param {string} [sessionId] */
   openBeside(sessionId = crypto.randomUUID()) {
     if (this.panes.length === 1 && sessionId !== this.pane.sessionId) {
@@ -107,8 +148,9 @@ export class App {
 
   /** @param {Pane} pane */
   activate(pane) {
+    if (pane === this.pane) return;
     this.pane = pane;
-    this.#moved();
+    this.#tellHost(false);
   }
 
   /** @param {Pane} pane */
@@ -121,20 +163,32 @@ export class App {
 
   /** @param {Pane} pane */
   async deleteChat(pane) {
-    const { sessionId } = pane;
-    if (!(await pane.deletion.restart(() => this.client.request("session/delete", { sessionId })))) return;
+    const { sessionId, conversation } = pane;
+    if (!(await pane.chore.restart(() => this.client.request("session/delete", { sessionId })))) return;
+    conversation.draft.take();
+    conversation.choices.giveUp();
     this.conversations.delete(sessionId);
     void this.list.refresh();
     if (this.panes.length > 1) this.closePane(pane);
     else this.open();
   }
 
+  /** @param {Pane} pane */
+  exportChat({ sessionId, conversation, chore }) {
+    const title = this.titleOf(sessionId);
+    const name = `${title.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim() || "Chat"}.md`;
+    return chore.restart(async () => {
+      const messages = await conversation.transcript.whole();
+      this.host.saveFile?.(name, await chatAsMarkdown(title, messages, (text) => render(this.client, text)));
+    });
+  }
+
   /**
    * @param {Pane} pane
-   * @param {string} text
+   * @param {Asked} asked
    */
-  send(pane, text) {
-    return this.#follow(pane, pane.conversation.send(text));
+  send(pane, asked) {
+    return this.#follow(pane, pane.conversation.send(asked));
   }
 
   /** @param {Pane} pane */
@@ -156,16 +210,15 @@ export class App {
   }
 
   /**
-   * @param {string} text
+   * @param {Asked} asked
    * @param {boolean} send
    */
-  compose(text, send) {
-    const { pane } = this;
-    const { conversation } = pane;
+  compose(asked, send) {
     this.show("chat");
-    if (send && this.client.state === "connecting") this.#whenOpen.push(() => this.compose(text, send));
-    else if (send && !conversation.turn) void this.send(pane, text);
-    else conversation.draft = [conversation.draft, text].filter(Boolean).join("\n\n");
+    if (!send) return this.pane.conversation.draft.add(asked);
+    if (this.client.state === "connecting") return void this.#whenOpen.push(() => this.compose(asked, send));
+    if (this.pane.isAnswering) this.openLike(this.pane.conversation);
+    void this.send(this.pane, asked);
   }
 
   /** @param {string} query */
@@ -195,6 +248,10 @@ export class App {
   #listen() {
     const options = { signal: this.signal };
     const onState = () => {
+      if (this.client.state === "open") {
+        this.#forgetErrors("disconnected");
+        if (document.activeElement?.id === "reconnect") this.focusScreen(); // That button is about to go.
+      }
       this.#refresh();
       if (this.client.state !== "connecting") for (const step of this.#whenOpen.splice(0)) step();
       redraw();
@@ -216,22 +273,31 @@ export class App {
     this.search.forgetLast();
     if (this.screen === "settings") void this.settings.readKeyStore();
     await this.config.refresh();
+    if (!this.config.error) this.#forgetErrors("invalid_config");
     if (!this.config.providers.result) return;
     const isFirstUse = this.config.hasNoProvider && this.config.hasNoModel && this.screen === "chat";
-    if (this.#isStarting && isFirstUse) this.show("setup");
+    if (this.#isStarting && isFirstUse) this.show("setup", false);
     else if (this.#isStarting && document.hasFocus()) this.focusScreen();
     this.#isStarting = false;
   }
 
   #readChats() {
     void this.list.refresh();
-    for (const pane of this.panes) void pane.conversation.load();
+    for (const pane of this.panes) pane.conversation.load();
   }
 
-  #moved() {
+  /** @param {import("../../../js/src/index.js").SidecarError["reason"]} reason */
+  #forgetErrors(reason) {
+    for (const chat of this.conversations.values()) chat.forgetError(reason);
+    redraw();
+  }
+
+  /** @param {boolean} isStep */
+  #tellHost(isStep) {
     const sessionIds = this.panes.map((pane) => pane.sessionId);
     this.host.onLayout?.(
       writeLayout({ screen: this.screen, sessionIds, active: this.panes.indexOf(this.pane) }),
+      isStep,
     );
     if (this.#toldSession !== this.pane.sessionId)
       this.host.onSession?.((this.#toldSession = this.pane.sessionId));

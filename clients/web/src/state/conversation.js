@@ -1,110 +1,105 @@
+import { wasDeleted } from "../../../js/src/deletion.js";
+import { cancelled } from "../../../js/src/errors.js";
 import { SidecarError } from "../../../js/src/index.js";
-import { redraw, redrawNextFrame } from "../dom.js";
+import { redraw } from "../dom.js";
+import { Choices } from "./choices.js";
+import { Draft } from "./draft.js";
+import { Transcript } from "./transcript.js";
+import { Turn } from "./turn.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import { RequestOptions } from "../../../js/src/connection.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
-
-/**
- * @typedef {object} Turn A message on its way to an answer.
- * @property {string} asked
- * @property {string} answer
- * @property {string} thinking The end of what the model is thinking now.
- * @property {boolean} accepted
- * @property {P.Source[]} sources
- * @property {P.ChatEvent} [call] The tool call under way.
- * @property {AbortController} stop
- */
+/** @import { Asked } from "./draft.js" */
+/** @import { Saved } from "./saved.js" */
 
 /** @typedef {{ id: number, question: P.Question, answer(choice?: P.Choice): void }} OpenQuestion */
 
-const THINKING_CHARS = 160;
-
 let lastLocalId = 0;
 
-/** One chat's messages, draft and running turn. It outlives the pane that shows it. */
+/** One chat: its messages, draft, running turn and questions. It outlives the pane that shows it. */
 export class Conversation {
   #client;
-  #loads = 0;
-  /** @type {string | undefined} */
-  #earlier;
-  loaded = false;
-  draft = "";
-  /** @type {P.Message[]} */
-  messages = [];
+  /** @type {P.Session | undefined} As it was last seen, before any deletion. */
+  lastSession;
+  isDeleted = false;
   /** @type {Turn | undefined} */
   turn;
+  /** @type {Map<string, string>} The thinking behind each answer, by its id. The daemon stores none. */
+  thinking = new Map();
   /** @type {OpenQuestion[]} */
   questions = [];
   /** How many questions the host is putting in the page's stead. */
   hostQuestions = 0;
   /** @type {SidecarError | undefined} */
   sendError;
-  /** @type {SidecarError | undefined} */
-  loadError;
 
   /**
    * @param {Client} client
+   * @param {Saved} saved
    * @param {string} sessionId
    */
-  constructor(client, sessionId) {
+  constructor(client, saved, sessionId) {
     this.#client = client;
     this.sessionId = sessionId;
+    this.transcript = new Transcript(client, sessionId);
+    this.draft = new Draft(saved, sessionId);
+    this.choices = new Choices(saved, sessionId);
   }
 
-  get hasEarlier() {
-    return this.#earlier !== undefined;
+  /** Whether the user has to settle something before a message may go. */
+  get isHeld() {
+    return this.isDeleted || this.choices.haveFailed;
   }
 
-  /** Reads the latest messages, and keeps any earlier ones that they follow on from. */
-  async load() {
-    if (this.turn) return; // The history would repeat the message that the turn shows.
-    await this.#read(undefined, ({ messages, next }) => {
-      const known = new Map(this.messages.map((message) => [message.id, message]));
-      const overlap = this.messages.findIndex(({ id }) => id === messages[0]?.id);
-      if (overlap <= 0) this.#earlier = next;
-      // An unchanged message keeps its identity, and so is not drawn again.
-      const latest = messages.map((message) => {
-        const old = known.get(message.id);
-        return old && JSON.stringify(old) === JSON.stringify(message) ? old : message;
-      });
-      this.messages = [...this.messages.slice(0, Math.max(overlap, 0)), ...latest];
-    });
+  get canRetry() {
+    return !this.turn && this.transcript.messages.at(-1)?.role === "assistant";
   }
 
-  async loadEarlier() {
-    await this.#read(this.#earlier, ({ messages, next }) => {
-      this.#earlier = next;
-      this.messages = [...messages, ...this.messages];
-    });
+  load() {
+    // During a turn, the history would repeat the message that the turn shows.
+    if (!this.turn) void this.transcript.loadLatest();
+  }
+
+  /** Takes in what the daemon says of this chat. @param {P.Session} session */
+  async observe(session) {
+    if (!session.answering) this.forgetError("conflict");
+    if (await wasDeleted(this.#client, session)) this.isDeleted = true;
+    else if (!session.provisional) this.isDeleted = false; // Another client has used its id again.
+    if (!this.isDeleted) this.lastSession = session;
+    redraw();
+  }
+
+  /** Takes down an error whose cause is over. @param {SidecarError["reason"]} reason */
+  forgetError(reason) {
+    if (this.sendError?.reason === reason) this.sendError = undefined;
+    if (this.choices.error?.reason === reason) this.choices.error = undefined;
   }
 
   /**
    * Resolves to the answer, if there was one. A message that was not accepted goes back into the draft.
    *
-   * @param {string} text
+   * @param {Asked} asked
    */
-  send(text) {
-    const { sessionId } = this;
+  send(asked) {
+    const params = { sessionId: this.sessionId, ...asked };
     return this.#run(
-      text,
-      (options) => this.#client.request("chat/send", { sessionId, text }, options),
-      () => (this.draft = [text, this.draft].filter(Boolean).join("\n\n")),
+      asked,
+      (options) => this.#client.request("chat/send", params, options),
+      () => this.draft.restore(asked),
     );
-  }
-
-  get canRetry() {
-    return !this.turn && this.messages.at(-1)?.role === "assistant";
   }
 
   /** Runs the last message again. Its answer comes back if the daemon does not accept that. */
   retry() {
-    const { sessionId, messages } = this;
-    this.messages = messages.slice(0, -2);
+    const { sessionId, transcript } = this;
+    const { messages } = transcript;
+    const { text = "", attachments = [] } = messages.at(-2) ?? {};
+    transcript.messages = messages.slice(0, -2);
     return this.#run(
-      messages.at(-2)?.text ?? "",
+      { text, attachments },
       (options) => this.#client.request("chat/retry", { sessionId }, options),
-      () => (this.messages = messages),
+      () => (transcript.messages = messages),
     );
   }
 
@@ -115,36 +110,6 @@ export class Conversation {
       this.sendError = SidecarError.from(error);
       redraw();
     });
-  }
-
-  /**
-   * @param {string} text
-   * @param {(options: RequestOptions) => Promise<P.Message>} request
-   * @param {() => void} undo Called if the turn never began.
-   */
-  async #run(text, request, undo) {
-    const stop = new AbortController();
-    /** @type {Turn} */
-    const turn = { asked: text, answer: "", thinking: "", accepted: false, sources: [], stop };
-    this.turn = turn;
-    this.sendError = undefined;
-    this.#loads++; // A history that is on its way may hold the answer that is being replaced.
-    /** @type {P.Message | undefined} */
-    let reply;
-    try {
-      reply = await request({ signal: stop.signal, onEvent: advance.bind(null, turn) });
-    } catch (caught) {
-      const error = SidecarError.from(caught);
-      const wasCut = error.reason === "cancelled" || error.reason === "disconnected";
-      if (turn.accepted) reply = localMessage("assistant", turn.answer, wasCut ? "interrupted" : "failed");
-      else undo();
-      if (!(turn.accepted && wasCut) && error.reason !== "cancelled") this.sendError = error;
-    }
-    this.turn = undefined;
-    if (reply) this.messages = [...this.messages, localMessage("user", text), reply];
-    redraw();
-    void this.load();
-    return reply;
   }
 
   /**
@@ -183,47 +148,64 @@ export class Conversation {
   }
 
   /**
-   * @param {string | undefined} cursor
-   * @param {(page: P.History) => void} take
+   * @param {Asked} asked
+   * @param {(options: RequestOptions) => Promise<P.Message>} request
+   * @param {() => void} undo Called if the turn never began.
    */
-  async #read(cursor, take) {
-    if (this.#client.state !== "open") return;
-    const load = ++this.#loads;
+  async #run(asked, request, undo) {
+    const { transcript } = this;
+    const turn = (this.turn = new Turn(this.#client, asked));
+    const { signal } = turn.stop;
+    this.sendError = undefined;
+    transcript.cancelLoading(); // A history that is on its way may hold the answer that is being replaced.
+    /** @type {P.Message | undefined} */
+    let reply;
     try {
-      const page = await this.#client.request("session/history", { sessionId: this.sessionId, cursor });
-      if (load !== this.#loads) return;
-      take(page);
-      this.loaded = true;
-      this.loadError = undefined;
-    } catch (error) {
-      if (load === this.#loads) this.loadError = SidecarError.from(error);
+      await Promise.race([this.#confirmSettings(), rejectWhen(signal)]);
+      if (this.isHeld) throw cancelled();
+      reply = await request({ signal, onEvent: (event) => turn.advance(event) });
+    } catch (caught) {
+      const error = SidecarError.from(caught);
+      const wasCut = error.reason === "cancelled" || error.reason === "disconnected";
+      if (turn.id) reply = unfinished(turn, wasCut ? "interrupted" : "failed");
+      else undo();
+      if (!(turn.id && wasCut) && error.reason !== "cancelled") this.sendError = error;
+      transcript.renderings.keep(turn.answer);
     }
+    if (reply) {
+      await transcript.renderings.prepare([reply]);
+      const question = { ...asked, id: `local-${++lastLocalId}`, created: reply.created };
+      transcript.messages = [...transcript.messages, { ...question, role: "user" }, reply];
+      if (turn.thinking) this.thinking.set(reply.id, turn.thinking);
+    }
+    this.turn = undefined;
     redraw();
+    this.load();
+    return reply;
+  }
+
+  /** Waits for the user's choices, and reads the chat once more, since news of a deletion may be late. */
+  async #confirmSettings() {
+    do {
+      await this.choices.written();
+      await this.observe(await this.#client.request("session/get", { sessionId: this.sessionId }));
+    } while (this.choices.areBeingWritten);
   }
 }
 
-/**
- * @param {Turn} turn
- * @param {P.ChatEvent} event
- */
-function advance(turn, event) {
-  turn.accepted = true;
-  turn.call = event.type === "call" || event.type === "reading" ? event : undefined;
-  if (event.type === "sources") turn.sources = event.sources ?? [];
-  turn.thinking = event.type === "thinking" ? (turn.thinking + event.thinking).slice(-THINKING_CHARS) : "";
-  turn.answer = event.draft ?? turn.answer;
-  if (event.type === "delta") turn.answer += event.text ?? "";
-  redrawNextFrame();
+/** @param {AbortSignal} signal */
+function rejectWhen(signal) {
+  return new Promise((_, reject) => signal.addEventListener("abort", () => reject(cancelled())));
 }
 
 /**
- * Stands in for a stored message until the history has been read again.
+ * Stands in for the stored answer until the history has been read again.
  *
- * @param {P.Message["role"]} role
- * @param {string} text
- * @param {P.Message["status"]} [status]
+ * @param {Turn} turn
+ * @param {"interrupted" | "failed"} status
  * @returns {P.Message}
  */
-function localMessage(role, text, status) {
-  return { id: `local-${++lastLocalId}`, role, text, status, created: new Date().toISOString() };
+function unfinished({ id = "", answer: { text } }, status) {
+  const partial = status === "failed" ? text : undefined;
+  return { id, role: "assistant", text, partial, status, created: new Date().toISOString() };
 }

@@ -12,15 +12,16 @@ let lastPane = 0;
 export class Pane {
   #client;
   /** @type {Session | undefined} */
-  #toolsAreFor;
+  #lastSeen;
   id = `pane-${++lastPane}`;
   /** @type {Task<ToolList>} */
   tools = new Task();
-  /** @type {Task<unknown>} */
-  deletion = new Task();
+  /** @type {Task<unknown>} Renaming, exporting or deleting the chat. */
+  chore = new Task();
   confirmingDelete = false;
-  lastChoiceFailed = false;
-  /** @type {{ following: boolean, seen?: string, element?: Element }} Whether the log follows new text. */
+  /** @type {string | undefined} Set while the chat is being renamed. */
+  newTitle;
+  /** @type {{ following: boolean, seen?: unknown[], element?: Element }} Whether the log follows new text. */
   scroll = { following: true };
 
   /**
@@ -39,6 +40,15 @@ export class Pane {
     return this.conversation.sessionId;
   }
 
+  /** What the controls may show: nothing, until the daemon has described the chat or once it is deleted. */
+  get session() {
+    return this.conversation.isDeleted ? undefined : this.scope.session;
+  }
+
+  get isAnswering() {
+    return Boolean(this.conversation.turn ?? this.session?.answering);
+  }
+
   get composerId() {
     return `${this.id}-composer`;
   }
@@ -46,27 +56,30 @@ export class Pane {
   /** @param {Conversation} conversation */
   show(conversation) {
     this.conversation = conversation;
-    this.confirmingDelete = this.lastChoiceFailed = false;
-    this.deletion.clear();
+    this.endChore();
     this.tools.clear();
     void this.scope.bind(conversation.sessionId);
-    void conversation.load();
+    conversation.load();
   }
 
   /** @param {Changes} changes */
-  async choose(changes) {
-    const { signal } = this.scope;
-    const saved = await this.scope.update(changes);
-    if (!signal.aborted) this.lastChoiceFailed = !saved;
-    redraw();
+  choose(changes) {
+    return this.conversation.choices.write(this.scope, changes);
+  }
+
+  endChore() {
+    this.confirmingDelete = false;
+    this.newTitle = undefined;
+    this.chore.clear();
   }
 
   #sessionChanged() {
     const { session } = this.scope;
-    if (session && session !== this.#toolsAreFor) {
+    if (session && session !== this.#lastSeen) {
       void this.tools.run(() => this.#client.request("tools/list", { sessionId: session.sessionId }));
+      this.conversation.observe(session).catch(() => {}); // It is done again before a message is sent.
     }
-    this.#toolsAreFor = session;
+    this.#lastSeen = session;
     redraw();
   }
 }

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 
 /** @import { Claim, Message } from "../../../js/src/protocol.js" */
 /** @import { Child } from "../dom.js" */
-/** @import { Mark } from "../markdown/inline.js" */
+/** @import { Mark } from "./prose.js" */
 
 const NOT_FOUND = "Not found in the sources";
 const CONTRADICTED = "A source seems to say otherwise";

@@ -1,9 +1,11 @@
-import { h } from "../dom.js";
+import { focus, h } from "../dom.js";
+import { attachButton, draftAttachments, receive } from "./attachments.js";
+import { controls, modeBar } from "./controls.js";
 import { notice } from "./notices.js";
-import { button, chip, iconButton } from "./widgets.js";
+import { remedyNotice } from "./remedies.js";
+import { button, iconButton } from "./widgets.js";
 
-/** @import { Changes } from "../../../js/src/index.js" */
-/** @import { Mode, SettingName } from "../../../js/src/protocol.js" */
+/** @import { Mode } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
 /** @import { Pane } from "../state/pane.js" */
 
@@ -30,22 +32,16 @@ const MODES = {
  * @param {Pane} pane
  */
 export function composer(app, pane) {
-  const { conversation, scope } = pane;
-  const isAnswering = Boolean(conversation.turn ?? scope.session?.answering);
-  const mode = scope.session?.effective.mode ?? "chat";
-  const isOffline = app.client.state !== "open";
-  const cannotSend = isOffline || Boolean(conversation.turn) || !conversation.draft.trim();
+  const { conversation: chat, isAnswering } = pane;
+  const { draft } = chat;
+  const mode = pane.session?.effective.mode ?? "chat";
+  const cannotSend = app.client.state !== "open" || isAnswering || chat.isHeld || !draft.text.trim();
 
-  const send = () => {
-    if (cannotSend) return;
-    const text = conversation.draft.trim();
-    conversation.draft = "";
-    void app.send(pane, text);
-  };
+  const send = () => cannotSend || void app.send(pane, draft.take());
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
     if (event.isComposing) return;
-    if (event.key === "Escape") conversation.turn?.stop.abort();
+    if (event.key === "Escape" && isAnswering) void chat.stop();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     send();
@@ -54,42 +50,101 @@ export function composer(app, pane) {
   return h(
     "div.composer.column",
     { key: `composer ${pane.sessionId}` },
-    notice("error", conversation.sendError),
-    notice("error", settingsTrouble(app, pane)) ?? advice(app, pane, mode),
-    modeBar(app, pane, mode),
+    remedyNotice(app, "error", chat.sendError),
+    deletion(app, pane) ?? unconfirmedChoices(app, pane) ?? readTrouble(app, pane) ?? advice(app, pane, mode),
+    draft.refusals.length > 0 && notice("error", { message: `Not attached: ${draft.refusals.join(" ")}` }),
+    modeBar(app, pane),
     h(
       "div.box",
       {},
       mode !== "chat" && modeBanner(app, mode),
+      draftAttachments(pane),
       h("textarea", {
         id: pane.composerId,
         "aria-label": "Message",
-        placeholder: MODES[mode]?.prompt,
+        placeholder: draft.attachments.length ? "Ask about what is attached" : MODES[mode]?.prompt,
         rows: 1,
         dir: "auto",
-        value: conversation.draft,
-        oninput: (event) => (conversation.draft = event.target.value),
+        value: draft.text,
+        oninput: (event) => (draft.text = event.target.value),
+        onpaste: (event) => receive(pane, event, event.clipboardData),
         onkeydown,
       }),
       controls(app, pane),
-      isAnswering
-        ? iconButton("stop", "Stop", () => conversation.stop(), { class: "primary" })
-        : iconButton("up", "Send", send, { class: "primary", off: cannotSend }),
+      h(
+        "div.sending",
+        {},
+        attachButton(pane),
+        isAnswering
+          ? iconButton("stop", "Stop", () => chat.stop(), { class: "primary" })
+          : iconButton("up", "Send", send, { class: "primary", off: cannotSend }),
+      ),
     ),
   );
 }
 
 /**
- * The page's own banner reports a lost connection or a broken file, so it is repeated only if it cost a choice.
- *
  * @param {App} app
  * @param {Pane} pane
  */
-function settingsTrouble(app, { scope: { error }, lastChoiceFailed }) {
-  if (error && lastChoiceFailed)
-    return { message: `That setting was not confirmed. ${error.message}`, fix: error.fix };
-  const isInBanner = error?.message === (app.client.error ?? app.config.error)?.message;
-  return isInBanner ? undefined : error;
+function deletion(app, { conversation: chat }) {
+  if (!chat.isDeleted) return undefined;
+  const moveOn = () => app.openLike(chat).draft.restore(chat.draft.take());
+  const fix = chat.lastSession ? "A new chat can take its settings and your draft." : undefined;
+  return notice("error", { message: "This chat was deleted.", fix }, button("Go on in a new chat", moveOn));
+}
+
+/**
+ * @param {App} app
+ * @param {Pane} pane
+ */
+function unconfirmedChoices(app, pane) {
+  const { choices } = pane.conversation;
+  if (!choices.haveFailed) return undefined;
+  const chosen = Object.entries(choices.unconfirmed).map(([name, value]) => {
+    const shown = typeof value === "boolean" ? (value ? "on" : "off") : (value ?? "default");
+    return `${name[0].toUpperCase()}${name.slice(1)} ${shown}`;
+  });
+  const why = choices.error && !isInBanner(app, choices.error) ? ` ${choices.error.message}` : "";
+  /** @param {() => unknown} action */
+  const settle = (action) => () => {
+    action();
+    focus(pane.composerId);
+  };
+  return notice(
+    "error",
+    {
+      message: `That setting was not confirmed: ${chosen.join(", ")}.${why}`,
+      fix: "Nothing is sent in this chat until you choose.",
+    },
+    button(
+      "Save it again",
+      settle(() => pane.choose(choices.unconfirmed)),
+    ),
+    button(
+      "Keep what is shown",
+      settle(() => choices.giveUp()),
+      { off: !pane.session },
+    ),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Pane} pane
+ */
+function readTrouble(app, { scope: { error, session } }) {
+  return error && !session && !isInBanner(app, error) ? notice("error", error) : undefined;
+}
+
+/**
+ * The page's own banner reports a lost connection or a broken file.
+ *
+ * @param {App} app
+ * @param {import("../../../js/src/index.js").SidecarError} error
+ */
+function isInBanner(app, error) {
+  return error.reason === "disconnected" || error.message === app.config.error?.message;
 }
 
 /**
@@ -100,9 +155,10 @@ function settingsTrouble(app, { scope: { error }, lastChoiceFailed }) {
  * @param {Mode} mode
  */
 function advice(app, pane, mode) {
+  if (!pane.session) return undefined;
   const list = pane.tools.result;
-  if (list?.warnings?.length) return notice("warning", list.warnings[0]);
-  if (app.config.hasNoModel && !pane.scope.session?.effective.model && mode !== "search") {
+  if (list?.warnings?.length) return remedyNotice(app, "warning", list.warnings[0]);
+  if (app.config.hasNoModel && !pane.session.effective.model && mode !== "search") {
     return notice(
       "info",
       { message: "No model is set. Search mode works without one, and gives you the sources." },
@@ -110,7 +166,7 @@ function advice(app, pane, mode) {
       button("Choose a model", () => app.show("settings")),
     );
   }
-  const search = pane.scope.session?.effective.search;
+  const search = pane.session.effective.search;
   if (mode === "search" && search === "off")
     return notice("warning", {
       message: "Search is off in this chat, so Search mode has nothing to answer from.",
@@ -124,125 +180,9 @@ function advice(app, pane, mode) {
 
 /**
  * @param {App} app
- * @param {Pane} pane
- * @param {Mode} mode
- */
-function modeBar(app, pane, mode) {
-  const { disabled, ...state } = stateOf(app, pane, "mode");
-  return h(
-    "div.modes",
-    { role: "radiogroup", "aria-label": "Mode", ...state },
-    app.config.info.result?.modes.map(({ id, label }) =>
-      h(
-        "label",
-        { key: id },
-        h("input", {
-          type: "radio",
-          name: `${pane.id}-mode`,
-          checked: id === mode,
-          disabled,
-          onchange: () => pane.choose({ mode: id }),
-        }),
-        label,
-      ),
-    ),
-  );
-}
-
-/**
- * @param {App} app
  * @param {Mode} mode
  */
 function modeBanner(app, mode) {
   const label = app.config.info.result?.modes.find(({ id }) => id === mode)?.label ?? mode;
   return h("p.banner", { role: "status" }, h("strong", {}, `${label} mode:`), " ", MODES[mode]?.banner);
-}
-
-/**
- * Each control shows what the daemon has confirmed, and is marked while a choice is on its way.
- *
- * @param {App} app
- * @param {Pane} pane
- */
-function controls(app, pane) {
-  const { session, pending } = pane.scope;
-  const { profiles = [], agents = [], pinned = [] } = app.config.info.result ?? {};
-  const saved = app.config.models.result?.models.map(({ id = "" }) => id) ?? [];
-  // A model that was removed is still this chat's, until another is chosen.
-  const models = [...new Set([...saved, session?.settings.model ?? ""])].filter(Boolean);
-
-  /** @type {(label: string, name: "search" | "read" | "profile" | "agent" | "model", unset: string, options: string[][]) => ReturnType<typeof h>} */
-  const picker = (label, name, unset, options) => {
-    const effective = session?.effective[name];
-    const chosen = pinned.includes(name) ? effective : session?.settings[name];
-    const fallback =
-      effective && !chosen
-        ? `Default (${effective})`
-        : chosen && (name === "profile" || name === "agent")
-          ? "Default"
-          : unset;
-    /** @param {string} value */
-    const choose = (value) => pane.choose(/** @type {Changes} */ ({ [name]: value || null }));
-    return chip(label, chosen ?? "", [["", fallback], ...options], choose, stateOf(app, pane, name));
-  };
-
-  /** @type {(label: string, name: "tools" | "sandbox", title: string) => ReturnType<typeof h>} */
-  const toggle = (label, name, title) => {
-    const isOn = session?.effective[name] ?? true;
-    // A second click undoes the first, even before that one is confirmed.
-    const onclick = () => pane.choose({ [name]: !(pending[name] ?? isOn) });
-    return h(
-      "button.chip",
-      { type: "button", role: "switch", "aria-checked": isOn, title, onclick, ...stateOf(app, pane, name) },
-      label,
-    );
-  };
-
-  return h(
-    "div.controls",
-    { role: "group", "aria-label": "This chat's settings" },
-    picker("Search", "search", "Auto", [
-      ["on", "On"],
-      ["off", "Off"],
-    ]),
-    picker("Read", "read", "Folders only", [
-      ["on", "On"],
-      ["off", "Off"],
-    ]),
-    toggle("Tools", "tools", "Whether the model may use tools"),
-    toggle("Sandbox", "sandbox", "Whether pages are read from public addresses only"),
-    picker(
-      "Profile",
-      "profile",
-      "All tools",
-      profiles.map((name) => [name, name]),
-    ),
-    picker(
-      "Agent",
-      "agent",
-      "Automatic",
-      agents.map((name) => [name, name]),
-    ),
-    models.some((id) => id !== "default") &&
-      picker(
-        "Model",
-        "model",
-        "Default",
-        models.map((id) => [id, id]),
-      ),
-  );
-}
-
-/**
- * @param {App} app
- * @param {Pane} pane
- * @param {SettingName} name
- */
-function stateOf(app, { scope }, name) {
-  const isPinned = app.config.info.result?.pinned.includes(name);
-  return {
-    "aria-busy": name in scope.pending,
-    disabled: isPinned || !scope.session,
-    ...(isPinned && { title: "Set by your organisation" }),
-  };
 }

@@ -1,10 +1,12 @@
 import { focus, h } from "../dom.js";
+import { receive } from "./attachments.js";
+import { chatTitleBar, choreBar } from "./chores.js";
 import { composer } from "./composer.js";
 import { icon } from "./icons.js";
 import { messageView, turnView } from "./message.js";
 import { notice, progress } from "./notices.js";
 import { questionCard } from "./question.js";
-import { button, iconButton, titleBar } from "./widgets.js";
+import { button } from "./widgets.js";
 
 /** @import { App } from "../state/app.js" */
 /** @import { Pane } from "../state/pane.js" */
@@ -17,35 +19,21 @@ const NEAR_THE_END_PX = 48;
  */
 export function paneView(app, pane) {
   const title = app.titleOf(pane.sessionId);
-  const isSplit = app.panes.length > 1;
   const activate = () => app.activate(pane);
-  const askToDelete = () => {
-    pane.confirmingDelete = true;
-    focus(`${pane.id}-keep`);
-  };
-  const label = isSplit ? `${pane === app.panes[0] ? "Left" : "Right"} chat: ${title}` : `Chat: ${title}`;
+  const side = app.panes.length === 1 ? "Chat" : pane === app.panes[0] ? "Left chat" : "Right chat";
   return h(
     "section.pane",
     {
       key: pane.id,
       class: pane === app.pane && "active",
-      "aria-label": label,
+      "aria-label": `${side}: ${title}`,
       onpointerdown: activate,
       onkeyup: activate,
+      ondragover: (event) => event.preventDefault(),
+      ondrop: (event) => receive(pane, event, event.dataTransfer),
     },
-    titleBar(
-      app,
-      title,
-      iconButton("add", "Start a new chat", () => app.open(), { class: "quiet narrow-only" }),
-      Boolean(pane.scope.session?.revision || pane.conversation.messages.length) &&
-        iconButton("trash", "Delete this chat", askToDelete),
-      isSplit
-        ? iconButton("close", "Close this pane", () => app.closePane(pane), { class: "quiet wide-only" })
-        : iconButton("split", "Open a second chat beside this one", () => app.openBeside(), {
-            class: "quiet wide-only",
-          }),
-    ),
-    pane.confirmingDelete && deleteConfirmation(app, pane),
+    chatTitleBar(app, pane, title),
+    choreBar(app, pane),
     log(app, pane),
     composer(app, pane),
   );
@@ -55,78 +43,83 @@ export function paneView(app, pane) {
  * @param {App} app
  * @param {Pane} pane
  */
-function deleteConfirmation(app, pane) {
-  const keep = () => {
-    pane.confirmingDelete = false;
-    pane.deletion.clear();
-    focus(pane.composerId);
-  };
-  return notice(
-    pane.deletion.error ? "error" : "warning",
-    pane.deletion.error ?? {
-      message: "Delete this chat, with its messages and settings? This cannot be undone.",
-    },
-    button("Delete", () => app.deleteChat(pane), { class: "danger", off: pane.deletion.busy }),
-    button("Keep", keep, { id: `${pane.id}-keep` }),
-  );
-}
-
-/**
- * @param {App} app
- * @param {Pane} pane
- */
 function log(app, pane) {
-  const { conversation, scroll } = pane;
-  const { messages, turn, questions } = conversation;
-  const isEmpty = conversation.loaded && !messages.length && !turn;
-  const content = [
-    messages.at(-1)?.id,
-    turn?.answer.length,
-    turn?.sources.length,
-    turn?.call?.tool,
-    questions.length,
-  ].join();
+  const { conversation: chat, scroll } = pane;
+  const { transcript, turn, questions } = chat;
+  const { messages } = transcript;
+  const isOpen = app.client.state === "open";
+  const isEmpty = transcript.isLoaded && !messages.length && !turn && !chat.isDeleted;
 
   /** @param {{ target: HTMLElement }} event */
   const onscroll = ({ target }) => {
     scroll.following = target.scrollHeight - target.scrollTop - target.clientHeight < NEAR_THE_END_PX;
   };
-  /** @param {HTMLElement} element */
-  const drawn = (element) => {
-    if (scroll.element !== element) scroll.following = true;
-    else if (scroll.seen === content) return;
-    Object.assign(scroll, { element, seen: content });
-    if (!scroll.following) return;
-    // A finished answer with its sources may be taller than the pane: its start matters more than its end.
-    const last = /** @type {HTMLElement | null} */ (element.querySelector(".message:last-of-type"));
-    element.scrollTop = turn ? element.scrollHeight : (last?.offsetTop ?? 0) - NEAR_THE_END_PX;
+  const showEarlier = async () => {
+    const before = messages.length;
+    await transcript.loadEarlier();
+    // The reader goes on from where they were, which is the end of what has just come.
+    const added = transcript.messages.slice(0, transcript.messages.length - before);
+    const nearest = added.findLast(({ role }) => role === "assistant");
+    if (nearest) focus(`answer-${nearest.id}`);
   };
 
   return h(
     "div.log",
-    { key: pane.sessionId, tabindex: 0, role: "group", "aria-label": "Messages", onscroll, drawn },
+    {
+      key: pane.sessionId,
+      tabindex: 0,
+      role: "group",
+      "aria-label": "Messages",
+      onscroll,
+      drawn: (/** @type {HTMLElement} */ element) => follow(pane, element),
+    },
     h(
       "div.column",
       {},
-      app.client.state === "open" && notice("error", conversation.loadError),
-      conversation.hasEarlier &&
-        button("Show earlier messages", () => conversation.loadEarlier(), { class: "earlier" }),
+      isOpen && notice("error", transcript.error),
+      transcript.hasEarlier && button("Show earlier messages", showEarlier, { class: "earlier" }),
       isEmpty && welcome(app),
-      messages.map((message) => messageView(app, message)),
-      conversation.canRetry &&
+      [
+        ...messages.map((message) => messageView(app, chat, message)),
+        ...(turn ? turnView(app, chat, turn) : []),
+      ],
+      chat.canRetry &&
         h(
           "div.actions",
           { key: "retry" },
           button("Retry", () => app.retry(pane), {
             title: "Answer the last message again",
-            off: app.client.state !== "open",
+            off: !isOpen || chat.isHeld,
           }),
         ),
-      !turn && pane.scope.session?.answering && progress("Answering in another window"),
-      turn && turnView(app, turn, conversation),
+      !turn && pane.isAnswering && progress("Answering in another window"),
       questions.map((open) => questionCard(pane, open)),
     ),
   );
+}
+
+/**
+ * Keeps new text in view, unless the reader has scrolled away from the end.
+ *
+ * @param {Pane} pane
+ * @param {HTMLElement} element
+ */
+function follow({ scroll, conversation: { transcript, turn, questions } }, element) {
+  const content = [
+    transcript.messages.at(-1)?.id,
+    turn,
+    turn?.answer.blocks,
+    turn?.lastEvent,
+    questions.length,
+  ];
+  if (scroll.element !== element) scroll.following = true;
+  else if (content.every((part, index) => part === scroll.seen?.[index])) return;
+  Object.assign(scroll, { element, seen: content });
+  if (!scroll.following) return;
+  if (turn) return void (element.scrollTop = element.scrollHeight);
+  // A finished answer's sources come into view only as far as its start can stay there, and never by going back.
+  const last = /** @type {HTMLElement | null} */ (element.querySelector(".message:last-of-type"));
+  element.scrollTop = Math.max(element.scrollTop, (last?.offsetTop ?? 0) - NEAR_THE_END_PX);
 }
 
 /** @param {App} app */

@@ -1,5 +1,6 @@
 import { focus, h } from "../dom.js";
 import { icon } from "./icons.js";
+import { notice, silent } from "./notices.js";
 import { button } from "./widgets.js";
 
 /** @import { Choice } from "../../../js/src/protocol.js" */
@@ -30,7 +31,7 @@ const introduced = new WeakSet();
  * @param {OpenQuestion} open
  */
 export function questionCard(pane, { id, question, answer }) {
-  const { action, query, url, urls, origins, choices } = question;
+  const { action, query, url, urls, origins, choices, warning } = question;
   const name = `question-${id}`;
   /** @param {Choice} choice */
   const choose = (choice) => {
@@ -43,7 +44,7 @@ export function questionCard(pane, { id, question, answer }) {
     if (introduced.has(card)) return;
     introduced.add(card);
     card.scrollIntoView({ block: "nearest" });
-    if (card.closest(".pane.active") && !pane.conversation.draft) card.focus();
+    if (card.closest(".pane.active") && !pane.conversation.draft.text) card.focus();
   };
   return h(
     "div.question",
@@ -52,16 +53,18 @@ export function questionCard(pane, { id, question, answer }) {
       role: "alertdialog",
       tabindex: -1,
       "aria-labelledby": name,
-      "aria-describedby": `${name}-about`,
+      class: warning && "warning",
+      "aria-describedby": `${name}-warning ${name}-about`,
       drawn,
       onkeydown: (event) => event.key === "Escape" && choose("deny"),
     },
     h("h2", { id: name }, icon("shield"), TITLES[action] ?? "Allow this?"),
+    h("div.caution", { id: `${name}-warning` }, warning && silent(notice("warning", { message: warning }))),
     h(
       "dl",
       { id: `${name}-about` },
       h("dt", {}, urls ? "Pages" : query === undefined ? "Page" : "Query"),
-      h("dd.asked", { dir: "auto" }, urls?.map((each) => h("div", {}, each)) ?? query ?? url),
+      h("dd.asked", { dir: "auto" }, urls?.map((each) => h("div.line", {}, each)) ?? query ?? url),
       origins.length > 0 && [
         h("dt", {}, "Goes to"),
         h(
@@ -78,7 +81,9 @@ export function questionCard(pane, { id, question, answer }) {
       "div.actions",
       {},
       choices.map((choice) =>
-        button(CHOICES[choice] ?? choice, () => choose(choice), { class: choice === "once" && "primary" }),
+        button(CHOICES[choice] ?? choice, () => choose(choice), {
+          class: choice === (warning ? "deny" : "once") && "primary",
+        }),
       ),
     ),
   );

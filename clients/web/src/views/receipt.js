@@ -1,5 +1,6 @@
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
+import { reworded } from "./remedies.js";
 import { badge, count, duration, withCode } from "./widgets.js";
 
 /** @import { Call, OpenedPage, Outcome, Receipt, TurnConfig } from "../../../js/src/protocol.js" */
@@ -34,15 +35,12 @@ export function receiptView({ searched, via, calls, sources, cited, warnings, mo
       h("span", {}, searched || calls.length ? "Receipt" : "Receipt: nothing was searched"),
       read > 0 && badge(`${count(read, "page")} read`),
       pages.length > read && badge(`${count(pages.length - read, "page")} not read`, "warning"),
-      warnings.length > 0 && badge(count(warnings.length, "note"), "warning"),
     ),
     h(
       "div.sheet",
       {},
       calls.length ? calls.map(callView) : h("p", {}, "No search was made, and no page was read."),
-      warnings.map(({ message, fix }) =>
-        h("p", {}, badge("Note", "warning"), " ", withCode(`${message} ${fix ?? ""}`)),
-      ),
+      warnings.filter(({ code }) => code === "unchecked").map(({ message }) => h("p", {}, message)),
       h(
         "p.hint",
         {},
@@ -77,15 +75,11 @@ function callView({ earlier, tool, query, url, reason, outcomes, pages }) {
 }
 
 /** @param {OpenedPage} page */
-function pageView({ url, status, message, fix }) {
+function pageView(page) {
+  const { url, status } = page;
+  const { message } = reworded(page);
   const [label, tone] = STATUSES[status] ?? [status];
-  return h(
-    "li",
-    {},
-    badge(label, tone),
-    h("span.route", {}, url),
-    message && h("p", {}, withCode(`${message} ${fix ?? ""}`)),
-  );
+  return h("li", {}, badge(label, tone), h("span.route", {}, url), message && h("p", {}, withCode(message)));
 }
 
 /** @param {Outcome[]} outcomes */
@@ -98,7 +92,7 @@ function outcomeView({ provider, origin, status, sent, cached, ms, message, fix,
   const [label, tone] = indexing ? ["Still indexing", "warning"] : (STATUSES[status] ?? [status]);
   const route = cached ? "from the cache" : origin && (sent ? `sent to ${origin}` : "not sent");
   const ignored = ignoredFilters?.length ? `It has no filter for ${ignoredFilters.join(", ")}.` : undefined;
-  const remarks = [message, fix, ignored].filter(Boolean).join(" ");
+  const remarks = [...Object.values(reworded({ message, fix })), ignored].filter(Boolean).join(" ");
   return h(
     "li",
     {},

@@ -2,6 +2,7 @@ import { h } from "../dom.js";
 import { icon } from "./icons.js";
 import { notice, progress } from "./notices.js";
 import { paneView } from "./pane.js";
+import { readerDialog } from "./reader.js";
 import { searchScreen } from "./search.js";
 import { settingsScreen } from "./settings.js";
 import { setupScreen } from "./setup.js";
@@ -14,7 +15,7 @@ const SCREENS = { chat: chatScreen, search: searchScreen, settings: settingsScre
 
 /** @param {App} app */
 export function shell(app) {
-  const { state, error } = app.client;
+  const { error } = app.client;
   const { config } = app;
   if (error?.reason === "unauthorized")
     return doorstep(
@@ -32,21 +33,26 @@ export function shell(app) {
   return h(
     "div.app",
     { class: app.menuIsOpen && "menu-open", onkeydown },
-    sidebar(app),
-    h(
-      "main",
-      {},
-      state === "lost"
-        ? notice(
-            "error",
-            { message: `${error?.message} What you see may be out of date.`, fix: offlineFix(app) },
-            retryButton(app),
-          )
-        : notice("error", config.error),
-      SCREENS[app.screen](app),
-    ),
+    banner(app),
+    h("div.columns", {}, sidebar(app), h("main", {}, SCREENS[app.screen](app))),
+    readerDialog(app),
     h("div.unseen", { "aria-live": "polite" }, app.announcement),
   );
+}
+
+/** What is wrong with the whole page. @param {App} app */
+function banner(app) {
+  const { state, error } = app.client;
+  if (state === "lost") {
+    const message = `${error?.message} What you see may be out of date.`;
+    return notice("error", { message, fix: offlineFix(app) }, retryButton(app));
+  }
+  if (app.pulse.isMissing)
+    return notice("error", {
+      message: "Sidecar is not answering. It may be suspended, or very busy.",
+      fix: "The page goes on as soon as it does. If this lasts, run `sidecar status` in a terminal.",
+    });
+  return notice("error", app.config.error);
 }
 
 /** @param {App} app */
@@ -87,5 +93,5 @@ function offlineFix(app) {
 
 /** @param {App} app */
 function retryButton(app) {
-  return button("Reconnect", () => app.client.connect().catch(() => {}));
+  return button("Reconnect", () => app.client.connect().catch(() => {}), { id: "reconnect" });
 }

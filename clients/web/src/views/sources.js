@@ -25,7 +25,7 @@ export function sourceCards(app, { sources, cited, claims = [] }) {
         h(
           "li.source",
           { "data-n": source.n, tabindex: -1, onkeydown: returnOnEscape },
-          h("span.number", {}, source.n),
+          h("span.ordinal", {}, source.n),
           h("div", {}, resultText(app, source), quoteList(app, source.n, claims)),
         ),
       ),
@@ -113,7 +113,7 @@ function quoteList(app, n, claims) {
       "li.quote",
       { "data-claims": starts.join(" "), tabindex: -1 },
       h("blockquote", { dir: "auto" }, text),
-      h("p.place", {}, link(app, url, url.startsWith("file:") ? placeInFile(url) : "Show on the page")),
+      h("p.place", {}, link(app, url, placeOfQuote(url), text)),
     ),
   );
   return (
@@ -122,9 +122,24 @@ function quoteList(app, n, claims) {
   );
 }
 
-/** A browser cannot open a file from here, so the label says where to look. @param {string} url */
-function placeInFile(url) {
-  return url.slice(url.split("#")[0].lastIndexOf("/") + 1).replaceAll("%20", " ");
+/** @param {string} url */
+function placeOfQuote(url) {
+  if (url.startsWith("attachment:")) return "In the attachment";
+  return url.startsWith("file:") ? `Show in ${fileName(url)}` : "Show on the page";
+}
+
+/** @param {string} url */
+export function fileName(url) {
+  return decoded(url.split("#")[0].split("/").at(-1) ?? "");
+}
+
+/** Characters that are invisible, or that change the direction of text, stay escaped. @param {string} path */
+function decoded(path) {
+  try {
+    return decodeURIComponent(path).replace(/\p{C}/gu, encodeURIComponent);
+  } catch {
+    return path; // It is not UTF-8.
+  }
 }
 
 /**
@@ -145,6 +160,7 @@ export function resultText(app, { title, url, snippet, published }) {
 function placeOf(url) {
   if (!URL.canParse(url)) return url;
   const { protocol, host, pathname } = new URL(url);
-  if (protocol === "file:") return pathname.replaceAll("%20", " ");
-  return host.replace(/^www\./, "") + pathname.replace(/\/$/, "");
+  if (protocol === "attachment:") return "Attached to your message";
+  if (protocol === "file:") return decoded(pathname);
+  return host.replace(/^www\./, "") + decoded(pathname).replace(/\/$/, "");
 }

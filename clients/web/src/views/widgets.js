@@ -6,16 +6,18 @@ import { icon } from "./icons.js";
 /** @import { IconName } from "./icons.js" */
 
 const COPIED_MS = 1500;
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /**
- * A button that is `off` stays focusable, so that the keyboard keeps its place while work runs.
+ * A button that is `off` stays focusable, so that the keyboard keeps its place while work runs. The second
+ * half of a double click is ignored, since it may land on a button that has taken this one's place.
  *
  * @param {Child} label
  * @param {() => unknown} action
  * @param {Props & { off?: boolean }} [props]
  */
 export function button(label, action, { off, ...props } = {}) {
-  const onclick = off ? undefined : () => action();
+  const onclick = off ? undefined : (/** @type {MouseEvent} */ event) => event.detail < 2 && action();
   return h("button.button", { type: "button", "aria-disabled": off || undefined, onclick, ...props }, label);
 }
 
@@ -127,20 +129,23 @@ export function badge(text, tone) {
 }
 
 /**
- * A link out of the page. A browser will not follow a `file:` link from here, so only a host can.
+ * A link out of the page. A browser will not follow a `file:` link from here, so the page shows that file
+ * itself, unless its host opens links. Any other kind of address stays text.
  *
  * @param {App} app
  * @param {string} url
  * @param {Child} label
+ * @param {string} [quote] The passage that the reader is after.
  */
-export function link({ host }, url, label) {
-  const { openLink } = host;
-  if (!(openLink ? /^(https?|file):/i : /^https?:/i).test(url)) return h("span", { title: url }, label);
+export function link({ host: { openLink }, reader }, url, label, quote) {
+  if (!/^(https?|file):/i.test(url)) return h("span", {}, label);
+  if (!openLink && /^file:/i.test(url))
+    return h("button.link", { type: "button", onclick: () => reader.open(url, quote) }, label);
   /** @param {MouseEvent} event */
   const handOver = (event) => {
     event.preventDefault();
     event.stopPropagation(); // An editor's frame would open it a second time.
-    openLink?.(url);
+    openLink?.(url, quote);
   };
   return h(
     "a",
@@ -177,6 +182,11 @@ export function onSubmit(action) {
     event.preventDefault();
     action();
   };
+}
+
+/** @param {string} timestamp */
+export function dateAndTime(timestamp) {
+  return DATE_AND_TIME.format(new Date(timestamp));
 }
 
 /** @param {number} ms */

@@ -1,0 +1,78 @@
+// What kept an answer from being all that it seems. None of it may hide in the closed receipt.
+
+import { h } from "../dom.js";
+import { silent } from "./notices.js";
+import { remedyNotice, reworded } from "./remedies.js";
+import { withCode } from "./widgets.js";
+
+/** @import { Call, Message } from "../../../js/src/protocol.js" */
+/** @import { App } from "../state/app.js" */
+
+/** A turn that ended in Sidecar's words, not a model's. Each way of ending has its own look. */
+const TONES = /** @type {const} */ ({ failed: "error", refused: "warning", empty: "info" });
+
+/** @param {{ code: string }} warning */
+export function isFalseClaim({ code }) {
+  return code.startsWith("claimed_");
+}
+
+/**
+ * @param {App} app
+ * @param {Message} message
+ */
+export function ending(app, { status = "answered", text: whole, partial = "", reason, fix, receipt }) {
+  const message = whole.slice(partial.length).trim();
+  if (status === "sources") return h("p", {}, message);
+  if (status === "answered" || status === "interrupted") return false;
+  const queries = (receipt?.calls ?? []).flatMap(({ query, earlier }) =>
+    query && !earlier ? `“${query}”` : [],
+  );
+  const advice =
+    status === "empty" && queries.length
+      ? `The query was ${queries.join(", then ")}. Try other or fewer words, or retry to search again.`
+      : undefined;
+  return silent(remedyNotice(app, TONES[status], { message, fix: fix ?? advice, reason }));
+}
+
+/**
+ * @param {App} app
+ * @param {Message} message
+ */
+export function shortfalls(app, { status, receipt }) {
+  // An ending has told of its own call, and an unchecked answer says so beside its citations.
+  const isWritten = status === "answered" || status === "interrupted";
+  const calls = (receipt?.calls ?? []).filter(({ earlier }) => !earlier);
+  const missed = [...(isWritten ? calls.flatMap(failedCall) : []), ...calls.flatMap(unreadPages)];
+  const warnings = (receipt?.warnings ?? []).filter(
+    (each) => !isFalseClaim(each) && each.code !== "unchecked",
+  );
+  return [
+    warnings.map((each) =>
+      silent(remedyNotice(app, each.code === "snippets_only" ? "info" : "warning", each)),
+    ),
+    missed.length > 0 &&
+      h(
+        "ul.missed",
+        { "aria-label": "Not searched or not read" },
+        missed.map((text) => h("li", {}, text)),
+      ),
+  ];
+}
+
+/** @param {Call} call */
+function failedCall({ query, url, reason, pages }) {
+  if (!reason || reason === "cancelled" || pages?.length) return [];
+  const by = url ? "you, a rule or the Sandbox" : "you or a rule";
+  const why = reason === "not_permitted" ? `blocked by ${by}` : reason.replaceAll("_", " ");
+  return [url ? `Not read: ${url} (${why}).` : `No results for “${query ?? ""}” (${why}).`];
+}
+
+/** @param {Call} call */
+function unreadPages({ pages = [] }) {
+  return pages
+    .filter(({ status }) => status !== "read")
+    .map((page) => {
+      const { message = "", fix = "" } = reworded(page);
+      return h("span", {}, `Not read: ${page.url}. `, withCode(`${message} ${fix}`));
+    });
+}
