@@ -32,7 +32,7 @@ export function chatTitleBar(app, pane, title) {
     pane.session?.provisional === false && [
       iconButton("pencil", "Rename this chat", rename),
       app.host.saveFile &&
-        iconButton("down", "Export this chat as Markdown", () => app.exportChat(pane), {
+        iconButton("download", "Export this chat as Markdown", () => app.exportChat(pane), {
           off: pane.chore.busy,
         }),
       iconButton("trash", "Delete this chat", askToDelete),

@@ -78,6 +78,8 @@ export function controls(app, pane) {
     return h("button.chip", { ...props, role: "switch", "aria-checked": isOn, onclick }, label);
   };
 
+  /** @type {(name: "profile" | "agent", names: string[]) => boolean} */
+  const offers = (name, names) => names.length > 0 || session?.effective[name] !== undefined;
   const asOptions = (/** @type {string[]} */ names) => names.map((name) => [name, name]);
   return h(
     "div.controls",
@@ -86,8 +88,8 @@ export function controls(app, pane) {
     picker("Read", "read", "Folders only", ON_OR_OFF),
     toggle("Tools", "tools", "Whether the model may use tools"),
     toggle("Sandbox", "sandbox", "Whether pages are read from public addresses only"),
-    picker("Profile", "profile", "All tools", asOptions(profiles)),
-    picker("Agent", "agent", "Automatic", asOptions(agents)),
+    offers("profile", profiles) && picker("Profile", "profile", "All tools", asOptions(profiles)),
+    offers("agent", agents) && picker("Agent", "agent", "Automatic", asOptions(agents)),
     models.some((id) => id !== "default") && picker("Model", "model", "Default", asOptions(models)),
   );
 }

@@ -16,10 +16,10 @@ import { copyButton, iconButton, link } from "./widgets.js";
  * @property {Mark[]} [marks] In order.
  */
 
-/** @typedef {Notes & { app: App, topHeading: number }} Style */
+/** @typedef {Notes & { app: App, headings: string[] }} Style */
 
 const CITATION = /\[(\d{1,3})\]/g;
-const HEADING = /^h([1-6])$/;
+const HEADING = /^h[1-6]$/;
 
 /** @type {WeakMap<Node, Child>} */
 const drawnWhileGrowing = new WeakMap();
@@ -31,8 +31,8 @@ const drawnWhileGrowing = new WeakMap();
  * @param {Notes} [notes]
  */
 export function prose(app, text, blocks, notes) {
-  const levels = (blocks ?? []).map(({ tag = "" }) => Number(HEADING.exec(tag)?.[1] ?? 6));
-  const style = { ...notes, app, topHeading: Math.min(6, ...new Set(levels)) };
+  const tags = new Set(blocks?.map(({ tag = "" }) => tag));
+  const style = { ...notes, app, headings: [...tags].filter((tag) => HEADING.test(tag)) };
   return frame(
     blocks?.map((block) => view(block, style)) ?? [],
     blocks ? "" : run({ text, start: 0 }, style),
@@ -47,7 +47,7 @@ export function prose(app, text, blocks, notes) {
  * @param {Notes} notes
  */
 export function growingProse(app, { blocks, rest }, notes) {
-  const style = { ...notes, app, topHeading: 1 };
+  const style = { ...notes, app, headings: ["h1", "h2", "h3", "h4"] };
   for (const block of blocks) {
     if (!drawnWhileGrowing.has(block)) drawnWhileGrowing.set(block, view(block, style));
   }
@@ -76,10 +76,11 @@ function view(node, style) {
   const isLiteral = tag === "code" || tag === "a" || tag === "math";
   const inner = isLiteral ? { ...style, citation: undefined } : style;
   const children = node.children?.map((child) => view(child, inner));
-  const level = Number(HEADING.exec(tag)?.[1]);
-  // The chat's title is the page's first heading, so an answer's largest is the second.
-  if (level)
-    return h(`h${Math.min(Math.max(level - style.topHeading, 0) + 2, 6)}.level-${level}`, {}, children);
+  if (HEADING.test(tag)) {
+    // A screen reader expects no level to be skipped, and the chat's title has the first.
+    const level = Math.min(2 + style.headings.filter((other) => other < tag).length, 6);
+    return h(`h${level}.level-${tag[1]}`, {}, children);
+  }
   if (tag === "a") return link(style.app, String(attributes.href), children);
   if (tag === "pre") return listing(style.app, node, children);
   const element = h(tag, /** @type {Props} */ (attributes), children);

@@ -11,12 +11,9 @@ import { button } from "./widgets.js";
 
 /** @type {Control} */
 const SETTINGS = ["Open settings", (app) => app.show("settings")];
-/** @type {Control} */
-const READ = ["Read pages in this chat", (app) => app.pane.choose({ read: "on" })];
 
 /** @type {[phrase: RegExp, replacement: string, control?: Control][]} The first that matches is used. */
 const REMEDIES = [
-  [/, or for every chat with `sidecar setup`/, "", READ],
   [/turn its `sandbox` setting off/, "switch Sandbox off below"],
   [/Run `sidecar permissions allow[^`]*`/, "Retry to be asked again"],
   [/run `sidecar permissions reset[^`]*`/, "remove that denial in Settings", SETTINGS],

@@ -5,7 +5,7 @@ import { silent } from "./notices.js";
 import { remedyNotice, reworded } from "./remedies.js";
 import { withCode } from "./widgets.js";
 
-/** @import { Call, Message } from "../../../js/src/protocol.js" */
+/** @import { Call, Message, Notice } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
 
 /** A turn that ended in Sidecar's words, not a model's. Each way of ending has its own look. */
@@ -48,7 +48,7 @@ export function shortfalls(app, { status, receipt }) {
   );
   return [
     warnings.map((each) =>
-      silent(remedyNotice(app, each.code === "snippets_only" ? "info" : "warning", each)),
+      each.code === "snippets_only" ? snippetsOnly(app, each) : silent(remedyNotice(app, "warning", each)),
     ),
     missed.length > 0 &&
       h(
@@ -57,6 +57,23 @@ export function shortfalls(app, { status, receipt }) {
         missed.map((text) => h("li", {}, text)),
       ),
   ];
+}
+
+/**
+ * With reading off this comes with every answer, so it is kept quiet.
+ *
+ * @param {App} app
+ * @param {Notice} warning
+ */
+function snippetsOnly(app, { message }) {
+  const onclick = () => app.pane.choose({ read: "on" });
+  return h(
+    "p.aside",
+    {},
+    message,
+    " ",
+    h("button.link", { type: "button", onclick }, "Read pages in this chat"),
+  );
 }
 
 /** @param {Call} call */
