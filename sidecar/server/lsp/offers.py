@@ -52,7 +52,9 @@ _COMMANDS: dict[type, str] = {Search: SEARCH_COMMAND, Explain: EXPLAIN_COMMAND, 
 
 
 def offers_for(subjects: Sequence[Subject], *, model_may_search: bool, can_ask: bool) -> list[Offer]:
-    offers: list[Offer] = [Search(query) for subject in subjects if (query := _start_that_fits(subject.query))]
+    offers: list[Offer] = [
+        Search(query) for subject in subjects if (query := _start_that_fits(subject.query))
+    ]
     offers += [_explain(subject, model_may_search, can_ask) for subject in subjects]
     by_title: dict[str, Offer] = {}
     for offer in offers:
