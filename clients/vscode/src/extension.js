@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 
 import { SessionScope } from "../../js/src/index.js";
+import { askAboutFile, askAboutProblem, askAboutSelection, askForQuery } from "./asking.js";
+import { chooseModel, chooseSearch } from "./choices.js";
 import { Daemon } from "./daemon.js";
 import { Panel, VIEW } from "./panel.js";
 import { askInTurn } from "./permission.js";
 import { PATH_SETTING } from "./program.js";
-import { askForQuery, askForQuestion } from "./selection.js";
-import { chooseSearch, statusItem } from "./status.js";
+import { statusItem } from "./status.js";
 import { webSearchTool } from "./tool.js";
 import { reportTrouble } from "./trouble.js";
 
@@ -19,18 +20,23 @@ export function activate(context) {
   const scope = new SessionScope(daemon.client);
   const panel = new Panel(context, daemon, scope, ask);
   const reconnect = () => daemon.reconnect();
+  /** @param {typeof askAboutFile} prepare */
+  const compose = (prepare) => async () => {
+    const message = await prepare();
+    if (message) await panel.run({ type: "compose", ...message });
+  };
 
   const commands = {
     "sidecar.search": async () => {
       const query = await askForQuery();
       if (query) await panel.run({ type: "search", query });
     },
-    "sidecar.askAboutSelection": async () => {
-      const message = await askForQuestion();
-      if (message) await panel.run({ type: "compose", ...message });
-    },
+    "sidecar.askAboutProblem": compose(askAboutProblem),
+    "sidecar.askAboutSelection": compose(askAboutSelection),
+    "sidecar.askAboutFile": compose(askAboutFile),
     "sidecar.newChat": () => panel.run({ type: "newChat" }),
-    "sidecar.setSearch": () => chooseSearch(scope),
+    "sidecar.setSearch": () => chooseSearch(daemon.client, scope),
+    "sidecar.setModel": () => chooseModel(daemon.client, scope),
     "sidecar.openSettings": () => panel.run({ type: "showSettings" }),
     "sidecar.reconnect": reconnect,
     "sidecar.showLog": () => log.show(),

@@ -1,10 +1,10 @@
 // What the extension and its panel say to each other. The page numbers its connections and its questions.
 
-import type { Choice, Question } from "../../js/src/protocol.js";
+import type { Attachment, Choice, Question } from "../../js/src/protocol.js";
 
 export type Command =
   | { type: "search"; query: string }
-  | { type: "compose"; text: string; send: boolean }
+  | { type: "compose"; text: string; attachments: Attachment[]; send: boolean }
   | { type: "newChat" }
   | { type: "showSettings" };
 
@@ -20,7 +20,9 @@ export type FromPage =
   | { type: "loaded" }
   | { type: "session"; sessionId: string }
   | { type: "layout"; layout: string }
-  | { type: "link"; url: string }
+  | { type: "link"; url: string; quote?: string }
+  | { type: "insert"; code: string }
+  | { type: "export"; text: string }
   | { type: "send"; connection: number; message: { method?: string } }
   | { type: "close"; connection: number }
   | { type: "ask"; id: number; question: Question }

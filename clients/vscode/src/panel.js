@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 
-import { plain } from "./plain.js";
+import { exportChat, insertCode, openLink } from "./editing.js";
 import { Relay } from "./relay.js";
 
 /** @import { Ask, SessionScope } from "../../js/src/index.js" */
@@ -104,7 +104,11 @@ export class Panel {
       case "layout":
         return this.#context.workspaceState.update("layout", message.layout);
       case "link":
-        return openLink(message.url);
+        return openLink(message.url, message.quote);
+      case "insert":
+        return insertCode(message.code);
+      case "export":
+        return exportChat(message.text);
     }
   }
 
@@ -168,16 +172,4 @@ function html(webview, dist) {
     <script nonce="${nonce}" src="${address("panel.js")}"></script>
   </body>
 </html>`;
-}
-
-/** @param {string} url From a search result or a model, so no scheme that could run something. */
-async function openLink(url) {
-  try {
-    // As a string, because a Uri would decode the query's escapes.
-    if (/^https?:\/\//i.test(url)) await vscode.commands.executeCommand("vscode.open", new URL(url).href);
-    else if (/^file:\/\/\//i.test(url))
-      await vscode.window.showTextDocument(vscode.Uri.parse(url).with({ fragment: "" }));
-  } catch {
-    void vscode.window.showErrorMessage(plain(`Could not open ${url}`));
-  }
 }

@@ -23,6 +23,10 @@ const ACTS = {
   "web.read": "reading these results",
 };
 
+// A row is cut off at the picker's edge. It has room for this many narrow letters, or half as many wide ones.
+const ROW_WIDTH = 72;
+const NARROW = /[a-ln-vx-z\d\s.,:;/()'"-]/;
+
 /**
  * Questions take turns, since a second quick pick would dismiss the first.
  *
@@ -37,17 +41,16 @@ export function askInTurn() {
 
 /** @type {Ask} */
 function ask(question, withdrawn) {
-  /** @type {vscode.QuickPick<vscode.QuickPickItem & { choice: Choice }>} */
+  /** @type {vscode.QuickPick<vscode.QuickPickItem & { choice?: Choice }>} */
   const picker = vscode.window.createQuickPick();
   picker.title = `Sidecar: allow ${ACTS[question.action] ?? "this"}?`;
   picker.placeholder = "Choose with the arrow keys or the mouse";
-  picker.prompt = plain(describe(question));
   picker.ignoreFocusOut = true;
-  picker.items = question.choices.map((choice) => ({
-    ...(CHOICES[choice] ?? { label: choice }),
-    choice,
-    alwaysShow: true,
-  }));
+  picker.items = [
+    ...describe(question),
+    { label: "", kind: vscode.QuickPickItemKind.Separator },
+    ...question.choices.map((choice) => ({ ...(CHOICES[choice] ?? { label: choice }), choice })),
+  ].map((item) => ({ ...item, alwaysShow: true }));
 
   // It takes the focus from someone who may be typing, and their next Enter must not give consent.
   picker.activeItems = [];
@@ -66,19 +69,47 @@ function ask(question, withdrawn) {
     picker.onDidAccept(() => {
       // Typed letters select whatever they match. Only a new picker is sure to have forgotten that.
       if (picker.value) end("again");
-      else if (picker.selectedItems.length) end(picker.selectedItems[0].choice);
+      else if (picker.selectedItems[0]?.choice) end(picker.selectedItems[0].choice);
     });
     picker.show();
   });
 }
 
 /**
- * The origins come first, where no query can pose as them.
+ * Rows that choose nothing. Each part begins with an icon, which no query can imitate.
  *
  * @param {Question} question
+ * @returns {vscode.QuickPickItem[]}
  */
-function describe({ query, url, urls, origins }) {
-  if (urls) return `A lasting answer covers every site. Read ${urls.join(" and ")}`;
-  if (query === undefined) return `Read ${url}`;
-  return origins.length ? `Send to ${origins.join(", ")}: “${query}”` : `Search your folder for “${query}”`;
+function describe({ query, url, urls, origins, warning }) {
+  const pages = urls ?? (url === undefined ? [] : [url]);
+  const places = origins.length ? `Send to ${origins.join(", ")}:` : "Search your folder for:";
+  return [
+    ...(warning ? rows("warning", `WARNING: ${warning}`) : []),
+    ...(query === undefined
+      ? pages.flatMap((page) => rows("globe", `Read ${page}`))
+      : [...rows("globe", places), ...rows("search", `“${query}”`)]),
+    ...(urls ? rows("info", "A lasting answer covers every site.") : []),
+  ];
+}
+
+/**
+ * A quick pick's own `prompt` would wrap by itself, but it needs VS Code 1.108.
+ *
+ * @param {string} icon
+ * @param {string} text
+ */
+function rows(icon, text) {
+  const lines = [""];
+  let width = 0;
+  for (const piece of text.replace(/\s+/g, " ").match(/\S{1,24} ?/gu) ?? []) {
+    const more = [...piece].reduce((sum, letter) => sum + (NARROW.test(letter) ? 1 : 2), 0);
+    if (width + more > ROW_WIDTH) {
+      lines.push("");
+      width = 0;
+    }
+    lines[lines.length - 1] += piece;
+    width += more;
+  }
+  return lines.map((line, index) => ({ label: `$(${index ? "blank" : icon}) ${plain(line)}` }));
 }

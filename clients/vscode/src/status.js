@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { plain, withFix } from "./plain.js";
+import { withFix } from "./plain.js";
 import { brief } from "./trouble.js";
 
 /** @import { SessionScope } from "../../js/src/index.js" */
@@ -10,7 +10,7 @@ import { brief } from "./trouble.js";
 
 /** @typedef {{ text: string, tooltip: string, command?: string }} Look */
 
-const SETTINGS = {
+export const SETTINGS = {
   auto: { label: "Auto", icon: "globe", meaning: "The chat's agent and profile decide" },
   on: { label: "On", icon: "globe", meaning: "The model may search, even with tools off" },
   off: { label: "Off", icon: "circle-slash", meaning: "The model may not search" },
@@ -35,24 +35,6 @@ export function statusItem(daemon, scope) {
   draw();
   item.show();
   return vscode.Disposable.from(daemon.onDidChange(draw), item);
-}
-
-/** @param {SessionScope} scope */
-export async function chooseSearch(scope) {
-  const { session, signal: leftChat } = scope;
-  const current = session?.settings.search ?? "auto";
-  const fallback = current === "auto" && session?.effective.search;
-  const items = /** @type {const} */ (["auto", "on", "off"]).map((value) => ({
-    value,
-    label: value === "auto" && fallback ? `Default (${fallback})` : SETTINGS[value].label,
-    description: value === current ? "current" : undefined,
-    detail: value === "auto" && fallback ? "As your config file says" : SETTINGS[value].meaning,
-  }));
-  const chosen = await vscode.window.showQuickPick(items, { title: "Sidecar: search in this chat" });
-  if (!chosen || leftChat.aborted) return;
-  if (await scope.update({ search: chosen.value === "auto" ? null : chosen.value })) return;
-  const why = scope.error ? withFix(scope.error) : "";
-  void vscode.window.showErrorMessage(plain(`That setting was not confirmed. ${why}`));
 }
 
 /**

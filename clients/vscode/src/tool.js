@@ -2,8 +2,10 @@
 
 import * as vscode from "vscode";
 
+import { wasDeleted } from "../../js/src/deletion.js";
 import { SidecarError } from "../../js/src/index.js";
-import { plain, withFix } from "./plain.js";
+import { CHAT_WAS_DELETED } from "./choices.js";
+import { withFix } from "./plain.js";
 
 /** @import { Daemon } from "./daemon.js" */
 
@@ -18,10 +20,9 @@ const FEWEST_CHARS_A_TOKEN = 2;
 export function webSearchTool(daemon, currentChat) {
   return {
     prepareInvocation({ input }) {
-      const invocationMessage = new vscode.MarkdownString().appendText(
-        plain(`Searching the web for “${input.query}”`),
-      );
-      return { invocationMessage };
+      // Only words, since the chat may read this string as Markdown.
+      const words = String(input.query).replace(/[^\p{L}\p{M}\p{N}]+/gu, " ");
+      return { invocationMessage: `Searching the web for “${words.trim()}”` };
     },
 
     async invoke({ input, tokenizationOptions }, token) {
@@ -32,6 +33,8 @@ export function webSearchTool(daemon, currentChat) {
       const listening = token.onCancellationRequested(() => stop.abort());
       try {
         await daemon.ready();
+        const session = await daemon.client.request("session/get", { sessionId: call.sessionId });
+        if (await wasDeleted(daemon.client, session)) throw new Error(CHAT_WAS_DELETED);
         const { text } = await daemon.client.request("tools/call", call, { signal: stop.signal });
         return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
       } catch (error) {

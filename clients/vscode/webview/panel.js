@@ -7,10 +7,15 @@ import { mount } from "../../web/src/page.js";
 /** @import { Choice } from "../../js/src/protocol.js" */
 /** @import { FromPage, ToPage } from "../src/messages.js" */
 
-/** @type {{ postMessage(message: FromPage): void }} */
+/** @type {{ postMessage(message: FromPage): void, getState(): any, setState(state: object): void }} */
 // @ts-expect-error The editor puts this function in each webview.
 const extension = acquireVsCodeApi();
 
+// The editor would show these as bytes or as source, so the page shows their text.
+const NOT_FOR_THE_EDITOR = /^file:[^#]*\.(pdf|x?html?)(#|$)/i;
+
+/** @type {Record<string, string>} */
+const saved = extension.getState() ?? {};
 /** @type {ReturnType<typeof mount>} */
 let page;
 /** @type {{ connection: number, receiver: Parameters<Transport>[0] } | undefined} */
@@ -50,7 +55,18 @@ function receive(message) {
         layout: message.layout,
         onSession: (sessionId) => extension.postMessage({ type: "session", sessionId }),
         onLayout: (layout) => extension.postMessage({ type: "layout", layout }),
-        openLink: (url) => extension.postMessage({ type: "link", url }),
+        saved,
+        onSave: (key, value) => {
+          if (value === undefined) delete saved[key];
+          else saved[key] = value;
+          extension.setState(saved);
+        },
+        openLink: (url, quote) =>
+          NOT_FOR_THE_EDITOR.test(url)
+            ? page.showFile(url, quote)
+            : extension.postMessage({ type: "link", url, quote }),
+        insertCode: (code) => extension.postMessage({ type: "insert", code }),
+        saveFile: (_, text) => extension.postMessage({ type: "export", text }),
       });
       return;
     case "connect":
@@ -65,7 +81,7 @@ function receive(message) {
     case "search":
       return page.search(message.query);
     case "compose":
-      return page.compose(message.text, { send: message.send });
+      return page.compose(message.text, { send: message.send, attachments: message.attachments });
     case "newChat":
       return page.openSession();
     case "showSettings":

@@ -1,18 +1,20 @@
 """The packaged extension in code-server, against the real daemon. One module, so that one editor serves."""
 
 import json
+import re
 import threading
 
 from tests.clients.vscode.code_server import RUNS_SIDECAR, write_program
 from tests.clients.vscode.window import expect
 from tests.support.chats import ALLOW_SEARCH
-from tests.support.fake_model import HELLO, calls, says
+from tests.support.fake_model import HELLO, FakeModel, calls, says
 from tests.support.http_server import LoopbackServer
 from tests.support.readable import FACT, ReadableSite
 from tests.support.vendors.base import Page
 
 LINK = "[Click](command:workbench.action.files.newUntitledFile) $(check)"
 CHOICES = ["Allow once", "Allow in this chat", "Always allow", "Don't allow", "Never allow"]
+NONE_IS_CUT_OFF = "(labels) => labels.length && labels.every((each) => each.scrollWidth <= each.clientWidth)"
 
 
 def shown_text(locator):
@@ -33,27 +35,93 @@ def test_a_search_starts_from_the_selection_and_asks_no_permission(window, searx
 
 def test_a_question_about_the_selection_gets_a_cited_answer(window, searx, model):
     searx.results = [Page("Timeouts", "https://example.org/timeouts", "The task raises TimeoutError.")]
-    model.script(calls("web_search", query="asyncio timeout"), says("The task raises TimeoutError."))
+    model.script(calls("web_search", query="asyncio timeouts"), says("The task raises TimeoutError."))
     (window.folder / "tides.py").write_text('asyncio.timeout(5)  # "```" é\n')
     window.open_file("tides.py")
     window.run("Select All")
     window.run("Sidecar: Ask About Selection")
+    expect(window.picker).to_contain_text("Attached: 1 line of tides.py (python).")
     window.type_in("ask about the selection", "What happens then?")
 
-    expect(window.question).to_contain_text(f"Send to {searx.url}: “asyncio timeout”")
-    expect(window.choices).to_have_text(CHOICES)
-    assert searx.queries == []
-    window.page.keyboard.press("ArrowDown")
-    window.page.keyboard.press("Enter")
+    expect(window.choices).to_have_text([f"Send to {searx.url}:", "“asyncio timeouts”", *CHOICES])
+    for _ in range(3):
+        assert searx.queries == []
+        window.page.keyboard.press("ArrowDown")
+        window.page.keyboard.press("Enter")
 
-    window.answer.get_by_role("button", name="Source 1: Timeouts").click()
+    window.answer.get_by_role("button", name="Source 2: Timeouts").click()
     expect(window.answer.locator(".quote[aria-current] blockquote")).to_have_text(
         "The task raises TimeoutError."
     )
     expect(window.answer.get_by_role("link", name="Show on the page")).to_be_visible()
     expect(window.answer).to_contain_text("via Search (home)")
-    asked = 'What happens then?\n\n````python\nasyncio.timeout(5)  # "```" é\n````'
-    assert model.bodies[0]["messages"][-1]["content"] == asked
+    assert 'asyncio.timeout(5)  # "```" é' in model.bodies[0]["messages"][-1]["content"]
+
+
+def test_a_problem_is_asked_about_and_the_answers_code_is_inserted(window, model):
+    model.script(says('Use this:\n```json\n{"a": "$1"}\n```'))
+    (window.folder / "broken.json").write_text('{"a" 1}')
+    window.open_file("broken.json")
+    window.page.locator(".squiggly-error").first.wait_for()
+    window.run("Sidecar: Ask About Problem")
+    expect(window.picker).to_contain_text(re.compile("“Colon expected.*”; 1 line of broken.json"))
+    window.input_box("ask about the problem").press("Enter")
+    expect(window.panel.get_by_role("article", name="You")).to_contain_text("Diagnostic in broken.json")
+    insert = window.answer.get_by_role("button", name="Insert the code in the editor")
+    insert.wait_for()
+    assert all(text in model.bodies[0]["messages"][-1]["content"] for text in ("Colon expected", '{"a" 1}'))
+
+    window.open_file("broken.json")
+    window.run("Select All")
+    insert.click()
+    expect(window.page.locator(".editor-instance .view-lines")).to_have_text('{"a": "$1"}')
+    window.run("View: Revert and Close Editor")
+
+
+def test_a_second_question_runs_beside_the_first_with_the_same_model_and_settings(window, run, home, model):
+    big, gate = run(FakeModel()), threading.Event()
+    home.add(big.toml().replace("[model]", "[models.big]"))
+    big.script(says("Slow ", gate, "answer."), says("Quick answer."))
+    window.run("Sidecar: Set Model for This Chat")
+    window.pick("big")
+    expect(window.panel.get_by_role("combobox", name="Model")).to_have_value("big")
+    window.set_search("Off")
+    window.say("The slow one")
+    expect(window.answer).to_contain_text("Slow")
+
+    (window.folder / "notes.md").write_text("The ferry leaves at noon.")
+    window.open_file("notes.md")
+    window.run("Sidecar: Ask About File")
+    window.type_in("ask about the file", "The quick one")
+    expect(window.answer).to_contain_text("Quick answer.")
+    expect(window.status).to_have_text("Search: Off")
+    gate.set()
+    window.panel.get_by_role("button", name="Chats and settings").click()
+    window.panel.get_by_role("navigation").get_by_text("The slow one").click()
+    expect(window.answer).to_contain_text("Slow answer.")
+    assert "The ferry leaves at noon." in big.bodies[1]["messages"][-1]["content"]
+    assert model.requests == []
+
+
+def test_a_question_about_something_private_leads_with_the_warning(window, model):
+    line = "total = frobnicate(customer_rows, 'Acme Holdings')"
+    model.script(calls("web_search", query=line))
+    window.say(f"Why does this fail?\n```\n{line}\n```")
+    expect(window.choices.first).to_contain_text("WARNING: ")
+    expect(window.choices.first.locator(".codicon-warning")).to_be_visible()
+    window.pick("Don't allow")
+    expect(window.answer).to_contain_text("You refused")
+
+
+def test_the_tool_does_not_search_for_a_chat_that_was_deleted(window, home, searx):
+    home.add(ALLOW_SEARCH)
+    window.say("To be deleted")
+    expect(window.answer).to_contain_text(HELLO)
+    latest = json.loads(home.cli("sessions", "--json").stdout)["sessions"][0]
+    assert home.cli("sessions", "delete", latest["sessionId"]).returncode == 0
+    window.call_tool({"query": "tides"})
+    assert "chat was deleted" in window.tool_outcomes()[0]
+    assert searx.queries == []
 
 
 def test_the_question_about_reading_lists_the_pages(window, run, home, searx, model):
@@ -62,9 +130,8 @@ def test_the_question_about_reading_lists_the_pages(window, run, home, searx, mo
     home.add('[defaults]\nsandbox = false\nread = "on"', ALLOW_SEARCH)
     model.script(calls("web_search", query="high tide"), says(FACT))
     window.say("When is high tide?")
-    expect(window.question).to_contain_text(f"Read {pages.url}/tides and {pages.url}/gone")
-    window.page.keyboard.press("ArrowDown")
-    window.page.keyboard.press("Enter")
+    expect(window.choices).to_contain_text([f"Read {pages.url}/tides", f"Read {pages.url}/gone"])
+    window.pick("Allow once")
     expect(window.answer).to_contain_text("1 page read")
 
 
@@ -76,7 +143,8 @@ def test_a_selection_without_a_question_becomes_a_draft(window, model):
     window.run("Select All")
     window.run("Sidecar: Ask About Selection")
     window.type_in("ask about the selection", "")
-    expect(window.composer).to_have_value("Their going home.")
+    window.panel.get_by_text("Selection in letter.txt").click()
+    expect(window.panel.get_by_text("Their going home.")).to_be_visible()
     assert model.requests == []
 
 
@@ -144,6 +212,29 @@ def test_a_folder_result_opens_in_the_editor(window, home):
     expect(window.page.locator(".tab.active")).to_contain_text("bilge pump.md")
 
 
+def test_a_quote_opens_its_file_at_the_passage_and_html_opens_as_text(window, home, model):
+    manuals = home.path / "quoted"
+    manuals.mkdir()
+    (manuals / "pump.txt").write_text("Filler.\n\n" * 40 + "Prime the bilge pump\nwith fresh water first.\n")
+    (manuals / "valve.html").write_text("<title>Valve</title><p>The bilge valve is <b>painted</b> red.</p>")
+    home.configure(f'[providers.manuals]\nkind = "folder"\npath = "{manuals}"\n', model.toml())
+    model.script(
+        calls("web_search", query="bilge"),
+        says("Prime the bilge pump with fresh water first. The bilge valve is painted red."),
+    )
+    window.say("How is it done?")
+    marks = window.answer.filter(has_text="via Search").locator(".citation")
+    marks.first.click()
+    window.answer.get_by_role("link", name="Show in pump.txt").click()
+    expect(window.page.locator("[id='status.editor.selection']")).to_contain_text(
+        re.compile("Ln 82.*selected")
+    )
+    marks.last.click()
+    window.answer.get_by_role("link", name="Show in valve.html").click()
+    expect(window.panel.get_by_role("dialog")).to_contain_text("The bilge valve is painted red.")
+    window.panel.get_by_role("button", name="Close the file").click()
+
+
 def test_stray_typing_gives_no_consent_and_escape_refuses(window, searx):
     window.call_tool({"query": "tides"})
     expect(window.question).to_be_visible()
@@ -155,11 +246,12 @@ def test_stray_typing_gives_no_consent_and_escape_refuses(window, searx):
 
 
 def test_a_query_is_shown_whole_and_as_text(window):
-    query = f"{LINK} {'and so on ' * 60}to the end"
+    query = f"{LINK} {'and so on ' * 20}{'WWW 潮汐 ' * 15}to the end"
     window.call_tool({"query": query})
-    expect(window.question).to_contain_text("to the end")
-    assert query in shown_text(window.question)
-    expect(window.question.locator(".quick-input-message").locator("a, .codicon")).to_have_count(0)
+    expect(window.question).to_contain_text("end”")
+    assert query in " ".join(" ".join(map(shown_text, window.choices.all())).split())
+    expect(window.choices.locator("a, .codicon-check")).to_have_count(0)
+    assert window.rows.locator(".monaco-icon-label-container").evaluate_all(NONE_IS_CUT_OFF)
     window.pick("Don't allow")
     assert window.tool_outcomes()[0].startswith("NOT SEARCHED.")
 
@@ -179,7 +271,7 @@ def test_stopping_a_turn_takes_its_question_down(window, model, run):
 def test_questions_take_turns_and_a_grant_withdraws_those_that_wait(window, searx):
     window.call_tool({"query": "one"}, {"query": "two"}, {"query": "three"})
     expect(window.question).to_be_visible()
-    first = shown_text(window.question.locator(".quick-input-message"))
+    first = shown_text(window.choices.nth(1)).strip()
     window.pick("Don't allow")
     expect(window.question.filter(has_not_text=first)).to_be_visible()
     window.pick("Allow in this chat")

@@ -36,6 +36,7 @@ class Window:
         self.picker = self.page.locator(".quick-input-widget")
         self.choices = self.picker.locator(".label-name").filter(visible=True)
         self.question = self.picker.filter(has_text="Sidecar: allow", visible=True)
+        self.rows = self.picker.locator(".monaco-list-row").filter(visible=True)
         self.toasts = self.page.locator(".notification-toast")
         self.page.goto(f"{server.url}/?folder={folder}", timeout=_START_MS)
         self.wait_until_started()

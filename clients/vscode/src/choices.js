@@ -1,0 +1,69 @@
+// Quick picks for the current chat's settings.
+
+import * as vscode from "vscode";
+
+import { wasDeleted } from "../../js/src/deletion.js";
+import { SidecarError } from "../../js/src/index.js";
+import { plain, withFix } from "./plain.js";
+import { SETTINGS } from "./status.js";
+
+/** @import { Client, SessionScope } from "../../js/src/index.js" */
+
+export const CHAT_WAS_DELETED = "Sidecar's current chat was deleted. Run Sidecar: New Chat.";
+
+/**
+ * @param {Client} client
+ * @param {SessionScope} scope
+ */
+export function chooseSearch(client, scope) {
+  const { session } = scope;
+  const fallback = !session?.settings.search && session?.effective.search;
+  const items = /** @type {const} */ (["auto", "on", "off"]).map((name) => ({
+    value: name === "auto" ? null : name,
+    label: name === "auto" && fallback ? `Default (${fallback})` : SETTINGS[name].label,
+    detail: name === "auto" && fallback ? "As your config file says" : SETTINGS[name].meaning,
+  }));
+  return choose(client, scope, "search", async () => items);
+}
+
+/**
+ * @param {Client} client
+ * @param {SessionScope} scope
+ */
+export function chooseModel(client, scope) {
+  return choose(client, scope, "model", async () => {
+    const { models } = await client.request("model/list", {});
+    const saved = models.map(({ id = "", name, path, baseUrl }) => ({
+      value: id,
+      label: id,
+      detail: plain([name ?? path, baseUrl].filter(Boolean).join(" at ")),
+    }));
+    return [{ value: null, label: "No choice", detail: "As your config file says" }, ...saved];
+  });
+}
+
+/**
+ * @param {Client} client
+ * @param {SessionScope} scope
+ * @param {"search" | "model"} name
+ * @param {() => Promise<(vscode.QuickPickItem & { value: string | null })[]>} options
+ */
+async function choose(client, scope, name, options) {
+  const { signal: leftChat } = scope;
+  const current = scope.session?.settings[name] ?? null;
+  try {
+    const items = (await options()).map((item) => ({
+      ...item,
+      description: item.value === current ? "current" : undefined,
+    }));
+    const chosen = await vscode.window.showQuickPick(items, { title: `Sidecar: ${name} in this chat` });
+    // A write would bring a deleted chat back, with default settings.
+    if (chosen && scope.session && (await wasDeleted(client, scope.session)))
+      throw new Error(CHAT_WAS_DELETED);
+    if (!chosen || leftChat.aborted) return;
+    if (!(await scope.update({ [name]: chosen.value }))) throw scope.error ?? "";
+  } catch (error) {
+    const why = withFix(SidecarError.from(error));
+    void vscode.window.showErrorMessage(plain(`That setting was not confirmed. ${why}`));
+  }
+}
