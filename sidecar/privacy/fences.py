@@ -9,15 +9,17 @@ from msgspec.structs import replace
 from sidecar.protocol.attachments import MAX_ATTACHMENTS, Attachment
 
 # Wider than Markdown's rule: people open a fence in the middle of a line, and forget to close it.
+# The mark's length is capped, since it is compared at every later position.
 _FENCE = re.compile(
-    r"(?P<mark>`{3,}+|^[ \t]*+~{3,}+)(?:[ \t]*+(?P<language>[\w+#.-]{1,24}+)?[ \t]*+\r?\n)?"
+    r"(?:(?=`)|^[ \t]*+)(?P<mark>`{3,20}+|~{3,20}+)[`~]*+"
+    r"(?:[ \t]*+(?P<language>[\w+#.-]{1,24}+)?[ \t]*+\r?\n)?"
     r"(?P<code>.*?)(?:(?P=mark)[`~]*+|\Z)",
     re.DOTALL | re.MULTILINE,
 )
 
 
 class Asked(NamedTuple):
-    """A message as its own words, and everything that came with them."""
+    """A message without its fenced code, and its attachments, that code included."""
 
     prose: str
     attachments: tuple[Attachment, ...] = ()
@@ -28,6 +30,8 @@ def may_have_fences(text: str) -> bool:
 
 
 def split_fences(text: str, attachments: Sequence[Attachment] = ()) -> Asked:
+    if not may_have_fences(text):
+        return Asked(text, tuple(attachments))
     code = [
         Attachment(kind="text", text=found["code"].rstrip(), name="Pasted code", language=found["language"])
         for found in _FENCE.finditer(text)

@@ -9,12 +9,14 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sidecar.privacy.errors import error_lines, general_part, is_error_code, language_of
+from sidecar.privacy.errors import error_lines, language_of
+from sidecar.privacy.general import general_part, is_error_code
 from sidecar.privacy.secrets import known_secrets_in, long_words_in, secrets_in
 from sidecar.privacy.shapes import HOME_PATH, HOST, NAMED_VALUE, PATH, QUOTED, inside
 from sidecar.protocol.attachments import Attachment
+from sidecar.text import clean_text
 
-# So many words in a row from an attachment are a piece of it. It takes fewer if they look like code.
+# This many words in a row from an attachment count as a leak. Fewer are enough if they look like code.
 _RUN_WORDS = 5
 _RUN_WORDS_OF_CODE = 3
 _CODE_SIGN = re.compile(r"[=(\[{*]")
@@ -26,7 +28,7 @@ _ODD_WORD = re.compile(r"\b(?:\d{6,}|(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{8,})\b")
 # A traceback shows a line of source after each such place, and a library's source is public.
 _LIBRARY_FRAME = re.compile(r'\s*File ".*[/\\](?:site-packages|dist-packages|python3\.\d+|Lib)[/\\]|node:\w')
 
-_SECRET = "something shaped like a key or a password"
+_SECRET = "something that looks like a key or a password"
 _LINE = "a line of what you attached"
 _VALUE = "a value from what you attached"
 _PATH = "a path from what you attached"
@@ -64,7 +66,7 @@ class Guard:
         for secret in secrets_in(text):
             text = re.sub(rf"\S*{re.escape(secret)}\S*", " ", text)
         text = HOME_PATH.sub(" ", text)
-        # Taking words out brings others together, which may be a piece in their turn.
+        # Removing words brings others together, and those may match the attachment too.
         while leaks := list(self._leaks(text)):
             words = re.finditer(r"\S+", text)
             text = " ".join(
@@ -92,12 +94,13 @@ class Guard:
 
     def _add(self, attachment: Attachment) -> Iterator[str]:
         """Note its private pieces, and give the words of each of its lines."""
+        text = clean_text(attachment.text)  # As the model gets it, so that a colour code hides no word.
         errors = {error.number: error.message for error in error_lines(attachment)}
         self._note(PATH.findall(attachment.name or ""), _PATH)
-        self._note(secrets_in(" ".join(set(long_words_in(attachment.text)))), _SECRET)
+        self._note(secrets_in(" ".join(set(long_words_in(text)))), _SECRET)
         codes = {word for each in errors.values() for word in re.findall(r"\w+", each) if is_error_code(word)}
         seen = set()
-        for number, (before, line) in enumerate(pairwise(["", *attachment.text.splitlines()])):
+        for number, (before, line) in enumerate(pairwise(["", *text.splitlines()])):
             if line in seen or (errors and _LIBRARY_FRAME.match(before) and not PATH.search(line)):
                 continue
             seen.add(line)

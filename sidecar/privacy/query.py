@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 
 from sidecar.documents.words import is_filler
-from sidecar.privacy.errors import error_lines, general_part, language_of, tool_of
+from sidecar.privacy.errors import error_lines, language_of, tool_of
+from sidecar.privacy.general import general_part
 from sidecar.privacy.guard import Guard
 from sidecar.protocol.attachments import Attachment
 from sidecar.text import clean_line
 
 _MOST_WORDS = 32
+# A longer "word" is data, and the rules for secrets take quadratic time on it.
+_MOST_WORD_CHARS = 500
 # With an error in the query, words that only ask about it add nothing.
 _ASKS_ABOUT_IT = re.compile(
     r"(?i)\W*(?:explain|fix|mean|means|wrong|error|fail|fails|raise|raises|happen|here|get|what['’]s)\W*"
@@ -29,7 +32,7 @@ def error_in(attachments: Sequence[Attachment]) -> str | None:
 
 def query_about(question: str, attachments: Sequence[Attachment], guard: Guard) -> str:
     """`question` has no fenced code. Empty if nothing may be searched for."""
-    asked = clean_line(question).split()
+    asked = [word for word in clean_line(question).split() if len(word) <= _MOST_WORD_CHARS]
     if error := error_in(attachments):
         words = error.split() + [
             word for word in asked if not (is_filler(word) or _ASKS_ABOUT_IT.fullmatch(word))

@@ -30,9 +30,10 @@ HOST = re.compile(
           \d{{1,3}}(?:\.\d{{1,3}}){{3}}
         | (?=[0-9a-f:]{{0,39}}::|(?:[0-9a-f]{{1,4}}:){{7}}) (?=[a-f:]{{0,39}}\d)
               [0-9a-f]{{1,4}} (?::[0-9a-f]{{0,4}}){{2,7}}
-        | {_LABELS} (?:com|net|org|io|dev|cloud
+        | {_LABELS} (?:com|net|org|io|dev|cloud|gov|edu|ai|co
+              |eu|uk|de|fr|nl|ch|se|dk|fi|es|cz|ru|jp|cn|kr|au|nz|br|ca|us
               |local|localdomain|internal|intranet|corp|lan|home|arpa|svc|test)
-        | (?:(?<=://)|(?<=\w@)) [a-z0-9][a-z0-9.-]{{2,253}}+ (?!:[^\s/@]*+@)
+        | (?:(?<=://)|(?<=\w@)|(?<=ENOTFOUND\ )) [a-z0-9][a-z0-9.-]{{2,253}}+ (?!:[^\s/@]*+@)
     ) (?![\w(-]|\.\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -41,7 +42,7 @@ NAMED_VALUE = re.compile(
     r"""(?: (?:pass|pwd|secret|token|key|credential|auth|host|server|user)\w{0,30}+
               ["']?+ [ \t]*+ [:=] [ \t]*+
           | --(?:password|token|secret|user|host)[ \t]++ | \b(?:bearer|basic)[ \t]++ | ://[^\s:/@]{1,100}+: )
-        (?P<value>[^\s'"`,;()\[\]@]{4,200}+) (?![(\[])""",
+        (?!Connection\ (?:refused|timed|reset)) (?P<value>[^\s'"`,;()\[\]@]{4,200}+) (?![(\[])""",
     re.VERBOSE | re.IGNORECASE,
 )
 

@@ -1,0 +1,69 @@
+"""Errors written in the form of tools that the tests do not run."""
+
+import pytest
+
+from sidecar.privacy.fences import split_fences
+from sidecar.privacy.guard import Guard
+from sidecar.privacy.query import query_about
+from sidecar.protocol.attachments import MAX_ATTACHED_CHARS, Attachment
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n'
+QUERIES = {
+    "docker: Error response from daemon: Bind for 0.0.0.0:8080 failed: port is already allocated.": (
+        "docker Error response from daemon: Bind for failed: port is already allocated"
+    ),
+    'Error from server (Forbidden): pods "zebrafin" is forbidden': (
+        "kubectl Error from server (Forbidden): pods is forbidden"
+    ),
+    "curl: (60) SSL certificate problem": "curl: (60) SSL certificate problem",
+    "ssh: connect to host zebrafin port 22: Connection refused": "ssh Connection refused",
+    "E: Could not get lock /var/lib/dpkg/lock": "E: Could not get lock",
+    "npm error code ERESOLVE\nnpm error ERESOLVE could not resolve": "npm error ERESOLVE could not resolve",
+    "thread 'main' panicked at src/main.rs:4:5:\nindex out of bounds": "rust index out of bounds",
+    "./main.go:12:2: declared and not used: zebrafin": "go declared and not used",
+    "a.rb:3:in 'main': undefined method 'zebrafin' for nil (NoMethodError)": (
+        "ruby undefined method for nil (NoMethodError)"
+    ),
+    "PHP Fatal error:  Cannot redeclare $zebrafin in /srv/a.php:3": "php Fatal error: Cannot redeclare in",
+    "│ Error: Unsupported argument\n│   on main.tf line 12": "terraform Error: Unsupported argument",
+    "make: *** missing separator.  Stop.": "make missing separator. Stop",
+    "2026-01-02 10:00:00,123 ERROR could not connect to server: Connection refused": (
+        "ERROR could not connect to server: Connection refused"
+    ),
+    "Error: getaddrinfo ENOTFOUND zebrafin": "Error: getaddrinfo ENOTFOUND",
+    f"{TRACEBACK}django.core.exceptions.ImproperlyConfigured: The setting must not be empty.": (
+        "python ImproperlyConfigured: The setting must not be empty"
+    ),
+    "\x1b[31merror[E0382]\x1b[0m: borrow of moved value: `v`": "rust error[E0382]: borrow of moved value",
+    "a.py:3: DeprecationWarning: it is old\nError: out of memory": "Error: out of memory",
+    "a.c:3:5: warning: unused variable 'zebrafin'": "c warning: unused variable",
+    "ERROR = zebrafin\nE: zebrafin is away": "why?",
+}
+
+
+def query_for(output, question="why?"):
+    attachments = [Attachment(kind="text", text=output)]
+    return query_about(question, attachments, Guard(attachments, question))
+
+
+@pytest.mark.parametrize(("output", "query"), QUERIES.items(), ids=QUERIES.values())
+def test_the_query_is_the_tool_and_the_general_part(output, query):
+    assert query_for(output) == query
+
+
+@pytest.mark.parametrize(
+    ("output", "private"),
+    [
+        ("token = '\x1b[1mtigerlily\x1b[0m'", "tigerlily"),
+        ("Error: no answer from payroll.zebrafin.de", "payroll.zebrafin.de"),
+    ],
+)
+def test_a_model_cannot_repeat_a_coloured_value_or_a_host_in_any_country(output, private):
+    assert Guard([Attachment(kind="text", text=output)]).leak_in(f"fix {private}")
+
+
+def test_the_largest_inputs_take_linear_time():
+    """In quadratic time, each would run for many minutes and hold the GIL."""
+    half = MAX_ATTACHED_CHARS // 2
+    assert query_for("Error: out of memory" + "\n" * half + ".", "eyJ" * half) == "Error: out of memory"
+    assert len(split_fences("`" * half + "x" + "`" * (half - 1)).attachments) == 1
