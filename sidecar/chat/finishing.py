@@ -36,7 +36,8 @@ async def checked_message(
 ) -> Message:
     """`found` is what a host's own tools found."""
     turn.add_sources(await asyncio.to_thread(_last_sources, turn, found))
-    checked = await check_answer(answer_of(turn, text, was_found=bool(found)), checker, checker_folder)
+    answer = answer_of(turn, split_fences(turn.question.text).prose, text, was_found=bool(found))
+    checked = await check_answer(answer, checker, checker_folder)
     return replace(final_message(turn, text, checked), attachments=tuple(found))
 
 
@@ -56,11 +57,11 @@ def final_message(turn: Turn, text: str, checked: CheckedAnswer) -> Message:
     return replace(draft, text=checked.text, original=original, status="answered", receipt=receipt)
 
 
-def answer_of(turn: Turn, text: str, *, was_found: bool = False) -> Answer:
+def answer_of(turn: Turn, question: str, text: str, *, was_found: bool = False) -> Answer:
     searched = turn.receipt().searched
     return Answer(
         text=clean_text(text),
-        question=split_fences(turn.question.text).prose,
+        question=question,
         sources=list(turn.sources),
         # Sidecar cannot know what a host's own tools did, so it accuses their model of nothing.
         searched=searched or was_found,

@@ -11,6 +11,7 @@ from sidecar.chat.finishing import answer_of
 from sidecar.checking.check import check_answer
 from sidecar.checking.checker import Checker
 from sidecar.checking.records import CheckedAnswer
+from sidecar.privacy.fences import split_fences
 from sidecar.sessions.turn import Turn
 
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -23,6 +24,7 @@ class RunningCheck:
         self, turn: Turn, checker: Checker, folder: Path | None, on_text: Callable[[str], None]
     ) -> None:
         self._turn = turn
+        self._question = split_fences(turn.question.text).prose
         self._checker = checker
         self._folder = folder
         self._on_text = on_text
@@ -54,7 +56,7 @@ class RunningCheck:
         if is_unfinished and not self._turn.sources:
             step = CheckedAnswer(sent.text + new)
         else:
-            answer = answer_of(self._turn, sent.text + new)
+            answer = answer_of(self._turn, self._question, sent.text + new)
             answer = replace(answer, settled=len(sent.text), is_unfinished=is_unfinished)
             step = await check_answer(answer, self._checker, self._folder)
         if any(warning.code == "checker_failed" for warning in step.warnings):
