@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from sidecar.documents.markup import parse_html
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Filters
@@ -11,7 +12,6 @@ from sidecar.providers import failures
 from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
 from sidecar.providers.filters import as_words, ignored, present, with_sites
 from sidecar.providers.locales import country_of, language_of
-from sidecar.providers.markup import parse_html
 from sidecar.providers.replies import MAX_ROWS, hit
 
 if TYPE_CHECKING:

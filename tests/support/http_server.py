@@ -155,10 +155,6 @@ class LoopbackServer:
                 gate.close()
             del self._held[:count]
 
-    @property
-    def open_connections(self):
-        return len(self._connections)
-
     def wait_arrived(self, count=1):
         """Wait until `count` requests have come in all, and return the last of those."""
         self._wait(lambda: len(self.requests) >= count, f"request number {count}")

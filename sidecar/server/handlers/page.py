@@ -1,9 +1,8 @@
-"""Letting a browser in, and other programs that use HTTP."""
+"""Letting a browser in."""
 
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.page import OpenPageParams, PageAddress, PagePass
-from sidecar.protocol.tokens import NewToken, TokenList, TokenParams
 from sidecar.server.context import Context, handles
 
 
@@ -17,18 +16,3 @@ async def open_page(context: Context, params: OpenPageParams) -> PageAddress:
 @handles(methods.PAGE_PASS, writes=True)
 async def issue_pass(context: Context, params: Empty) -> PagePass:
     return PagePass(token=await context.daemon.web().issue_pass())
-
-
-@handles(methods.TOKEN_CREATE, writes=True)
-async def create_token(context: Context, params: TokenParams) -> NewToken:
-    return await context.app.tokens.create(params.name)
-
-
-@handles(methods.TOKEN_LIST)
-async def list_tokens(context: Context, params: Empty) -> TokenList:
-    return context.app.tokens.listing()
-
-
-@handles(methods.TOKEN_REVOKE, writes=True)
-async def revoke_token(context: Context, params: TokenParams) -> TokenList:
-    return await context.app.tokens.revoke(params.name)
