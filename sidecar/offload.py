@@ -52,7 +52,7 @@ class Threads:
 
 
 class WorkerLoop:
-    """A second event loop, in its own thread, for all that concerns a remote host."""
+    """A second event loop, in its own thread, for requests to search engines and sites."""
 
     def __init__(self) -> None:
         self._main = asyncio.get_running_loop()

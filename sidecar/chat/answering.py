@@ -43,7 +43,7 @@ _TEMPERATURES: dict[Mode, float] = {
 }
 _NO_TOOL_CALLING = Notice(
     code="no_tool_calling",
-    message="This model cannot call tools, so a short routing step decided whether to search.",
+    message="This model cannot call tools, so Sidecar decided with a separate step whether to search.",
 )
 
 

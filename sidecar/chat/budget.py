@@ -102,9 +102,9 @@ class Budget:
 
 
 def _steady_cut(history: Sequence[Exchange], earliest: int) -> int:
-    """Dropping one more turn each time would change the prompt's start, and it would all be read again.
+    """Dropping one more turn each time would change the prompt's start, and defeat the prompt cache.
 
-    So the cut goes before one of the turns that their own words single out, and stays there while it can.
+    So the cut goes before a turn that is chosen by the hash of its question, and rarely moves.
     """
     for at in range(earliest, (earliest + len(history)) // 2):
         if zlib.crc32(history[at].question.encode()) % _TURNS_BETWEEN_CUTS == 0:

@@ -19,8 +19,8 @@ _PART_CHARS = 20_000
 _BEST_PART_CHARS = 4000
 _SURPRISES: dict[Surprise, str] = {
     "no_such_anchor": "The page has no such anchor, so it was ignored.",
-    "start_left_out": "This starts at the anchor. Leave that out to read from the top.",
-    "no_match": "Nothing on the page matches the query, so this is the page itself.",
+    "start_left_out": "This starts at the #anchor. Remove it from the URL to read from the top.",
+    "no_match": "Nothing on the page matches the query, so the page is shown unfiltered.",
 }
 
 

@@ -1,4 +1,4 @@
-"""Turns that end in words written by code. No generation stands in for a search that did not happen."""
+"""Turns that end with a fixed message. A model never answers in place of a search that did not happen."""
 
 from msgspec.structs import replace
 
@@ -84,7 +84,7 @@ def fruitless_search(result: ToolResult) -> Ending | None:
         fix = "Shorten the message, or raise the context with `sidecar model use --context TOKENS`."
         return Ending("failed", message, SidecarError("context_full", message, fix))
     missing = ", ".join(outcome.provider for outcome in result.outcomes or () if outcome.reason)
-    gaps = f" That may not be the whole story: {missing} failed or could not be asked." if missing else ""
+    gaps = f" This may be incomplete: {missing} failed or could not be used." if missing else ""
     return Ending("empty", nothing_found(result.outcomes or ()) + gaps)
 
 
@@ -94,7 +94,7 @@ def sources_alone(count: int) -> Ending:
 
 
 def failure(error: SidecarError) -> Ending:
-    """In a turn, reasons such as `bad_key` speak of a search provider, so a model's take one of their own."""
+    """In a turn, reasons such as `bad_key` mean a search provider, so a model's become `model_failed`."""
     if error.reason in _OWN_REASONS:
         return Ending("refused" if error.reason in _REFUSALS else "failed", error.message, error)
     cause = SidecarError("model_failed", error.message, error.fix)

@@ -127,6 +127,6 @@ def _index(number: int, count: int) -> int:
     if number > count:
         parts = "only 1 part" if count == 1 else f"only {count} parts"
         raise SidecarError(
-            "invalid_params", f"There is no part {number}: it has {parts}.", "Ask for a lower one."
+            "invalid_params", f"There is no part {number}: it has {parts}.", "Ask for a lower part number."
         )
     return number - 1

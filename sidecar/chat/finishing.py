@@ -21,9 +21,7 @@ from sidecar.sessions.turn import Turn, must_search
 from sidecar.text import clean_text
 from sidecar.tools.opening import is_file
 
-_SEARCH_SKIPPED = Notice(
-    code="search_skipped", message="This message was to be searched for, but no search was run."
-)
+_SEARCH_SKIPPED = Notice(code="search_skipped", message="This chat is in search mode, but no search was run.")
 _SNIPPETS_ONLY = Notice(
     code="snippets_only",
     message="This answer is from the results' snippets only: no page was opened.",
@@ -63,7 +61,7 @@ def answer_of(turn: Turn, question: str, text: str, *, was_found: bool = False) 
         text=clean_text(text),
         question=question,
         sources=list(turn.sources),
-        # Sidecar cannot know what a host's own tools did, so it accuses their model of nothing.
+        # Sidecar cannot know what a host's own tools did, so it gives no warning of a false report.
         searched=searched or was_found,
         read_page=was_found or any(source.passages for source in turn.findings),
         is_rewrite=turn.config.settings.mode in WRITING_MODES,

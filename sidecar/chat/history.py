@@ -75,7 +75,7 @@ def _exchanges(messages: Sequence[Message]) -> list[Exchange]:
 
 
 def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: Receipt) -> Exchange:
-    """Only a model's own words are put back in its mouth."""
+    """Only text that the model wrote goes back into its prompt, never Sidecar's own messages."""
     written = answer.original or answer.text
     said = written.strip() if answer.status in ("answered", "interrupted") else answer.partial or ""
     calls = [call for call in receipt.calls if not call.earlier]

@@ -1,1 +1,1 @@
-"""Checking an answer against the sources that its model was given. Start at `service.Checking`."""
+"""Checking an answer against the sources that its model was given. Start at `check.check_answer`."""

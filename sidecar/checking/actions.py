@@ -45,10 +45,10 @@ _READING = re.compile(rf"""(?ix)
 _QUOTED = re.compile(r'`[^`]*`|"[^"]{0,300}"|“[^“”]{0,300}”')
 
 _CLAIMED_SEARCH = Notice(
-    code="claimed_search", message="The answer speaks of a search, but none was made for it."
+    code="claimed_search", message="The answer mentions a search, but no search was run."
 )
 _CLAIMED_READ = Notice(
-    code="claimed_read", message="The answer speaks of reading a page, but none was read for it."
+    code="claimed_read", message="The answer mentions reading a page, but no page was read."
 )
 
 

@@ -13,13 +13,13 @@ from sidecar.protocol.errors import SidecarError
 
 
 async def check_answer(answer: Answer, checker: Checker, folder: Path | None) -> CheckedAnswer:
-    """`folder` holds the inference model. If that is missing, broken or slow, the words decide."""
+    """`folder` holds the inference model. If that is missing, broken or slow, word matching decides."""
     reviewed = await asyncio.to_thread(review, answer)
     if folder and reviewed.checked_by:
         try:
             await _let_model_veto(reviewed, checker, folder)
         except SidecarError as error:
-            message = f"Citations were checked by their words only. {error.message}"
+            message = f"Citations were checked by word matching only. {error.message}"
             reviewed.warnings.append(Notice(code="checker_failed", message=message, fix=error.fix))
     return await asyncio.to_thread(write_up, reviewed)
 

@@ -41,23 +41,27 @@ async def ask(
         typer.Option("--file", "-f", metavar="PATH", help="Attach this file. Piped input is attached too."),
     ] = None,
     session: Annotated[
-        str | None, typer.Option(metavar="ID", help="Go on with this chat, or start one by this name.")
+        str | None, typer.Option(metavar="ID", help="Continue this chat, or start one with this ID.")
     ] = None,
-    latest: Annotated[bool, typer.Option("--continue", "-c", help="Go on with the latest chat.")] = False,
+    latest: Annotated[bool, typer.Option("--continue", "-c", help="Continue the latest chat.")] = False,
     retry: Annotated[
         bool,
-        typer.Option("--retry", help="Run the last message again: that of --session, or of the latest chat."),
+        typer.Option("--retry", help="Retry the last message of --session, or of the latest chat."),
     ] = False,
-    mode: Annotated[Mode | None, typer.Option(help="Left out: the chat's own mode, or else search.")] = None,
+    mode: Annotated[
+        Mode | None, typer.Option(help="Default: the chat's mode; search for a new chat.")
+    ] = None,
     model: Annotated[
         str | None, typer.Option(metavar="ID", help="The saved model that this chat uses.")
     ] = None,
     engine: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The one saved provider that this chat searches.")
+        str | None, typer.Option(metavar="NAME", help="Use only this saved provider in this chat.")
     ] = None,
     read: Annotated[
         bool | None,
-        typer.Option("--read/--no-read", help="Whether this chat opens the top results.", show_default=False),
+        typer.Option(
+            "--read/--no-read", help="Read the top results, not just their snippets.", show_default=False
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -130,7 +134,7 @@ async def _saved_provider(client: Client, name: str) -> str:
         raise SidecarError(
             "not_found",
             f'There is no saved provider named "{clean_line(name, 200)}".',
-            f"A chat searches only saved ones. Add it with `sidecar providers add`{others}.",
+            f"A chat can use only saved providers. Add it with `sidecar providers add`{others}.",
         )
     return name
 
@@ -148,7 +152,7 @@ async def _ask_permission(asked: Question) -> Choice:
     where = ", ".join(asked.origins) or "your folder"
     what = f"Read {asked.url}?" if asked.url else f'Send "{asked.query}" to {where}?'
     if asked.urls:
-        what = "Open these results? A lasting answer covers the results of every search, at any site."
+        what = "Open these results? If your choice is remembered, it applies to results from any site."
         for url in asked.urls:
             err.print(f"  {clean_line(url)}")
     if asked.warning:

@@ -55,7 +55,7 @@ async def _of_pipe(patience: float | None) -> list[Attachment]:
         async with asyncio.timeout(patience):
             content = bytearray(await _reader.run(lambda: os.read(0, 2**16)))
     except TimeoutError:
-        message = f"Nothing was piped in within {patience} s, so the question goes alone."
+        message = f"Nothing was piped in within {patience} s, so only the question is sent."
         print_problem(message, "To wait for a slow command, add `--file -`.", label="note", style="yellow")
         return []
     while len(content) <= _MOST_BYTES and (more := await _reader.run(lambda: os.read(0, 2**16))):

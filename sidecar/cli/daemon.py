@@ -22,14 +22,14 @@ from sidecar.protocol.lifecycle import DaemonStatus
 _PATIENCE = 5
 
 ClientPid = Annotated[
-    int | None, typer.Option("--clientProcessId", metavar="PID", help="End when this process does.")
+    int | None, typer.Option("--clientProcessId", metavar="PID", help="Exit when this process exits.")
 ]
 
 
 def serve(
     stdio: Annotated[bool, typer.Option("--stdio", help="Serve one client, on stdin and stdout.")] = False,
     socket: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="Listen here, not on the shared socket.")
+        Path | None, typer.Option(metavar="PATH", help="Listen on this Unix socket, not the default one.")
     ] = None,
     port: Annotated[
         int | None,
@@ -39,11 +39,11 @@ def serve(
             metavar="PORT",
             min=0,
             max=65535,
-            help="Also serve the page, the WebSocket and the APIs on loopback.",
+            help="Also serve the web page, the WebSocket and the HTTP APIs on 127.0.0.1.",
         ),
     ] = None,
     allow_origin: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="Let a page from this origin use that port.")
+        list[str] | None, typer.Option(metavar="URL", help="Allow browser requests from this origin (CORS).")
     ] = None,
     idle_exit: Annotated[float, typer.Option(hidden=True)] = math.inf,
     client_pid: ClientPid = None,
@@ -79,7 +79,7 @@ def connect(
 
 @command
 async def status(as_json: Json = False) -> None:
-    """Show every daemon of this home. Exits with 1 if none is running, or if one does not answer."""
+    """Show the running daemons. Exits with 1 if there is none, or if one does not respond."""
     found, failures = await _with_each_daemon(lambda client: client.call(methods.DAEMON_STATUS))
     if not found:
         raise _as_one(failures) if failures else connecting.no_daemon()
@@ -96,7 +96,7 @@ async def status(as_json: Json = False) -> None:
 
 @command
 async def stop(as_json: Json = False) -> None:
-    """Stop every daemon of this home."""
+    """Stop all daemons that use your config and data."""
     stopped, failures = await _with_each_daemon(_stop)
     if failures:
         raise _as_one(failures)

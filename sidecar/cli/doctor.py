@@ -39,7 +39,7 @@ class Check(msgspec.Struct, omit_defaults=True):
 @command
 async def doctor(as_json: Json = False) -> None:
     """Check the config, the keyring, the daemon and every provider."""
-    err.print("Testing a provider spends one search with it.", style="dim")
+    err.print("Each provider is tested with one real search.", style="dim")
     checks: list[Check] = []
     async with open_client() as client:
         with Live(console=err, transient=True, get_renderable=lambda: _table(checks)):

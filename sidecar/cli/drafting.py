@@ -33,8 +33,10 @@ async def tested_draft(client: Client, name: str, vendor: VendorInfo, existing: 
             draft = replace(draft, key=await _ask_key(client, name, vendor, has_key=has_key))
         probe = await _test(client, name, draft)
         # A certificate and a login are asked for only once a test has shown the need.
-        if probe.stage == "tls" and await confirm("Did a private authority sign it?", default=True):
-            ca_file = await ask_text("That authority's certificate file", draft.ca_file)
+        if probe.stage == "tls" and await confirm(
+            "Was it signed by a private certificate authority (CA)?", default=True
+        ):
+            ca_file = await ask_text("The CA's certificate file", draft.ca_file)
             draft = replace(draft, ca_file=absolute(ca_file))
             probe = await _test(client, name, draft)
         wants_login = vendor.kind == "self_hosted" and probe.reason in ("bad_key", "no_key")
@@ -73,7 +75,7 @@ async def _ask_key(client: Client, name: str, vendor: VendorInfo, *, has_key: bo
         err.print(f"The key comes from {variable}.")
         return None
     await offer_file_store(client)
-    err.print(f"Keys come from {vendor.help_url}")
+    err.print(f"Get a key at {vendor.help_url}")
     if has_key:
         return await ask_secret("Key, or Enter to keep the stored one") or None
     while not (key := await ask_secret("Key")):
@@ -85,7 +87,7 @@ async def _test(client: Client, name: str, draft: Draft) -> ProbeResult:
     if draft.kind == "api" and draft.key is None:  # A draft is not given the environment's key.
         draft = replace(draft, key=os.environ.get(key_variable(name)) or None)
     err.print(
-        "Testing it..." if draft.kind == "folder" else "Testing it, which spends one search...", style="dim"
+        "Testing it..." if draft.kind == "folder" else "Testing it with one real search...", style="dim"
     )
     probe = await probe_with_progress(client, ProbeParams(name=name, draft=draft), SET_UP_SECONDS)
     print_probe(probe)

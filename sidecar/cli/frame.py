@@ -21,7 +21,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 # A command's parameter for it must be called `as_json`.
-Json = Annotated[bool, typer.Option("--json", help="Print the method's result, or its error, as JSON.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result or the error as JSON.")]
 
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -82,7 +82,9 @@ def absolute(path: Path | str) -> str:
     try:
         return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises for `~nobody-known`
     except FileNotFoundError:
-        raise SidecarError("not_found", "The working folder is gone.", "Change to another.") from None
+        raise SidecarError(
+            "not_found", "The current folder no longer exists.", "Change to another folder."
+        ) from None
     except ValueError:
         raise SidecarError("invalid_params", "That is not a path.", "Check it for odd characters.") from None
 

@@ -20,7 +20,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="A provider, or the na
 
 @command
 async def login(name: Name, as_json: Json = False) -> None:
-    """Store a key, or a SearXNG's user:password. It is read from the keyboard or from a pipe."""
+    """Store an API key, or a SearXNG login (user:password). Type it, or pipe it in."""
     async with open_client() as client:
         saved = {provider.name: provider for provider in (await client.call(methods.PROVIDER_LIST)).providers}
         kind = saved[name].kind if name in saved else "api"

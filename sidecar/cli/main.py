@@ -27,7 +27,7 @@ from sidecar.cli import (
 )
 
 app = typer.Typer(
-    help="Web search for a model: your own engines, asked with consent, with a receipt.",
+    help="Web search for language models: your own engines, your consent, and a record of each search.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -47,7 +47,7 @@ app.command()(daemon.status)
 app.command()(daemon.stop)
 app.command()(daemon.serve)
 app.command(short_help="Bridge stdio to the shared daemon, for editors.")(daemon.connect)
-app.command(short_help="Offer the tools to an MCP host.")(mcp.mcp)
+app.command(short_help="Run as an MCP server.")(mcp.mcp)
 app.command()(daemon.schema)
 app.add_typer(providers.app, name="providers")
 app.add_typer(permissions.app, name="permissions")

@@ -36,7 +36,7 @@ async def mcp(
         str | None, typer.Argument(metavar="[HOST]", help=f"For --print-config: {', '.join(_HOSTS)}.")
     ] = None,
     print_config: Annotated[
-        bool, typer.Option("--print-config", help="Print the entry for a host's list of MCP servers.")
+        bool, typer.Option("--print-config", help="Print the config entry to add to your MCP host.")
     ] = False,
 ) -> None:
     """Offer web_search and fetch_url to an MCP host, on stdin and stdout."""
@@ -50,7 +50,7 @@ async def mcp(
         _print_config(host)
         return
     if host is not None:
-        raise SidecarError("invalid_params", "A host's name goes with --print-config.")
+        raise SidecarError("invalid_params", "A host can be named only with --print-config.")
     from sidecar.mcp.stdio import serve
 
     if sys.stdin.isatty():

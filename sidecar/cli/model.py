@@ -39,17 +39,17 @@ from sidecar.text import clean_line
 
 app = group("List, add, download, test and remove the models that answer.")
 
-Which = Annotated[str | None, typer.Argument(metavar="[ID]", help="Left out: the default model.")]
+Which = Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: your default model.")]
 SaveAs = Annotated[
-    str | None, typer.Option("--id", help="Your own name for a further model. Left out: the default model.")
+    str | None, typer.Option("--id", help="Save it under this name, instead of as your default model.")
 ]
 
 _OLLAMA = "http://127.0.0.1:11434/v1"
 _MOST_IN_A_MENU = 20
 _TOOL_USE = {
-    "called": "It called a tool and took the result.",
-    "unused": "It takes tools, but did not call the test's. In chat mode it may not search: use search mode.",
-    "routed": "It takes no tools, so in chat mode a short routing step will decide when to search.",
+    "called": "Tool calling works.",
+    "unused": "It did not call the test tool, so it may not search in chat mode. Use search mode.",
+    "routed": "It cannot call tools, so in chat mode Sidecar will first ask it whether to search.",
 }
 
 
@@ -86,21 +86,21 @@ async def use(
         int | None, typer.Option(min=256, metavar="TOKENS", help="Its context window.")
     ] = None,
     temperature: Annotated[
-        float | None, typer.Option(min=0, max=2, help="Left out, it follows the chat's mode.")
+        float | None, typer.Option(min=0, max=2, help="Default: depends on the chat's mode.")
     ] = None,
     max_tokens: Annotated[
-        int | None, typer.Option(min=1, metavar="TOKENS", help="The limit of an answer, with its thinking.")
+        int | None, typer.Option(min=1, metavar="TOKENS", help="Token limit per answer, thinking included.")
     ] = None,
     allow_http: Annotated[
         bool, typer.Option("--allow-http", help="Allow unencrypted http to a server on a private network.")
     ] = False,
-    reset: Annotated[bool, typer.Option("--reset", help="Forget the saved temperature and limit.")] = False,
+    reset: Annotated[bool, typer.Option("--reset", help="Clear --temperature and --max-tokens.")] = False,
     login: Annotated[
         bool, typer.Option("--login", help="Read the server's key from the keyboard or a pipe.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Add or change a model. What is left out stays as it was."""
+    """Add or change a model. Options that you omit keep their values."""
     params = SaveModelParams(
         id=model_id,
         name=name,
@@ -135,7 +135,7 @@ async def remove(model_id: Which = None, as_json: Json = False) -> None:
 @app.command("test")
 @command
 async def probe(model_id: Which = None, as_json: Json = False) -> None:
-    """Have a model write a few words and call a tool."""
+    """Test that a model can write text and call a tool."""
     async with open_client() as client:
         result = await _test(client, SaveModelParams(id=model_id))
     show(result, as_json, _print_probe)
@@ -147,7 +147,7 @@ async def probe(model_id: Which = None, as_json: Json = False) -> None:
 @command
 async def pull_model(
     repository: Annotated[str, typer.Argument(help="A repository on Hugging Face.")] = pull.SUGGESTED,
-    file: Annotated[str | None, typer.Argument(help="A file's name or part of it. Left out: Q4_K_M.")] = None,
+    file: Annotated[str | None, typer.Argument(help="A file name or part of one. Default: Q4_K_M.")] = None,
     model_id: SaveAs = None,
     checker: Annotated[
         bool, typer.Option("--checker", help="Download the small model that checks citations instead.")

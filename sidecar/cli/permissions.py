@@ -20,11 +20,11 @@ Where = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[ORIGIN]...",
-        help="Origins such as https://example.org, or providers' names. Left out for web.read: every site.",
+        help="Origins such as https://example.org, or provider names. For web.read, omit it for all sites.",
         show_default=False,
     ),
 ]
-SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="For this session alone.")]
+SessionId = Annotated[str | None, typer.Option("--session", metavar="ID", help="Only for this session.")]
 
 
 @app.callback()
@@ -73,7 +73,7 @@ async def trust(
     revoke: Annotated[bool, typer.Option("--revoke", help="Stop trusting it.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Let the `allow` rules in a workspace's .sidecar.toml count."""
+    """Trust a workspace, so that the `allow` rules in its .sidecar.toml apply."""
     params = TrustParams(path=absolute(folder), trusted=not revoke)
     async with open_client() as client:
         listing = await client.call(methods.WORKSPACE_TRUST, params)
@@ -110,7 +110,7 @@ async def _origins(client: Client, action: Action, names: list[str] | None) -> l
         if "://" not in name and not saved.get(name):
             raise SidecarError(
                 "invalid_params",
-                f'"{name}" is not an origin, nor a provider that has one.',
+                f'"{name}" is neither an origin nor the name of a web provider.',
                 "Write an origin like https://example.org.",
             )
     return [saved.get(name) or name for name in names]

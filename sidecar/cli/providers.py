@@ -30,7 +30,7 @@ from sidecar.text import clean_line
 app = group("List, add, remove and test search providers.")
 
 SET_UP_SECONDS = 20  # How long adding a folder waits for its index.
-INDEXING_GOES_ON = "This goes on while Sidecar runs, and any search resumes it."
+INDEXING_GOES_ON = "Indexing continues while Sidecar runs, and resumes with the next search."
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Your name for the provider.")]
 
@@ -49,18 +49,18 @@ async def add(
     name: Name,
     vendor: Annotated[
         str | None,
-        typer.Option(metavar="V", help="brave, tavily, kagi, exa, jina or duckduckgo. Left out: NAME."),
+        typer.Option(metavar="V", help="brave, tavily, kagi, exa, jina or duckduckgo. Default: NAME."),
     ] = None,
     url: Annotated[
-        str | None, typer.Option("--url", metavar="URL", help="A SearXNG, or a vendor's gateway.")
+        str | None, typer.Option("--url", metavar="URL", help="A SearXNG instance, or a proxy for the API.")
     ] = None,
     path: Annotated[Path | None, typer.Option(metavar="FOLDER", help="A folder of documents.")] = None,
     exclude: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATTERN", help="What a folder leaves out, as in a .gitignore. Repeatable."),
+        typer.Option(metavar="PATTERN", help="Files to skip, as a .gitignore pattern. Repeatable."),
     ] = None,
     ca_file: Annotated[Path | None, typer.Option(metavar="FILE", help="A private CA's certificate.")] = None,
-    login: Annotated[bool, typer.Option("--login", help="Also read its key or user:password.")] = False,
+    login: Annotated[bool, typer.Option("--login", help="Also ask for its key or user:password.")] = False,
     default: Annotated[bool, typer.Option("--default", help="Make it the default.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -116,7 +116,7 @@ async def default(
 async def test(
     name: Annotated[str | None, typer.Argument(metavar="NAME")] = None, as_json: Json = False
 ) -> None:
-    """Test a provider, or the default one. This spends one search."""
+    """Test a provider, or the default one. This runs one real search."""
     async with open_client() as client:
         probe = await probe_with_progress(client, ProbeParams(name=name))
     show(probe, as_json, print_probe)
@@ -188,4 +188,8 @@ def _with_kind(
         return replace(params, kind=saved.kind)
     if params.base_url is not None:
         return replace(params, kind="self_hosted")
-    raise SidecarError("invalid_params", f'Say what "{params.name}" is.', "Add --url, --vendor or --path.")
+    raise SidecarError(
+        "invalid_params",
+        f'The kind of provider "{params.name}" is not known.',
+        "Add --url, --vendor or --path.",
+    )

@@ -59,8 +59,10 @@ def pick_file(repository: str, names: Sequence[str], wanted: str | None) -> str:
                 return matches[0]
     raise SidecarError(
         "invalid_params",
-        f'No one file of {repository} matches "{wanted}".' if wanted else f"{repository} has several models.",
-        f"Name one after the repository: {', '.join(models)}",
+        f'No single file in {repository} matches "{wanted}".'
+        if wanted
+        else f"{repository} has several models.",
+        f"Add one of these to the command: {', '.join(models)}",
     )
 
 
@@ -80,7 +82,7 @@ def hub_errors(repository: str, example: str, fix: str) -> Iterator[None]:
     except errors.RepositoryNotFoundError:
         raise SidecarError(
             "not_found",
-            f"Hugging Face has no repository {repository} that is open to you.",
+            f"Hugging Face has no repository {repository} that you can access.",
             "Check its name. For a gated model, accept its terms and set HF_TOKEN.",
         ) from None
     except Exception as error:  # The client lets through those of the disk and of two HTTP libraries.

@@ -29,7 +29,7 @@ from sidecar.protocol.search import (
 from sidecar.text import clean_line
 
 _TOO_LATE = "not reached before the deadline"
-_ENGINE_HELP = "A saved provider, `duckduckgo`, a SearXNG's URL, or a folder. Nothing is saved."
+_ENGINE_HELP = "A saved provider, `duckduckgo`, a SearXNG URL, or a folder. Nothing is saved."
 
 
 @command

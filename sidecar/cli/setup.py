@@ -76,7 +76,7 @@ async def add_engine(client: Client, existing: ProviderInfo | None = None) -> No
         and draft.kind == "self_hosted"
         and not same_origin(draft.base_url, existing.base_url)
     ):
-        params = replace(params, unset=("basicAuth", "caFile"))  # They were the old address's.
+        params = replace(params, unset=("basicAuth", "caFile"))  # They belonged to the old address.
     after = await client.call(methods.PROVIDER_SAVE, params)
     out.print(clean_line(f'Saved as "{name}" in {config.path}.'))
     if is_new:

@@ -9,7 +9,7 @@ from sidecar.cli.terminal import err, out, print_table
 from sidecar.protocol import methods
 from sidecar.protocol.tokens import NewToken, TokenList, TokenParams
 
-app = group("Tokens, which let other programs use the HTTP APIs.")
+app = group("Create, list and revoke tokens for the HTTP APIs.")
 
 Name = Annotated[str, typer.Argument(help="The program that uses it, such as open-webui.")]
 
@@ -39,7 +39,7 @@ async def list_tokens(as_json: Json = False) -> None:
 @app.command("revoke")
 @command
 async def revoke(name: Name, as_json: Json = False) -> None:
-    """End a token at once."""
+    """Revoke a token. It stops working immediately."""
     async with open_client() as client:
         left = await client.call(methods.TOKEN_REVOKE, TokenParams(name=name))
     show(left, as_json, lambda _: out.print("Revoked."))

@@ -16,7 +16,7 @@ from sidecar.protocol.page import OpenPageParams
 async def ui(
     port: Annotated[
         int | None,
-        typer.Option(metavar="N", min=0, max=65535, help="Serve it here, not on the port used last."),
+        typer.Option(metavar="N", min=0, max=65535, help="The port. Default: the one used last."),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print its address.")] = False,
     as_json: Json = False,

@@ -142,7 +142,7 @@ def read_file(path: Path) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         if not path.is_symlink():
             return None
-        why = "it is a link to nothing"
+        why = "it is a broken symbolic link"
     except OSError as error:
         why = error.strerror or "unknown error"
-    raise SidecarError("invalid_config", f"{path} cannot be read: {why}.", "Mend or remove that file.")
+    raise SidecarError("invalid_config", f"{path} cannot be read: {why}.", "Fix or remove that file.")

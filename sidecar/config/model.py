@@ -40,7 +40,7 @@ def check_model(table: ModelTable, relative_to: Path | None) -> ModelTable:
     if table.path is not None:
         for key in ("base_url", "name", "credential", "ca_file", "allow_http"):
             if getattr(table, key) not in (None, False):
-                raise Problem(key, "means nothing to a model file", "Give either a path or an endpoint.")
+                raise Problem(key, "does not apply to a model file", "Give either a path or an endpoint.")
         return replace(table, path=str(check_path("path", table.path, relative_to)))
     if table.base_url is None:
         raise Problem(
@@ -48,7 +48,7 @@ def check_model(table: ModelTable, relative_to: Path | None) -> ModelTable:
         )
     base_url = _check_address(table.base_url, allow_http=table.allow_http)
     if table.threads is not None:
-        raise Problem("threads", "means nothing to an endpoint", "Remove it.")
+        raise Problem("threads", "does not apply to a model on a server", "Remove it.")
     if table.credential is not None:
         check_name("credential", table.credential)
     ca_file = None if table.ca_file is None else str(check_path("ca_file", table.ca_file, relative_to))
@@ -71,5 +71,7 @@ def _check_address(url: str, *, allow_http: bool) -> str:
             "`allow_http = true`, or run `sidecar model use URL --allow-http`.",
         )
     if "?" in url:
-        raise Problem("base_url", "has a query, which would not be sent", "Remove all from the `?` on.")
+        raise Problem(
+            "base_url", "has a query string, which would not be sent", "Remove the `?` and what follows it."
+        )
     return check_base_url("base_url", url, allow_http=True).removesuffix("/chat/completions")

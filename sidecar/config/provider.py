@@ -58,7 +58,7 @@ def check_provider(name: str, table: ProviderTable, relative_to: Path | None) ->
     for key, kinds in KINDS_WITH.items():
         if getattr(table, key) is not None and table.kind not in kinds:
             raise Problem(
-                key, f'means nothing to kind "{table.kind}"', f"Remove it: it is for {_list(kinds)}."
+                key, f'does not apply to kind "{table.kind}"', f"Remove it: it is for {_list(kinds)}."
             )
     if table.kind == "folder":
         if table.path is None:
@@ -119,7 +119,7 @@ def _check_vendor(table: ProviderTable) -> None:
             "provider", f'is "{vendor}", which belongs to kind "{its_kind}"', f'Set kind = "{its_kind}".'
         )
     if not names:
-        raise Problem("provider", f'means nothing to kind "{kind}"', "Remove it.")
+        raise Problem("provider", f'does not apply to kind "{kind}"', "Remove it.")
     if vendor.lower() in ("searxng", "searx"):
         raise Problem(
             "provider", 'is SearXNG, which is kind "self_hosted"', "Set that kind, and no provider."

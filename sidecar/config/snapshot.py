@@ -98,7 +98,7 @@ class Organisation(Struct, frozen=True, kw_only=True):
     def forbids(self, what: str, objection: str) -> SidecarError:
         return SidecarError(
             "forbidden_by_org",
-            f"{what} is excluded: your organisation {objection}.",
+            f"{what} is not allowed: your organisation {objection}.",
             f"Choose what it allows, or ask whoever manages {self.path}.",
         )
 
@@ -155,5 +155,5 @@ class Config(Struct, frozen=True, kw_only=True):
     def settings_refusal(self, settings: Settings) -> SidecarError | None:
         for org in self.organisations:
             if org.sandbox and settings.sandbox is False:
-                return org.forbids("Turning the sandbox off", "has pinned it on")
+                return org.forbids("Turning the sandbox off", "requires it to be on")
         return None

@@ -125,7 +125,7 @@ def _check_references(file: UserFile) -> None:
         if agent.tools and agent.mode == "automatic":
             raise Problem(
                 f"agents.{name}.tools",
-                'means nothing in mode "automatic"',
+                'has no effect in mode "automatic"',
                 'Set mode = "selected", or remove it.',
             )
 

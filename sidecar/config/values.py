@@ -43,18 +43,18 @@ def check_base_url(key: str, url: str, *, allow_http: bool = False) -> str:
     if "@" in parts.netloc:
         raise Problem(
             key,
-            "holds a user name or password",
+            "contains a user name or password",
             'Remove them. For SearXNG, set `basic_auth = "NAME"` and run `sidecar login NAME`.',
         )
     if is_unencrypted(origin) and not allow_http:
         raise Problem(
             key,
-            "would send queries unencrypted: http is for loopback alone",
-            "Use https (with `ca_file` for a private authority), or forward the port with "
+            "would send queries unencrypted: http is allowed only for localhost",
+            "Use https (with `ca_file` for a private CA), or forward the port with "
             "`ssh -L 8888:localhost:8888 HOST` and use http://127.0.0.1:8888.",
         )
     if not parts.path.isprintable() or " " in parts.path:
-        raise Problem(key, "holds a space or a control character", "Remove it, or write a space as %20.")
+        raise Problem(key, "contains a space or a control character", "Remove it, or write a space as %20.")
     return origin + parts.path.rstrip("/")
 
 
@@ -63,7 +63,7 @@ def check_path(key: str, path: str, relative_to: Path | None) -> Path:
     try:
         expanded = Path(path).expanduser()
     except (RuntimeError, ValueError):
-        raise Problem(key, "starts with the home of an unknown user", "Write the full path.") from None
+        raise Problem(key, "starts with the home folder of an unknown user", "Write the full path.") from None
     if not path or "\0" in path or (relative_to is None and not expanded.is_absolute()):
         raise Problem(key, "is not an absolute path", "Write the full path.")
     return (relative_to or Path()) / expanded
@@ -86,7 +86,7 @@ def check_ranges(key: str, ranges: Iterable[str]) -> tuple[AddressRange, ...]:
         return tuple(ip_network(each.strip(), strict=False) for each in ranges)
     except ValueError:
         raise Problem(
-            key, "holds something that is not an address range", 'Write it like "198.18.0.0/15".'
+            key, "contains something that is not an address range", 'Write it like "198.18.0.0/15".'
         ) from None
 
 
@@ -103,8 +103,8 @@ def check_key(key: str, source: str = "The key") -> str:
     if not _KEY.fullmatch(key := key.strip()):
         raise SidecarError(
             "invalid_params",
-            f"{source} is empty, or holds a space or a character that no key has.",
-            "Copy it again, on its own.",
+            f"{source} is empty, or contains a space or an invalid character.",
+            "Copy it again, with nothing around it.",
         )
     return key
 
@@ -114,6 +114,6 @@ def check_basic_auth(secret: str, source: str = "The login") -> str:
         raise SidecarError(
             "invalid_params",
             f"{source} is not of the form user:password.",
-            "Enter it on one line, like that.",
+            "Enter it in that form, on one line.",
         )
     return secret

@@ -20,7 +20,9 @@ def page_url(url: str) -> str:
             "Give one like https://example.org/page.",
         ) from None
     if "@" in parts.netloc:
-        raise SidecarError("invalid_params", "The address holds a user name or password.", "Leave them out.")
+        raise SidecarError(
+            "invalid_params", "The address contains a user name or password.", "Leave them out."
+        )
     if len(url) > _MAX_URL_CHARS:
         raise SidecarError("invalid_params", f"The address is longer than {_MAX_URL_CHARS:,} characters.")
     path, query = (quote(part, safe=_KEPT_AS_IS) for part in (parts.path or "/", parts.query))

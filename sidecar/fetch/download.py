@@ -71,8 +71,8 @@ async def _routes(url: str, reach: Reach) -> list[Dial | None]:
         if not reach.network.pages_through_proxy:
             raise SidecarError(
                 "not_permitted",
-                f"{origin} is behind a proxy, where Sidecar cannot check the address that is dialled.",
-                "To read pages through the proxy all the same, set `pages_through_proxy = true` under "
+                f"{origin} is behind a proxy, so Sidecar cannot check which IP address it leads to.",
+                "To read pages through the proxy anyway, set `pages_through_proxy = true` under "
                 "[network], if your organisation allows it. Or add the host to NO_PROXY.",
             )
         check_proxied_host(host, sandbox=reach.sandbox, public_ranges=ranges)
@@ -97,7 +97,7 @@ async def _body_of(url: str, reply: Stream) -> Download:
         raise SidecarError(
             "http_error",
             f"{origin} answered with status {reply.status}.",
-            "The site may need a login, or may turn programs away. Some want a `contact` under [network]."
+            "The site may need a login, or may block bots. Some sites require a `contact` under [network]."
             if is_turned_away
             else "Check the address.",
         )

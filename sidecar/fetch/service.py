@@ -80,7 +80,7 @@ class Fetcher:
                 yield
         if clock.cancelled_caught:
             raise SidecarError(
-                "timeout", f"The page had not been read after {seconds:g} s.", "Try again later."
+                "timeout", f"Reading the page timed out after {seconds:g} s.", "Try again later."
             )
 
     async def _follow(self, first_url: str, client: Hashable, judge: JudgeHop, *, keep: bool) -> Fetched:

@@ -82,7 +82,7 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
         message = f"Allow this search?\nSent to: {origins}\nQuery: {clean_line(question.query or '')}"
     elif question.urls:
         pages = "\n".join(clean_line(url) for url in question.urls)
-        message = f"Allow reading these search results? A lasting answer covers every site.\n{pages}"
+        message = f"Allow reading these search results? A remembered choice covers all sites.\n{pages}"
     else:
         message = f"Allow reading this page?\nSent to: {origins}\nPage: {clean_line(question.url or '')}"
     if question.warning:

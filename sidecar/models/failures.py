@@ -58,7 +58,7 @@ def bad_model_file(path: str, cause: str) -> SidecarError:
 def went_silent() -> SidecarError:
     return SidecarError(
         "model_failed",
-        f"The model was silent for {SILENCE_SECONDS:.0f} seconds.",
+        f"The model sent nothing for {SILENCE_SECONDS:.0f} seconds.",
         "Try again, or use a smaller model.",
     )
 
@@ -93,5 +93,5 @@ def prompt_too_long() -> SidecarError:
     return SidecarError(
         "context_full",
         "The message does not fit in the model's context.",
-        "Shorten it, or set the model's true limit with `sidecar model use --context TOKENS`.",
+        "Shorten it, or set the model's real context size with `sidecar model use --context TOKENS`.",
     )

@@ -17,7 +17,7 @@ IDLE_SECONDS = 600.0
 
 
 def check_runnable(path: Path) -> None:
-    """Refuse what can be refused without starting llama.cpp."""
+    """The checks that need no running llama.cpp."""
     check_gguf(path)
     if not find_spec("llama_cpp"):
         raise missing_extra()

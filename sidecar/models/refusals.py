@@ -56,7 +56,7 @@ def refusal(origin: str, status: int | None, words: str) -> SidecarError:
     )
     quoted = f"{what}: {words.rstrip('.')}." if words else f"{what}."
     if status in (401, 403) or (status == 400 and re.search(_BAD_KEY, words)):
-        return SidecarError("bad_key", f"{what}: it wants a valid key.", "Run `sidecar model use --login`.")
+        return SidecarError("bad_key", f"{what}: it needs a valid key.", "Run `sidecar model use --login`.")
     if status == 402:
         return SidecarError("out_of_credit", quoted, "Add credit, or choose another model.")
     if status == 429:

@@ -21,15 +21,17 @@ def connect_failure(error: BaseException, origin: str, *, proxied: bool) -> NotS
             return NotSentError(
                 "tls",
                 f"The certificate of {origin} is not trusted: {why.rstrip('.')}.",
-                "If a private authority signed it, set `ca_file` to that authority's certificate.",
+                "If a private CA signed it, set `ca_file` to that CA's certificate.",
             )
         if isinstance(cause, ssl.SSLError):
             return NotSentError(
-                "tls", f"The TLS handshake with {origin} failed.", "Check that this port speaks https."
+                "tls", f"The TLS handshake with {origin} failed.", "Check that this port uses https."
             )
         if isinstance(cause, socket.gaierror) and not proxied:
             return NotSentError(
-                "unreachable", f"The name in {origin} was not found.", "Check its spelling, and your network."
+                "unreachable",
+                f"The host name in {origin} was not found.",
+                "Check its spelling, and your network.",
             )
     if proxied:
         return NotSentError(
@@ -45,7 +47,7 @@ def connect_failure(error: BaseException, origin: str, *, proxied: bool) -> NotS
 def unwritable(origin: str) -> NotSentError:
     return NotSentError(
         "invalid_params",
-        f"The request to {origin} cannot be written as HTTP.",
+        f"The request to {origin} is not valid HTTP.",
         "Shorten the address, or remove its unusual characters.",
     )
 
@@ -53,7 +55,7 @@ def unwritable(origin: str) -> NotSentError:
 def broken_exchange(origin: str) -> SidecarError:
     return SidecarError(
         "unreachable",
-        f"The connection to {origin} ended before a whole HTTP reply had come.",
+        f"The connection to {origin} ended before the reply was complete.",
         "Try again. If it goes on, check the address and the server's log.",
     )
 

@@ -18,7 +18,7 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
         raise NotSentError(
             "invalid_config",
             f"The `ca_file` {ca_file} cannot be used: {why}.",
-            "Name a PEM file with the certificate of the authority that signed the server's.",
+            "Name a PEM file with the certificate of the server's CA.",
         ) from None
 
 

@@ -43,7 +43,7 @@ class Transport:
         except (ValueError, httpx.InvalidURL):
             raise NotSentError(
                 "unreachable",
-                "The proxy that the environment names is not an http, https or socks5 address.",
+                "The proxy in the environment variables is not an http, https or socks5 address.",
                 "Correct or unset HTTPS_PROXY and ALL_PROXY.",
             ) from None
         hooks = aiohttp.TraceConfig()

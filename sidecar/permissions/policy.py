@@ -100,7 +100,7 @@ class Policy(Struct, frozen=True):
         return [EVERY_SITE] if self.action == "web.read" else origins
 
     def obstacle(self, origin: str | None, agreed_once: Collection[str]) -> SidecarError | None:
-        """Why a call that has had its consent may no longer reach `origin`."""
+        """Why a call that was already allowed may no longer reach `origin`."""
         if refusal := self.refusal(origin):
             return refusal
         if origin is None or origin in agreed_once or self.standing(origin) == "allowed":
@@ -111,7 +111,7 @@ class Policy(Struct, frozen=True):
     def how_to_allow(self, origins: Sequence[str]) -> str:
         for origin in origins:
             if asking := self._saying("ask", origin):
-                return f"A rule in {asking[0].path} asks each time: use a client that can ask, or change it."
+                return f"A rule in {asking[0].path} asks every time. Change it, or use a client that can ask."
         return f"Run {_command('allow', self.action, self.scope_of(origins))}."
 
     def _saying(self, decision: Decision, origin: str | None) -> list[RuleSet]:

@@ -40,7 +40,7 @@ def project_warnings(config: Config, projects: Iterable[Project], workspace: Wor
         if unread := clean_line(", ".join(project.unread), 200):
             yield Notice(
                 code="project_table_ignored",
-                message=f"{project.path} may hold rules only. Not read: {unread}.",
+                message=f"{project.path} can contain only rules. Ignored: {unread}.",
                 fix=f"Settings of your own belong in {config.user.path}.",
             )
         rules = _project_rules(project, config, workspace)

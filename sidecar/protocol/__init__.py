@@ -1,1 +1,1 @@
-"""The wire contract. These structs are also the domain's values, so no type exists twice."""
+"""The wire contract. These structs are also the stored form of settings and messages."""

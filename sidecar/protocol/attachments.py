@@ -15,7 +15,7 @@ ATTACHMENT_SCHEME = "attachment:"
 
 
 class Attachment(Params, frozen=True, kw_only=True):
-    """The model is given it, and may cite it. Of an error, the general part may go into a query."""
+    """Text that the model reads and may cite. Only the general part of an error may go into a query."""
 
     kind: AttachmentKind
     text: str

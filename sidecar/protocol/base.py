@@ -12,7 +12,7 @@ MAX_UNREAD_BYTES = 16 * 2**20
 MAX_QUERY_CHARS = 2000
 
 RequestId = int | str
-Slot = Annotated[str, Meta(description="A newer request in the same slot supersedes this one.")]
+Slot = Annotated[str, Meta(description="Any name. A newer request with the same one cancels this request.")]
 Timestamp = Annotated[str, Meta(description="ISO 8601, in UTC.")]
 
 
@@ -29,7 +29,7 @@ class Empty(Params, frozen=True):
 
 
 class Notice(Value, frozen=True, kw_only=True):
-    """A warning: something that did not stop the request, but that the user should hear of."""
+    """A warning: something that did not stop the request, but should be shown to the user."""
 
     code: str
     message: str

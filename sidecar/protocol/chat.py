@@ -17,7 +17,7 @@ EventType = Literal["accepted", "call", "reading", "sources", "thinking", "delta
 
 
 class TurnConfig(Value, frozen=True, kw_only=True):
-    """What a turn froze when its message was accepted."""
+    """The settings and tools of a turn, fixed when its message was accepted."""
 
     settings: Annotated[Settings, Meta(description="The session's effective settings.")]
     tools: list[str]
@@ -30,7 +30,7 @@ class Call(Value, frozen=True, kw_only=True):
     tool: str
     query: str | None = None
     url: str | None = None
-    filters: Annotated[Filters, Meta(description="What the model narrowed the search to.")] | None = None
+    filters: Annotated[Filters, Meta(description="The filters that the model asked for.")] | None = None
     reason: Reason | None = None
     outcomes: list[Outcome] | None = None
     pages: list[OpenedPage] | None = None
@@ -46,7 +46,7 @@ class Source(Result, frozen=True, kw_only=True):
 
 
 class ModelUsed(Value, frozen=True, kw_only=True):
-    """The one model that a turn's text went to. A file has no `origin`."""
+    """The model that a turn was sent to. A local model file has no `origin`."""
 
     id: str
     name: str | None = None
@@ -54,20 +54,21 @@ class ModelUsed(Value, frozen=True, kw_only=True):
 
 
 class Receipt(Value, frozen=True, kw_only=True):
-    """Written by code, never taken from a model's words."""
+    """What really happened in a turn. Sidecar records it, and takes nothing from the model's claims."""
 
     searched: Annotated[bool, Meta(description="True when a provider answered.")]
     via: list[str]
     calls: list[Call]
     sources: list[Source]
     cited: list[int]
-    unsupported: Annotated[list[str], Meta(description="Sentences of the answer that no source bears out.")]
+    unsupported: Annotated[list[str], Meta(description="Sentences of the answer that no source supports.")]
     warnings: list[Notice]
     model: ModelUsed | None = None
     claims: Annotated[list[Claim], Meta(description="In the order of the text.")] | None = None
     checked_by: (
         Annotated[
-            CheckedBy, Meta(description="`model`: words, then the checker. Absent if nothing was judged.")
+            CheckedBy,
+            Meta(description="`words`: word matching. `model`: the checker too. Absent if unchecked."),
         ]
         | None
     ) = None
@@ -84,7 +85,7 @@ class Message(Value, frozen=True, kw_only=True):
     config: TurnConfig | None = None
     receipt: Receipt | None = None
     original: (
-        Annotated[str, Meta(description="The model's own text, if the check changed its marks.")] | None
+        Annotated[str, Meta(description="The model's own text, if the check changed its citations.")] | None
     ) = None
     partial: (
         Annotated[
@@ -124,8 +125,7 @@ class TurnStart(Value, frozen=True, kw_only=True):
         Annotated[str, Meta(description="The attachments as numbered sources, for the model to read.")] | None
     ) = None
     query: (
-        Annotated[str, Meta(description="With attachments: a query that holds nothing private of them.")]
-        | None
+        Annotated[str, Meta(description="With attachments: a query with their private parts removed.")] | None
     ) = None
 
 

@@ -15,7 +15,7 @@ class Quote(Value, frozen=True, kw_only=True):
 
     n: Annotated[int, Meta(description="The number of the source.")]
     text: str
-    url: Annotated[str, Meta(description="Leads to the place, by an anchor, a PDF page or a text fragment.")]
+    url: Annotated[str, Meta(description="Links to the quote, by an anchor, a PDF page or a text fragment.")]
 
 
 class Claim(Value, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""The one exception that crosses layers, and its form on the wire."""
+"""The exception that every failure becomes, and its form on the wire."""
 
 from typing import Self
 

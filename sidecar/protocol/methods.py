@@ -53,7 +53,7 @@ class Notification(Generic[P]):
 INITIALIZE = Request("initialize", lifecycle.InitializeParams, lifecycle.InitializeResult,
     "The first request on a connection.")
 SHUTDOWN = Request("shutdown", Empty, type(None),
-    "Takes no more requests on this connection.")
+    "Refuses any further request on this connection.")
 INITIALIZED = Notification("initialized", Empty,
     "Sent by LSP clients after `initialize`. Optional.")
 EXIT = Notification("exit", Empty,
@@ -68,15 +68,15 @@ DAEMON_STATUS = Request("daemon/status", Empty, lifecycle.DaemonStatus,
 DAEMON_STOP = Request("daemon/stop", Empty, Empty,
     "Stops the process, for all its clients.")
 PAGE_OPEN = Request("page/open", page.OpenPageParams, page.PageAddress,
-    "Starts the WebSocket listener if need be, and gives an address that lets one browser in.")
+    "Starts the HTTP server if needed, and returns a single-use URL of the web page.")
 PAGE_PASS = Request("page/pass", Empty, page.PagePass,
-    "Gives a browser that came with a single-use code a way back in after a reload or a restart.")
+    "Returns a token with which a browser can reconnect after a reload or a restart.")
 TOKEN_CREATE = Request("token/create", tokens.TokenParams, tokens.NewToken,
     "Makes a token for the HTTP APIs. Only its digest is stored.")
 TOKEN_LIST = Request("token/list", Empty, tokens.TokenList,
     "Lists the tokens by name.")
 TOKEN_REVOKE = Request("token/revoke", tokens.TokenParams, tokens.TokenList,
-    "Ends a token at once, and the requests that are using it.")
+    "Revokes a token, and cancels the requests that are using it.")
 
 SEARCH_QUERY = Request("search/query", search.SearchParams, search.SearchResult,
     "A person's own search. No permission prompt is shown, but deny rules still apply.")
@@ -91,7 +91,7 @@ PROVIDER_SAVE = Request("provider/save", providers.SaveProviderParams, providers
 PROVIDER_REMOVE = Request("provider/remove", providers.NameParams, providers.ProviderList,
     "Removes a provider and erases its key.")
 PROVIDER_TEST = Request("provider/test", providers.ProbeParams, providers.ProbeResult,
-    "Spends one uncached search to test a provider.")
+    "Tests a provider with one uncached search.")
 KEY_SET = Request("key/set", providers.SetKeyParams, Empty,
     "Stores a key, without testing it.")
 KEY_DELETE = Request("key/delete", providers.NameParams, Empty,
@@ -103,12 +103,12 @@ KEY_CONFIGURE = Request("key/configure", providers.ConfigureKeysParams, provider
 CONFIG_GET = Request("config/get", Empty, providers.ConfigInfo,
     "What a settings screen needs to offer its choices.")
 CONFIG_DID_CHANGE = Notification("config/didChange", Empty,
-    "A file, key, grant or model changed: read again.", "daemon")
+    "A config file, key, grant or model changed. Reload what you show.", "daemon")
 
 SESSION_GET = Request("session/get", sessions.GetSessionParams, sessions.Session,
-    "Reads a session. An id never written stores nothing.")
+    "Reads a session. An unknown id gives the defaults, and stores nothing.")
 SESSION_UPDATE = Request("session/update", sessions.UpdateSessionParams, sessions.Session,
-    "Sets or unsets settings, or the title. Answered once it is durable.")
+    "Sets or unsets settings, or the title. Answered once it is on disk.")
 SESSION_DELETE = Request("session/delete", sessions.SessionParams, sessions.Session,
     "Erases a session's settings, messages and grants, and ends its running turn.")
 SESSION_LIST = Request("session/list", sessions.ListSessionsParams, sessions.SessionList,
@@ -123,7 +123,7 @@ SESSION_DID_CHANGE = Notification("session/didChange", sessions.Session,
 TOOLS_LIST = Request("tools/list", sessions.SessionParams, tools.ToolList,
     "The tools that a session's model may use now.")
 TOOLS_CALL = Request("tools/call", tools.CallToolParams, tools.ToolResult,
-    "A model's act. A refusal or a provider's failure is a result with `isError`, not an error.")
+    "Runs a tool for a model. A refusal or a provider's failure is a result with `isError`, not an error.")
 PERMISSION_REQUEST = Request("permission/request", permissions.Question, permissions.Answer,
     "Asks the user, through the client that made the call.", "daemon")
 PERMISSION_LIST = Request("permission/list", Empty, permissions.PermissionList,
@@ -131,16 +131,16 @@ PERMISSION_LIST = Request("permission/list", Empty, permissions.PermissionList,
 PERMISSION_SET = Request("permission/set", permissions.SetPermissionParams, permissions.PermissionList,
     "Grants, denies or forgets an origin.")
 WORKSPACE_TRUST = Request("workspace/trust", permissions.TrustParams, permissions.PermissionList,
-    "Adds a folder to those whose `allow` rules count, or takes it off.")
+    "Trusts or stops trusting a workspace. Its `allow` rules apply only while it is trusted.")
 
 TURN_BEGIN = Request("turn/begin", chat.SendParams, chat.TurnStart,
-    "Stores the user's message and freezes the turn, for a host with its own model.")
+    "For a host with its own model: stores the user's message, and fixes the turn's settings and tools.")
 TURN_END = Request("turn/end", chat.EndTurnParams, chat.Message,
     "Checks and stores the answer of a host's model, with its receipt.")
 CHAT_SEND = Request("chat/send", chat.SendParams, chat.Message,
     "Runs a whole turn with Sidecar's model.")
 CHAT_RETRY = Request("chat/retry", sessions.SessionParams, chat.Message,
-    "Runs the last message again, uncached and with the present settings, in place of its answer.")
+    "Runs the last message again, uncached and with the current settings, and replaces its answer.")
 CHAT_STOP = Request("chat/stop", sessions.SessionParams, sessions.Session,
     "Interrupts the session's turn, if one is running, whichever client began it.")
 CHAT_EVENT = Notification("chat/event", chat.ChatEvent,
@@ -156,11 +156,11 @@ MODEL_SAVE = Request("model/save", models.SaveModelParams, models.ModelStatus,
 MODEL_REMOVE = Request("model/remove", models.ModelParams, models.ModelList,
     "Removes a model and erases its key. A model's file stays on the disk.")
 MODEL_TEST = Request("model/test", models.ModelProbeParams, models.ModelProbeResult,
-    "Has a model write a few words, call a tool and take its result.")
+    "Tests that a model can write text, call a tool and read its result.")
 CHECKER_SAVE = Request("checker/save", models.SaveCheckerParams, models.CheckerStatus,
     "Sets the inference model that checks citations, and tries it.")
 CHECKER_STATUS = Request("checker/status", Empty, models.CheckerStatus,
     "Says which inference model is set, and whether its files and libraries are there. It is not run.")
 CHECKER_REMOVE = Request("checker/remove", Empty, models.CheckerStatus,
-    "Goes back to checking citations by words alone. The model's files stay on the disk.")
+    "Goes back to checking citations by word matching only. The model's files stay on the disk.")
 # fmt: on

@@ -12,7 +12,7 @@ class OpenPageParams(Params, frozen=True, kw_only=True):
 
 
 class PageAddress(Value, frozen=True, kw_only=True):
-    url: Annotated[str, Meta(description="Its fragment holds a single-use code.")]
+    url: Annotated[str, Meta(description="The page's URL, with a single-use code in its fragment.")]
 
 
 class PagePass(Value, frozen=True, kw_only=True):

@@ -26,10 +26,11 @@ class Question(Value, frozen=True, kw_only=True):
     urls: Annotated[list[str], Meta(description="For `web.read`: the pages that would be opened.")] | None = (
         None
     )
-    origins: Annotated[list[str], Meta(description="Every origin that may receive it.")]
+    origins: Annotated[list[str], Meta(description="Every origin that the query or request may be sent to.")]
     choices: list[Choice]
     warning: (
-        Annotated[str, Meta(description="Why a grant is not enough: something private would be sent.")] | None
+        Annotated[str, Meta(description="Set if private data would be sent. Grants then do not apply.")]
+        | None
     ) = None
 
 
@@ -51,7 +52,9 @@ class RuleInfo(Value, frozen=True, kw_only=True):
     host: str | None = None
     decision: Decision
     file: RuleFile
-    ignored: Annotated[bool, Meta(description="An `allow` of a workspace that is not trusted.")] | None = None
+    ignored: (
+        Annotated[bool, Meta(description="True for an `allow` rule in an untrusted workspace.")] | None
+    ) = None
 
 
 class PermissionList(Value, frozen=True, kw_only=True):

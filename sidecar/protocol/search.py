@@ -15,7 +15,7 @@ OutcomeStatus = Literal["ok", "empty", "failed", "cancelled", "skipped"]
 FilterName = Literal["recency", "language", "region", "safeSearch", "includeDomains", "excludeDomains"]
 
 SessionId = Annotated[
-    str, Meta(min_length=1, max_length=128, description="Chosen by the client, best at random.")
+    str, Meta(min_length=1, max_length=128, description="Chosen by the client. A random value is best.")
 ]
 Language = Annotated[
     str,
@@ -27,7 +27,7 @@ Language = Annotated[
 Region = Annotated[str, Meta(pattern=r"^[A-Za-z]{2}$", description="A two-letter country code.")]
 Domain = Annotated[str, Meta(pattern=r"^[\w-]+(\.[\w-]+)*$", max_length=253)]
 Domains = Annotated[tuple[Domain, ...], Meta(max_length=100, description="Each covers its subdomains.")]
-Patterns = Annotated[tuple[str, ...], Meta(description="What a folder leaves out, as lines of a .gitignore.")]
+Patterns = Annotated[tuple[str, ...], Meta(description="Files to skip in a folder, as .gitignore patterns.")]
 
 DEFAULT_COUNT = 8
 
@@ -57,7 +57,7 @@ class Draft(Params, frozen=True, kw_only=True):
 
 
 class SearchParams(Params, frozen=True, kw_only=True):
-    """`provider` or `draft` means that one alone. A session supplies what is left out."""
+    """With `provider` or `draft`, only that provider is used. Omitted fields come from the session."""
 
     query: str
     session_id: SessionId | None = None
@@ -70,15 +70,15 @@ class SearchParams(Params, frozen=True, kw_only=True):
 
 
 class SourcePassage(Value, frozen=True, kw_only=True):
-    """A stretch of a page that a model was given, as Markdown. It is a stranger's text."""
+    """A part of a page that a model was given, as Markdown. It is untrusted text."""
 
     text: str
-    url: Annotated[str, Meta(description="Leads to the place, where the page has an anchor for it.")]
+    url: Annotated[str, Meta(description="Links to the passage, if the page has an anchor for it.")]
     heading: str | None = None
 
 
 class Result(Value, frozen=True, kw_only=True):
-    """A stranger's text, cleaned to one line a field but for `passages`. Show it as text, never as markup."""
+    """Untrusted text: show it as text, never as markup. Each field except `passages` is one line."""
 
     title: str
     url: str
@@ -115,7 +115,7 @@ class SkippedFiles(Value, frozen=True, kw_only=True):
 
 
 class Outcome(Value, frozen=True, kw_only=True):
-    """What became of one provider in one search.
+    """What happened with one provider in one search.
 
     With `indexing` or `skipped`, only part of a folder was searched, and `message` says so in words.
     """
@@ -123,7 +123,7 @@ class Outcome(Value, frozen=True, kw_only=True):
     provider: str
     origin: str | None = None
     status: OutcomeStatus
-    sent: Annotated[bool, Meta(description="False only if the query is known not to have left.")]
+    sent: Annotated[bool, Meta(description="False only if the query was certainly not sent.")]
     cached: bool
     reason: Reason | None = None
     message: str | None = None

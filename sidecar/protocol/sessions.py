@@ -48,21 +48,26 @@ class Settings(Params, frozen=True, kw_only=True):
     read: (
         Annotated[
             Literal["on", "off"],
-            Meta(description="Whether the top results are opened. Left out: only a folder's."),
+            Meta(description="Whether the top results are read. By default, only local files are."),
         ]
         | None
     ) = None
-    model: Annotated[Name, Meta(description="An `id` from `model/list`. Left out: the default.")] | None = (
-        None
-    )
+    model: (
+        Annotated[Name, Meta(description="An `id` from `model/list`. Omit for the default model.")] | None
+    ) = None
 
 
 class Session(Value, frozen=True, kw_only=True):
     session_id: str
-    revision: Annotated[int, Meta(description="Raised by each write; 0 for an id never written.")]
+    revision: Annotated[int, Meta(description="Increases with each write; 0 for an id never written.")]
     provisional: Annotated[bool, Meta(description="True until the first message.")]
-    settings: Annotated[Settings, Meta(description="What was set.")]
-    effective: Annotated[Settings, Meta(description="With defaults and pins. Can change within a revision.")]
+    settings: Annotated[Settings, Meta(description="The settings that were set explicitly.")]
+    effective: Annotated[
+        Settings,
+        Meta(
+            description="With defaults and the organisation's policy applied. Can change within a revision."
+        ),
+    ]
     title: str | None = None
     answering: Annotated[bool, Meta(description="True while a turn runs, in any client.")] = False
 
@@ -91,7 +96,7 @@ class ListSessionsParams(Params, frozen=True, kw_only=True):
             str,
             Meta(
                 max_length=MAX_QUERY_CHARS,
-                description="Words that its title or one message has, in any case.",
+                description="Words to find in the title or in one message. Case is ignored.",
             ),
         ]
         | None

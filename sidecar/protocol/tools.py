@@ -60,7 +60,7 @@ class ToolResult(Value, frozen=True, kw_only=True):
     message: Annotated[str, Meta(description="What went wrong, for a person.")] | None = None
     fix: str | None = None
     truncated: bool | None = None
-    results: Annotated[list[Result], Meta(description="The results that `text` holds.")] | None = None
+    results: Annotated[list[Result], Meta(description="The results that are in `text`.")] | None = None
     outcomes: list[Outcome] | None = None
     pages: list[OpenedPage] | None = None
 
@@ -72,11 +72,11 @@ class ReadParams(Params, frozen=True, kw_only=True):
     query: (
         Annotated[str, Meta(description="Gives the passages that match it best, in page order.")] | None
     ) = None
-    page: Annotated[int, Meta(ge=1, description="Which part.")] = 1
+    page: Annotated[int, Meta(ge=1, description="Which part of a long page to return.")] = 1
 
 
 class ReadResult(Value, frozen=True, kw_only=True):
-    """One part of a page, as Markdown. It is a stranger's text."""
+    """One part of a page, as Markdown. It is untrusted text."""
 
     title: str
     url: Annotated[str, Meta(description="After any redirects.")]

@@ -122,7 +122,7 @@ def _read_block(block: "LexborNode") -> Hit:
 def _blocked() -> SidecarError:
     return SidecarError(
         "blocked",
-        "DuckDuckGo took this search for a robot's, and refused it.",
+        "DuckDuckGo blocked this search as automated traffic.",
         "Such a block can last an hour. For steady use, add SearXNG or an API with `sidecar setup`.",
     )
 

@@ -53,7 +53,7 @@ def redirected(label: str, reply: HttpReply, account: Account, fix: str | None =
         target = f" to {quote(origin_of(reply.headers.get('location', '')), account)}"
     return SidecarError(
         "redirected",
-        f"{label} redirected the search{target}. Sidecar follows no redirect.",
+        f"{label} redirected the search{target}. Sidecar does not follow redirects from a provider.",
         fix or f"If the service has moved, set base_url under [providers.{account.name}] to its new address.",
     )
 
@@ -64,7 +64,7 @@ def not_understood(label: str, reply: HttpReply, account: Account) -> SidecarErr
         return SidecarError(
             "bad_reply",
             f"A web page came back in place of {label}'s JSON.",
-            f"See whether a proxy or a sign-in page is in the way of {account.base_url}.",
+            f"See whether a proxy or a sign-in page is intercepting {account.base_url}.",
         )
     return SidecarError(
         "bad_reply",
@@ -104,7 +104,7 @@ def of_reply(label: str, reply: HttpReply, account: Account, said: object = None
 
 def _http_fix(label: str, status: int, account: Account) -> str:
     if status >= 500:
-        return "The fault is at the server. Try again later, or use another provider."
+        return "The problem is on their side. Try again later, or use another provider."
     if status in (400, 422):
         return "Try other words, or fewer filters."
     return f"Check that {account.base_url} is the address of {label}."

@@ -75,7 +75,7 @@ def _failure(error: Mapping[str, Any], reply: HttpReply, account: Account) -> Si
     if reply.status == 429:
         return SidecarError(
             "rate_limited",
-            "Kagi reports either a rate limit or a spent balance; it answers the same for both.",
+            "Kagi reports either a rate limit or an empty balance. It does not say which.",
             "Wait a moment. If it goes on, check the balance and usage limit of your Kagi account.",
         )
     return failures.of_reply(LABEL, reply, account, error.get("message"))

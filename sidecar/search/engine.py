@@ -75,7 +75,9 @@ class SearchEngine:
         resting: list[Attempt] = []
         for attempt in attempts:
             if cause := self._pacer(attempt.target).resting_from():
-                attempt.error = SidecarError(cause.reason, f"Resting, after: {cause.message}", cause.fix)
+                attempt.error = SidecarError(
+                    cause.reason, f"Skipped for now, after an earlier failure: {cause.message}", cause.fix
+                )
             (resting if cause else ready).append(attempt)
         return ready, resting
 

@@ -130,7 +130,7 @@ def check_secret(provider: Provider, key: str | None, basic_auth: str | None) ->
         if value is not None and provider.kind != kind:
             raise SidecarError(
                 "invalid_params",
-                f'`{field}` means nothing to kind "{provider.kind}".',
+                f'`{field}` does not apply to kind "{provider.kind}".',
                 f'Remove it: it is for kind "{kind}".',
             )
     if key is not None:

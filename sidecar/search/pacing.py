@@ -38,7 +38,7 @@ class Pacer:
             if self.next_turn() >= deadline:
                 raise NotSentError(
                     "rate_limited",
-                    f"{label} takes no more searches for {math.ceil(wait)} s, which is past the deadline.",
+                    f"{label}'s rate limit allows the next search in {math.ceil(wait)} s, which is too late.",
                     "Try again then, or add a second provider and use the `fallback` strategy.",
                 )
             await anyio.sleep(wait)

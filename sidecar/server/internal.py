@@ -15,5 +15,5 @@ def internal_error(what: str, error: BaseException) -> SidecarError:
     frames = "".join(traceback.format_tb(error.__traceback__))
     log.error("%s failed with %s:\n%s", what, type(error).__name__, frames)
     return SidecarError(
-        "internal", "Sidecar met a fault of its own.", "Please report it, with the daemon's log."
+        "internal", "Sidecar had an internal error.", "Please report it, with the daemon's log."
     )

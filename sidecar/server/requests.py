@@ -13,7 +13,7 @@ StopReason = Literal["cancelled", "superseded"]
 
 _STOP_MESSAGES: dict[StopReason, str] = {
     "cancelled": "The request was cancelled.",
-    "superseded": "A newer request took this one's slot.",
+    "superseded": "A newer request with the same `slot` replaced this one.",
 }
 
 

@@ -40,7 +40,7 @@ def claim_socket(path: Path) -> Iterator[socket.socket]:
         raise SidecarError(
             "storage",
             f"Could not listen on {path}: {error.strerror or error}.",
-            "Name a short path, where there is no file yet, in a folder of your own.",
+            "Use a short path that does not exist yet, in a folder that you own.",
         ) from None
     try:
         yield listener

@@ -36,7 +36,7 @@ class LeakCheck:
         if guard.is_empty and not may_hold_secret(text):
             return None
         what = await asyncio.to_thread(guard.leak_in, text, is_url=is_url)
-        return what and f"The {'address' if is_url else 'query'} holds {what}."
+        return what and f"The {'address' if is_url else 'query'} contains {what}."
 
     async def _messages(self, session: SessionRecord) -> Sequence[Message]:
         if self._turn and (given := self._turn.given):

@@ -35,7 +35,7 @@ def narrowed(own: Filters, asked: Filters) -> Filters:
     else:
         sites = tuple(domain for domain in own.include_domains if _is_within(domain, site))
     if not sites or any(_is_within(site, domain) for domain in own.exclude_domains):
-        raise SidecarError("invalid_params", f"This chat's filters rule out {site}.", "Leave `site` out.")
+        raise SidecarError("invalid_params", f"This chat's filters exclude {site}.", "Leave `site` out.")
     return replace(own, recency=recency, include_domains=sites)
 
 

@@ -92,7 +92,7 @@ async def test_the_user_is_asked_despite_a_grant_and_may_agree_once(model, searx
 
     question = await client.question()
     assert (question["choices"], searx.queries) == (["once", "deny"], [])
-    assert question["warning"] == "The query holds a value from what you attached."
+    assert question["warning"] == "The query contains a value from what you attached."
     client.answer(question, "once")
     await client.result(request)
     assert searx.queries == ["login tiger-lily"]

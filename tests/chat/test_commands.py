@@ -153,7 +153,7 @@ def test_a_failed_pull_changes_nothing(home, hub):
 def test_the_file_to_pull_is_never_a_guess():
     names = ["a-q8_0.gguf", "a-f16.gguf", "mmproj-q4_k_m.gguf", "a-q4_k_m-00001-of-00002.gguf"]
     assert (pick_file("a/b", names, None), pick_file("a/b", names, "F16")) == ("a-q8_0.gguf", "a-f16.gguf")
-    with pytest.raises(SidecarError, match="No one file"):
+    with pytest.raises(SidecarError, match="No single file"):
         pick_file("a/b", names, "a-")
 
 

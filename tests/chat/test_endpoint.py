@@ -54,7 +54,7 @@ async def test_a_silent_server_is_given_up_on_though_it_sends_keep_alives(model,
     model.script(says(threading.Event()))
     answer = await send(client)
     assert ending(answer) == ("failed", "model_failed")
-    assert "silent" in answer["text"]
+    assert "sent nothing" in answer["text"]
 
 
 async def test_a_cancelled_turn_hangs_up_and_keeps_what_was_written(model, client):

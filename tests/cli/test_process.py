@@ -80,7 +80,7 @@ def test_closed_streams_and_a_vanished_folder_give_no_traceback(home, searx):
     assert in_shell(home, '"$@" search x --json >&-').returncode == 0
     assert "key is empty" in in_shell(home, '"$@" login brave <&-').stderr
     assert "UTF-8" in in_shell(home, r"""printf '\377' | PYTHONIOENCODING=utf-8 "$@" login brave""").stderr
-    assert "folder is gone" in in_shell(home, 'mkdir gone; cd gone; rmdir ../gone; "$@" providers').stderr
+    assert "no longer exists" in in_shell(home, 'mkdir gone; cd gone; rmdir ../gone; "$@" providers').stderr
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")

@@ -81,7 +81,7 @@ def test_doctor_warns_first_probes_side_by_side_and_shows_progress(terminal, hom
     searx.hold()
     other.hold()
     screen = terminal("doctor")
-    screen.expect("spends one search")
+    screen.expect("one real search")
     searx.wait_arrived()
     other.wait_arrived()
     other.release()

@@ -119,7 +119,7 @@ def test_a_certificate_and_a_login_are_asked_for_when_a_test_shows_the_need(term
     screen = terminal("setup")
     screen.choose("SearXNG")
     screen.answer("Address", engine.url)
-    screen.answer("private authority sign it?")
+    screen.answer("certificate authority (CA)?")
     screen.answer("certificate file:", "ca.pem")
     screen.answer("Enter a login now?")
     screen.answer("(not shown): ", LOGIN)

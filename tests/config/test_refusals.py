@@ -66,7 +66,7 @@ async def test_a_refusal_names_the_file_the_key_and_the_fix(home, client, conten
         (lambda path: path.write_text("[search]", encoding="utf-16"), "not UTF-8"),
         (lambda path: path.write_text("#" * (2**20 + 1)), "1 MiB"),
         (lambda path: path.write_text("a = " + "[" * 5000), "not valid TOML"),
-        (lambda path: path.symlink_to("gone.toml"), "link to nothing"),
+        (lambda path: path.symlink_to("gone.toml"), "broken symbolic link"),
         (lambda path: path.mkdir(), "regular file"),
         (os.mkfifo, "regular file"),
     ],

@@ -3,21 +3,21 @@
 export interface Requests {
   /** The first request on a connection. */
   "initialize": { params: InitializeParams; result: InitializeResult };
-  /** Takes no more requests on this connection. */
+  /** Refuses any further request on this connection. */
   "shutdown": { params: Empty; result: null };
   /** Describes the process that serves this connection. */
   "daemon/status": { params: Empty; result: DaemonStatus };
   /** Stops the process, for all its clients. */
   "daemon/stop": { params: Empty; result: Empty };
-  /** Starts the WebSocket listener if need be, and gives an address that lets one browser in. */
+  /** Starts the HTTP server if needed, and returns a single-use URL of the web page. */
   "page/open": { params: OpenPageParams; result: PageAddress };
-  /** Gives a browser that came with a single-use code a way back in after a reload or a restart. */
+  /** Returns a token with which a browser can reconnect after a reload or a restart. */
   "page/pass": { params: Empty; result: PagePass };
   /** Makes a token for the HTTP APIs. Only its digest is stored. */
   "token/create": { params: TokenParams; result: NewToken };
   /** Lists the tokens by name. */
   "token/list": { params: Empty; result: TokenList };
-  /** Ends a token at once, and the requests that are using it. */
+  /** Revokes a token, and cancels the requests that are using it. */
   "token/revoke": { params: TokenParams; result: TokenList };
   /** A person's own search. No permission prompt is shown, but deny rules still apply. */
   "search/query": { params: SearchParams; result: SearchResult };
@@ -31,7 +31,7 @@ export interface Requests {
   "provider/save": { params: SaveProviderParams; result: ProviderList };
   /** Removes a provider and erases its key. */
   "provider/remove": { params: NameParams; result: ProviderList };
-  /** Spends one uncached search to test a provider. */
+  /** Tests a provider with one uncached search. */
   "provider/test": { params: ProbeParams; result: ProbeResult };
   /** Stores a key, without testing it. */
   "key/set": { params: SetKeyParams; result: Empty };
@@ -43,9 +43,9 @@ export interface Requests {
   "key/configure": { params: ConfigureKeysParams; result: KeyStoreStatus };
   /** What a settings screen needs to offer its choices. */
   "config/get": { params: Empty; result: ConfigInfo };
-  /** Reads a session. An id never written stores nothing. */
+  /** Reads a session. An unknown id gives the defaults, and stores nothing. */
   "session/get": { params: GetSessionParams; result: Session };
-  /** Sets or unsets settings, or the title. Answered once it is durable. */
+  /** Sets or unsets settings, or the title. Answered once it is on disk. */
   "session/update": { params: UpdateSessionParams; result: Session };
   /** Erases a session's settings, messages and grants, and ends its running turn. */
   "session/delete": { params: SessionParams; result: Session };
@@ -55,21 +55,21 @@ export interface Requests {
   "session/history": { params: HistoryParams; result: History };
   /** The tools that a session's model may use now. */
   "tools/list": { params: SessionParams; result: ToolList };
-  /** A model's act. A refusal or a provider's failure is a result with `isError`, not an error. */
+  /** Runs a tool for a model. A refusal or a provider's failure is a result with `isError`, not an error. */
   "tools/call": { params: CallToolParams; result: ToolResult };
   /** The stored grants, and the rules that apply to this connection. */
   "permission/list": { params: Empty; result: PermissionList };
   /** Grants, denies or forgets an origin. */
   "permission/set": { params: SetPermissionParams; result: PermissionList };
-  /** Adds a folder to those whose `allow` rules count, or takes it off. */
+  /** Trusts or stops trusting a workspace. Its `allow` rules apply only while it is trusted. */
   "workspace/trust": { params: TrustParams; result: PermissionList };
-  /** Stores the user's message and freezes the turn, for a host with its own model. */
+  /** For a host with its own model: stores the user's message, and fixes the turn's settings and tools. */
   "turn/begin": { params: SendParams; result: TurnStart };
   /** Checks and stores the answer of a host's model, with its receipt. */
   "turn/end": { params: EndTurnParams; result: Message };
   /** Runs a whole turn with Sidecar's model. */
   "chat/send": { params: SendParams; result: Message };
-  /** Runs the last message again, uncached and with the present settings, in place of its answer. */
+  /** Runs the last message again, uncached and with the current settings, and replaces its answer. */
   "chat/retry": { params: SessionParams; result: Message };
   /** Interrupts the session's turn, if one is running, whichever client began it. */
   "chat/stop": { params: SessionParams; result: Session };
@@ -83,13 +83,13 @@ export interface Requests {
   "model/save": { params: SaveModelParams; result: ModelStatus };
   /** Removes a model and erases its key. A model's file stays on the disk. */
   "model/remove": { params: ModelParams; result: ModelList };
-  /** Has a model write a few words, call a tool and take its result. */
+  /** Tests that a model can write text, call a tool and read its result. */
   "model/test": { params: ModelProbeParams; result: ModelProbeResult };
   /** Sets the inference model that checks citations, and tries it. */
   "checker/save": { params: SaveCheckerParams; result: CheckerStatus };
   /** Says which inference model is set, and whether its files and libraries are there. It is not run. */
   "checker/status": { params: Empty; result: CheckerStatus };
-  /** Goes back to checking citations by words alone. The model's files stay on the disk. */
+  /** Goes back to checking citations by word matching only. The model's files stay on the disk. */
   "checker/remove": { params: Empty; result: CheckerStatus };
 }
 
@@ -107,7 +107,7 @@ export interface ClientNotifications {
 export interface DaemonNotifications {
   /** A warning about the config files, after `initialize`. */
   "window/showMessage": ShowMessageParams;
-  /** A file, key, grant or model changed: read again. */
+  /** A config file, key, grant or model changed. Reload what you show. */
   "config/didChange": Empty;
   /** Sent to every connection that has read or written the session. */
   "session/didChange": Session;
@@ -138,7 +138,7 @@ export interface Answer {
   choice: Choice;
 }
 
-/** The model is given it, and may cite it. Of an error, the general part may go into a query. */
+/** Text that the model reads and may cite. Only the general part of an error may go into a query. */
 export interface Attachment {
   kind: "diagnostic" | "file" | "selection" | "text";
   text: string;
@@ -162,7 +162,7 @@ export interface Call {
 }
 
 export interface CallToolParams {
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId: string;
   turnId?: string;
   name: string;
@@ -271,7 +271,7 @@ export interface Draft {
   vendor?: string;
   baseUrl?: string;
   path?: string;
-  /** What a folder leaves out, as lines of a .gitignore. */
+  /** Files to skip in a folder, as .gitignore patterns. */
   exclude?: string[];
   caFile?: string;
   key?: string;
@@ -284,7 +284,7 @@ export type Empty = Record<string, never>;
 
 /** `attachments` are what the host's own tools found. They become the turn's last sources. */
 export interface EndTurnParams {
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId: string;
   turnId: string;
   text: string;
@@ -326,9 +326,9 @@ export interface Filters {
 }
 
 export interface GetSessionParams {
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId: string;
-  /** A newer request in the same slot supersedes this one. */
+  /** Any name. A newer request with the same one cancels this request. */
   slot?: string;
 }
 
@@ -347,7 +347,7 @@ export interface History {
 }
 
 export interface HistoryParams {
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId: string;
   cursor?: string;
 }
@@ -393,7 +393,7 @@ export interface KeyStoreStatus {
 
 export interface ListSessionsParams {
   cursor?: string;
-  /** Words that its title or one message has, in any case. */
+  /** Words to find in the title or in one message. Case is ignored. */
   query?: string;
 }
 
@@ -408,7 +408,7 @@ export interface Message {
   fix?: string;
   config?: TurnConfig;
   receipt?: Receipt;
-  /** The model's own text, if the check changed its marks. */
+  /** The model's own text, if the check changed its citations. */
   original?: string;
   /** The start of `text` that the model wrote before the turn failed. */
   partial?: string;
@@ -449,7 +449,7 @@ export interface ModelProbeParams {
   /** The limit of an answer, with its thinking. */
   maxTokens?: number;
   unset?: ("context" | "maxTokens" | "temperature")[];
-  /** A newer request in the same slot supersedes this one. */
+  /** Any name. A newer request with the same one cancels this request. */
   slot?: string;
 }
 
@@ -485,7 +485,7 @@ export interface ModelStatus {
   fix?: string;
 }
 
-/** The one model that a turn's text went to. A file has no `origin`. */
+/** The model that a turn was sent to. A local model file has no `origin`. */
 export interface ModelUsed {
   id: string;
   name?: string;
@@ -511,7 +511,7 @@ export interface Node {
   start?: number;
 }
 
-/** A warning: something that did not stop the request, but that the user should hear of. */
+/** A warning: something that did not stop the request, but should be shown to the user. */
 export interface Notice {
   code: string;
   message: string;
@@ -532,12 +532,12 @@ export interface OpenedPage {
   fix?: string;
 }
 
-/** What became of one provider in one search. With `indexing` or `skipped`, only part of a folder was searched, and `message` says so in words. */
+/** What happened with one provider in one search. With `indexing` or `skipped`, only part of a folder was searched, and `message` says so in words. */
 export interface Outcome {
   provider: string;
   origin?: string;
   status: "cancelled" | "empty" | "failed" | "ok" | "skipped";
-  /** False only if the query is known not to have left. */
+  /** False only if the query was certainly not sent. */
   sent: boolean;
   cached: boolean;
   reason?: Reason;
@@ -551,7 +551,7 @@ export interface Outcome {
 }
 
 export interface PageAddress {
-  /** Its fragment holds a single-use code. */
+  /** The page's URL, with a single-use code in its fragment. */
   url: string;
 }
 
@@ -569,7 +569,7 @@ export interface PermissionList {
 export interface ProbeParams {
   name?: string;
   draft?: Draft;
-  /** A newer request in the same slot supersedes this one. */
+  /** Any name. A newer request with the same one cancels this request. */
   slot?: string;
 }
 
@@ -592,7 +592,7 @@ export interface ProviderInfo {
   vendor?: string;
   baseUrl?: string;
   path?: string;
-  /** What a folder leaves out, as lines of a .gitignore. */
+  /** Files to skip in a folder, as .gitignore patterns. */
   exclude?: string[];
   caFile?: string;
   origin?: string;
@@ -623,10 +623,10 @@ export interface Question {
   url?: string;
   /** For `web.read`: the pages that would be opened. */
   urls?: string[];
-  /** Every origin that may receive it. */
+  /** Every origin that the query or request may be sent to. */
   origins: string[];
   choices: Choice[];
-  /** Why a grant is not enough: something private would be sent. */
+  /** Set if private data would be sent. Grants then do not apply. */
   warning?: string;
 }
 
@@ -635,7 +635,7 @@ export interface Quote {
   /** The number of the source. */
   n: number;
   text: string;
-  /** Leads to the place, by an anchor, a PDF page or a text fragment. */
+  /** Links to the quote, by an anchor, a PDF page or a text fragment. */
   url: string;
 }
 
@@ -644,11 +644,11 @@ export interface ReadParams {
   url: string;
   /** Gives the passages that match it best, in page order. */
   query?: string;
-  /** Which part. */
+  /** Which part of a long page to return. */
   page?: number;
 }
 
-/** One part of a page, as Markdown. It is a stranger's text. */
+/** One part of a page, as Markdown. It is untrusted text. */
 export interface ReadResult {
   title: string;
   /** After any redirects. */
@@ -660,7 +660,7 @@ export interface ReadResult {
   warnings: Notice[];
 }
 
-/** Written by code, never taken from a model's words. */
+/** What really happened in a turn. Sidecar records it, and takes nothing from the model's claims. */
 export interface Receipt {
   /** True when a provider answered. */
   searched: boolean;
@@ -668,13 +668,13 @@ export interface Receipt {
   calls: Call[];
   sources: Source[];
   cited: number[];
-  /** Sentences of the answer that no source bears out. */
+  /** Sentences of the answer that no source supports. */
   unsupported: string[];
   warnings: Notice[];
   model?: ModelUsed;
   /** In the order of the text. */
   claims?: Claim[];
-  /** `model`: words, then the checker. Absent if nothing was judged. */
+  /** `words`: word matching. `model`: the checker too. Absent if unchecked. */
   checkedBy?: "model" | "words";
 }
 
@@ -686,7 +686,7 @@ export interface Rendering {
   blocks: Node[];
 }
 
-/** A stranger's text, cleaned to one line a field but for `passages`. Show it as text, never as markup. */
+/** Untrusted text: show it as text, never as markup. Each field except `passages` is one line. */
 export interface Result {
   title: string;
   url: string;
@@ -702,7 +702,7 @@ export interface RuleInfo {
   host?: string;
   decision: "allow" | "ask" | "deny";
   file: "org" | "project" | "user";
-  /** An `allow` of a workspace that is not trusted. */
+  /** True for an `allow` rule in an untrusted workspace. */
   ignored?: boolean;
 }
 
@@ -737,7 +737,7 @@ export interface SaveProviderParams {
   vendor?: string;
   baseUrl?: string;
   path?: string;
-  /** What a folder leaves out, as lines of a .gitignore. */
+  /** Files to skip in a folder, as .gitignore patterns. */
   exclude?: string[];
   caFile?: string;
   key?: string;
@@ -749,17 +749,17 @@ export interface SaveProviderParams {
   replaces?: string;
 }
 
-/** `provider` or `draft` means that one alone. A session supplies what is left out. */
+/** With `provider` or `draft`, only that provider is used. Omitted fields come from the session. */
 export interface SearchParams {
   query: string;
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId?: string;
   provider?: string;
   draft?: Draft;
   strategy?: Strategy;
   count?: number;
   filters?: Filters;
-  /** A newer request in the same slot supersedes this one. */
+  /** Any name. A newer request with the same one cancels this request. */
   slot?: string;
 }
 
@@ -769,7 +769,7 @@ export interface SearchResult {
 }
 
 export interface SendParams {
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId: string;
   text: string;
   /** At most 16, with 1,000,000 characters in all. */
@@ -783,13 +783,13 @@ export interface ServerInfo {
 
 export interface Session {
   sessionId: string;
-  /** Raised by each write; 0 for an id never written. */
+  /** Increases with each write; 0 for an id never written. */
   revision: number;
   /** True until the first message. */
   provisional: boolean;
-  /** What was set. */
+  /** The settings that were set explicitly. */
   settings: Settings;
-  /** With defaults and pins. Can change within a revision. */
+  /** With defaults and the organisation's policy applied. Can change within a revision. */
   effective: Settings;
   title?: string;
   /** True while a turn runs, in any client. */
@@ -803,7 +803,7 @@ export interface SessionList {
 }
 
 export interface SessionParams {
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId: string;
 }
 
@@ -827,7 +827,7 @@ export interface SetPermissionParams {
   origin?: string;
   /** `ask` forgets what is stored. */
   state: "ask" | "denied" | "granted";
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId?: string;
 }
 
@@ -842,9 +842,9 @@ export interface Settings {
   provider?: string;
   strategy?: Strategy;
   filters?: Filters;
-  /** Whether the top results are opened. Left out: only a folder's. */
+  /** Whether the top results are read. By default, only local files are. */
   read?: "off" | "on";
-  /** An `id` from `model/list`. Left out: the default. */
+  /** An `id` from `model/list`. Omit for the default model. */
   model?: string;
 }
 
@@ -878,10 +878,10 @@ export interface Source {
   n: number;
 }
 
-/** A stretch of a page that a model was given, as Markdown. It is a stranger's text. */
+/** A part of a page that a model was given, as Markdown. It is untrusted text. */
 export interface SourcePassage {
   text: string;
-  /** Leads to the place, where the page has an anchor for it. */
+  /** Links to the passage, if the page has an anchor for it. */
   url: string;
   heading?: string;
 }
@@ -928,7 +928,7 @@ export interface ToolResult {
   message?: string;
   fix?: string;
   truncated?: boolean;
-  /** The results that `text` holds. */
+  /** The results that are in `text`. */
   results?: Result[];
   outcomes?: Outcome[];
   pages?: OpenedPage[];
@@ -939,7 +939,7 @@ export interface TrustParams {
   trusted?: boolean;
 }
 
-/** What a turn froze when its message was accepted. */
+/** The settings and tools of a turn, fixed when its message was accepted. */
 export interface TurnConfig {
   /** The session's effective settings. */
   settings: Settings;
@@ -956,12 +956,12 @@ export interface TurnStart {
   mustSearch: boolean;
   /** The attachments as numbered sources, for the model to read. */
   attached?: string;
-  /** With attachments: a query that holds nothing private of them. */
+  /** With attachments: a query with their private parts removed. */
   query?: string;
 }
 
 export interface UpdateSessionParams {
-  /** Chosen by the client, best at random. */
+  /** Chosen by the client. A random value is best. */
   sessionId: string;
   set?: Settings;
   unset?: SettingName[];

@@ -124,7 +124,7 @@ class Index(NamedTuple):
         except (OSError, sqlite3.Error) as error:
             raise SidecarError(
                 "storage",
-                f"The index of {self.folder} cannot be kept: {error}.",
+                f"The index of {self.folder} cannot be saved: {error}.",
                 f"Check that {self.path.parent} can be written to, and that its disk has room.",
             ) from error
 

@@ -124,7 +124,7 @@ class Api:
 
 def _route_of(request: web.BaseRequest) -> _Route:
     if (route := _ROUTES.get(request.path.rstrip("/"))) is None:
-        message = f"Sidecar has no {clean_line(request.path, 80)}."
+        message = f"Sidecar has no route {clean_line(request.path, 80)}."
         raise SidecarError("not_found", message, f"Its routes are {', '.join(_ROUTES)}.")
     if request.method not in route.methods:
         raise SidecarError("unknown_method", f"This route takes only {' or '.join(route.methods)}.")

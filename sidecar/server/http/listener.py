@@ -85,9 +85,11 @@ class WebListener:
         try:
             return socket.create_server((LOOPBACK, port or 0))
         except OSError as error:
-            why = "this user may not" if isinstance(error, PermissionError) else "it is in use"
+            why = "permission is denied" if isinstance(error, PermissionError) else "it is in use"
             raise SidecarError(
-                "conflict", f"Could not listen on port {port}: {why}.", "Name another, or 0 for any free one."
+                "conflict",
+                f"Could not listen on port {port}: {why}.",
+                "Use another port, or 0 for any free one.",
             ) from None
 
     async def _write_token(self) -> Path:

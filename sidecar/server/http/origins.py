@@ -33,7 +33,9 @@ class Origins:
             return SidecarError("not_permitted", "The Host header names another server.", fix)
         if not self._origins.issuperset(request.headers.getall("Origin", [])):
             return SidecarError(
-                "not_permitted", "This origin may not call Sidecar.", "Name it with --allow-origin."
+                "not_permitted",
+                "This origin may not call Sidecar.",
+                "Add it with `sidecar serve --allow-origin URL`.",
             )
         return None
 
@@ -58,5 +60,5 @@ def as_origin(url: str) -> str:
         if parts.scheme and parts.hostname and "*" not in parts.netloc:
             return f"{parts.scheme}://{parts.netloc}"
     raise SidecarError(
-        "invalid_params", f"--allow-origin {url} names no origin.", "Write it like http://localhost:5173."
+        "invalid_params", f"--allow-origin {url} is not an origin.", "Write it like http://localhost:5173."
     )

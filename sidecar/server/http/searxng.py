@@ -69,7 +69,7 @@ def _with_filters(own: Filters, fields: Mapping[str, str]) -> Filters:
         return replace(own, language=msgspec.convert(language, Language))
     except msgspec.ValidationError:
         raise SidecarError(
-            "invalid_params", "`language` is no language tag.", "Write it like de or en-US."
+            "invalid_params", "`language` is not a language tag.", "Write it like de or en-US."
         ) from None
 
 

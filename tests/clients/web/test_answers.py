@@ -88,7 +88,7 @@ def test_a_message_that_is_not_accepted_goes_back_into_the_composer(page, home):
 def test_a_claimed_search_is_marked_and_gets_no_tag(page, model):
     model.script(says("I searched the web and found that it is raining."))
     answer = ask(page, "Weather?")
-    expect(answer.get_by_role("note")).to_contain_text("none was made")
+    expect(answer.get_by_role("note")).to_contain_text("no search was run")
     expect(answer).to_contain_text("nothing was searched")
     expect(answer).not_to_contain_text("via Search")
 

@@ -32,7 +32,7 @@ def test_a_busy_port_is_reported_with_the_fix(home):
         port = busy.getsockname()[1]
         result = home.cli("ui", "--no-browser", "--port", port)
     assert result.returncode == 1
-    assert "in use" in result.stderr and "Name another" in result.stderr
+    assert "in use" in result.stderr and "Use another" in result.stderr
     assert f":{port}/" in json.loads(home.cli("ui", "--no-browser", "--json", "--port", port).stdout)["url"]
 
 
