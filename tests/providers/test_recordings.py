@@ -16,7 +16,7 @@ EXPECTED = {
     "searxng/partial_2026_trimmed.json": (200, (4, "ground coffee - How", "https://coffee.stackexchange.com/q")),
     "searxng/all_engines_failed.json": (200, "engines_down"),
     "searxng/empty.json": (200, NOTHING),
-    "searxng-2026.8/answer.body": (200, NOTHING),
+    "searxng-2026.8/answer.body": (200, (1, "SearXNG's answer", "https://engine.test/search?q=md5")),
     "searxng-2026.8/bang-js-idiom.body": (302, "redirected"),
     "searxng-2026.8/bang-quoted.body": (200, ASYNCIO),
     "searxng-2026.8/empty-query.body": (400, "http_error"),
