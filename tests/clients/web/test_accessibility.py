@@ -40,10 +40,10 @@ def audit():
     if not AXE.exists():
         pytest.skip("axe-core is not installed: run `npm ci` in clients/")
 
-    def audit(page):
+    def audit(page, sizes=(NARROW, WIDE)):
         if not page.evaluate("'axe' in window"):
             page.evaluate(AXE.read_text(encoding="utf-8"))
-        for size, scheme in itertools.product((NARROW, WIDE), ("dark", "light")):
+        for size, scheme in itertools.product(sizes, ("dark", "light")):
             page.set_viewport_size(size)
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             assert page.evaluate(FIND_VIOLATIONS) == []
@@ -113,6 +113,22 @@ def test_search_and_settings_pass_the_audit(audit, home, run, allowed, visit):
     button(page, "Change provider or key").first.click()
     button(page, "Change model").click()
     audit(page)
+
+
+def test_an_open_file_and_the_phones_menu_pass_the_audit(audit, home, visit):
+    (home.path / "notes").mkdir()
+    (home.path / "notes" / "sea.md").write_text(f"# Tides\nHigh tide is at six.{RICH}")
+    home.configure(f'[providers.notes]\nkind = "folder"\npath = "{home.path / "notes"}"\n')
+    page = visit()
+    choose(page, "Search")
+    ask(page, "high tide").locator(".result .link").click()
+    expect(page.get_by_role("dialog")).to_contain_text("High tide is at six.")
+    audit(page)
+    button(page, "Close the file").click()
+    page.set_viewport_size(NARROW)
+    button(page, "Chats and settings").click()
+    audit(page, [NARROW])
+    assert page.evaluate(FIND_SMALL_CONTROLS) == []
 
 
 def test_the_keyboard_is_enough(page, searx):

@@ -34,7 +34,13 @@ export function shell(app) {
     "div.app",
     { class: app.menuIsOpen && "menu-open", onkeydown },
     banner(app),
-    h("div.columns", {}, sidebar(app), h("main", {}, SCREENS[app.screen](app))),
+    h(
+      "div.columns",
+      {},
+      // On a phone, the open menu is all that there is.
+      h("div.menu", { role: app.menuIsOpen && "main" }, sidebar(app)),
+      h("main", {}, SCREENS[app.screen](app)),
+    ),
     readerDialog(app),
     h("div.unseen", { "aria-live": "polite" }, app.announcement),
   );

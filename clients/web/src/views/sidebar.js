@@ -36,7 +36,7 @@ export function sidebar(app) {
       "div.brand",
       {},
       icon("logo"),
-      h("span", {}, "Sidecar"),
+      h("span", app.menuIsOpen ? { role: "heading", "aria-level": 1 } : {}, "Sidecar"),
       iconButton("close", "Close the menu", () => app.toggleMenu(), {
         id: "menu-close",
         class: "quiet narrow-only",
