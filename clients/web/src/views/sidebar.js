@@ -58,7 +58,11 @@ export function sidebar(app) {
       {},
       app.client.state === "open" && notice("error", list.task.error),
       h("ul", { "aria-label": "Chats" }, list.isFiltered ? [] : unlistedRows(app), listedRows(app)),
-      h("p.hint", { role: "status" }, list.isFiltered && !list.chats.length && "No chat has those words."),
+      h(
+        "div",
+        { "aria-live": "polite" },
+        list.isFiltered && !list.chats.length && h("p.hint", {}, "No chat has those words."),
+      ),
       list.hasMore && button("Show older chats", showOlder, { class: "entry more" }),
     ),
   );
