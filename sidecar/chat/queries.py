@@ -49,6 +49,17 @@ _EXAMPLES = (
         "Cusco",
         "¿Hay vuelos de Lima a Cusco?",
     ),
+    (
+        ("How do I resize a photo in GIMP?", "Use Scale Image.", "Tell me the Krita way"),
+        "Krita",
+        "How do I resize a photo in Krita?",
+    ),
+    (("Chi guida Vela?", "La guida Mika Dahl.", "Dove vive?"), "Mika Dahl", "Dove vive Mika Dahl?"),
+    (
+        ("Wat is Spotify?", "Een muziekdienst.", "Bedankt", "Graag gedaan.", "Wat kost het per maand?"),
+        "Spotify",
+        "Wat kost Spotify per maand?",
+    ),
     (("Debian什么时候发布？", "八月。", "那Fedora呢？"), "Fedora", "Fedora什么时候发布？"),
     (
         (

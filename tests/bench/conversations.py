@@ -1,4 +1,4 @@
-"""How often the query for a conversation's last message has the right subject. See docs/chat.md.
+"""How often the query for a conversation's last message has the right subject. See docs/quality.md.
 
     python -m tests.bench.conversations MODEL.gguf [--part tune] [--threads 1]
 
@@ -36,8 +36,10 @@ async def main():
     figures = defaultdict(list)
     async with aclosing(LocalModel(Load(options.model, 2048, options.threads), lambda: None)) as model:
         for case in cases["conversations"]:
-            # A real chat would also know the queries of earlier turns, which name their subjects.
-            query = await write_query(model, case["message"], [Exchange(*turn) for turn in case["turns"]])
+            history = []
+            for question, answer in case["turns"]:  # As in Search mode, each earlier turn had its own query.
+                history.append(Exchange(question, answer, await write_query(model, question, history)))
+            query = await write_query(model, case["message"], history)
             is_right = has_subject(query, case)
             print(f"{'ok  ' if is_right else 'MISS'} {case['message']} -> {query}", flush=True)
             figures["right subject"].append(is_right)

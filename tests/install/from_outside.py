@@ -15,6 +15,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.chats import ALLOW_SEARCH
+from tests.support.fake_model import FakeModel
+from tests.support.http_server import LoopbackServer, html_reply
 
 ROOT = Path(__file__).parents[2]
 UV = Path(sys.executable).with_name("uv")
@@ -66,6 +68,33 @@ async def test_mcp(sidecar, searx, home, outside):
     async with asyncio.timeout(120), Client(server) as host:
         result = await host.call_tool("web_search", {"query": "quokka"})
     assert "https://example.org/1" in result.content[0].text
+
+
+async def test_the_readmes_other_commands(sidecar, searx, home, outside, run):
+    """`setup` needs a terminal, and is tested with the command line."""
+    model = run(FakeModel())
+    site = run(LoopbackServer(lambda request: html_reply("<h1>Tea</h1><p>The timeout is three minutes.</p>")))
+    (home.path / "app.py").write_text("1 / 0")
+    home.env["PATH"] = f"{sidecar.parent}:/usr/bin:/bin"
+    stand_ins = {
+        "http://127.0.0.1:11434/v1 --name qwen2.5:7b": f"{model.base_url} --name {model.name}",
+        "sidecar providers add web --vendor duckduckgo": f"sidecar providers add web --url {searx.url}",
+        "https://docs.python.org/3/library/asyncio-task.html": site.url,
+        "sidecar ui": "sidecar ui --no-browser && sidecar stop",
+        "sidecar serve --http 8765": "timeout --preserve-status 5 sidecar serve --http 0",
+    }
+    home.configure()
+    commands = re.findall(r"(?m)^((?:python app.py.*)?sidecar (?!setup).*)", (ROOT / "README.md").read_text())
+    assert len(commands) >= 8
+    for command in commands:
+        for real, stand_in in stand_ins.items():
+            command = command.replace(real, stand_in)
+        assert not re.search(r"duckduckgo|https://", command.partition("#")[0]), (
+            "It would leave this machine."
+        )
+        done = await asyncio.to_thread(outside, "/bin/sh", "-c", f"exec </dev/null; {command}")
+        assert done.returncode == 0, (command, done.stderr)
+    assert "python ZeroDivisionError: division by zero" in searx.queries
 
 
 def test_without_an_extra_its_command_says_how_to_get_it(wheel, home, outside, tmp_path):

@@ -5,6 +5,7 @@ import base64
 import pytest
 
 from tests.support.daemon import FILE_KEYS
+from tests.support.http_server import json_reply
 from tests.support.vendors import FakeSearxng
 
 
@@ -53,3 +54,21 @@ async def test_a_password_goes_only_to_its_own_instance(run, home, client):
         assert (await client.call("search/query", query="x", provider=name))["results"]
         assert (await client.call("provider/test", name=name))["ok"]
     assert not any("authorization" in request.headers for request in public.requests)
+
+
+@pytest.mark.parametrize(
+    "instant",
+    [
+        {"answers": ["1 mile is 1.609 km\x1b[31m"]},
+        {"answers": [{"answer": "1 mile is 1.609 km", "url": "javascript:alert(1)"}]},
+        {
+            "infoboxes": [
+                {"infobox": "Mile", "id": "https://example.org/mile", "content": "1 mile is 1.609 km"}
+            ]
+        },
+    ],
+)
+async def test_an_instant_answer_alone_is_a_result(searx, client, instant):
+    searx.script(json_reply({"query": "mile", "results": [], **instant}))
+    [result] = (await client.call("search/query", query="mile"))["results"]
+    assert (result["snippet"], result["url"].startswith("http")) == ("1 mile is 1.609 km", True)
