@@ -182,7 +182,7 @@ def _changed(params: SaveModelParams, before: Config) -> ModelTable:
         table = _with_fields(written_models(before.user.file).get(model_id, ModelTable()), params)
         checked = check_model(table, before.user.path.parent)
         if checked.path and params.key:
-            raise Problem("key", "means nothing to a model file", "Leave it out.")
+            raise Problem("key", "does not apply to a model file", "Leave it out.")
     except Problem as problem:
         raise problem.in_request() from None
     if refusal := before.model_refusal(checked):

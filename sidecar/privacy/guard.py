@@ -24,6 +24,7 @@ _LEAST_VALUE_CHARS = 4
 _LEAST_LINE_CHARS = 8
 _MOST_PIECE_WORDS = 12
 _WORD = re.compile(r"[^\W_]+")
+_QUALIFIED_NAME = re.compile(r"\s{0,80}[A-Za-z_]{1,40}(?:(?:\.|::)[A-Za-z_]\w{0,40}){1,4}\s{0,80}")
 _ODD_WORD = re.compile(r"\b(?:\d{6,}|(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{8,})\b")
 # A traceback shows a line of source after each such place, and a library's source is public.
 _LIBRARY_FRAME = re.compile(r'\s*File ".*[/\\](?:site-packages|dist-packages|python3\.\d+|Lib)[/\\]|node:\w')
@@ -114,13 +115,22 @@ class Guard:
                 self._note(set(_ODD_WORD.findall(words)) - general, _VALUE)
                 self._note(set(re.findall(r"\b[^\W_]++_\w++", line)) - codes, _VALUE)
             else:
-                self._note([line] if " " in words else [], _LINE, _LEAST_LINE_CHARS)
+                self._note(
+                    [line] if " " in words and not is_qualified_name(attachment) else [],
+                    _LINE,
+                    _LEAST_LINE_CHARS,
+                )
                 yield words
 
     def _note(self, pieces: Iterable[str], what: str, least_chars: int = _LEAST_VALUE_CHARS) -> None:
         for piece in pieces:
             if len(letters := "".join(_WORD.findall(piece)[:_MOST_PIECE_WORDS]).casefold()) >= least_chars:
                 self._pieces.setdefault(letters, what)
+
+
+def is_qualified_name(attachment: Attachment) -> bool:
+    """A selection such as `asyncio.gather` is what a question is about. A bare word might be a password."""
+    return attachment.kind == "selection" and bool(_QUALIFIED_NAME.fullmatch(attachment.text))
 
 
 def _private_parts(line: str) -> Iterator[tuple[str, Iterable[str]]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sidecar.documents.words import is_filler
 from sidecar.privacy.errors import error_lines, language_of, tool_of
 from sidecar.privacy.general import general_part
-from sidecar.privacy.guard import Guard
+from sidecar.privacy.guard import Guard, is_qualified_name
 from sidecar.protocol.attachments import Attachment
 from sidecar.text import clean_line
 
@@ -17,7 +17,6 @@ _MOST_WORD_CHARS = 500
 _ASKS_ABOUT_IT = re.compile(
     r"(?i)\W*(?:explain|fix|mean|means|wrong|error|fail|fails|raise|raises|happen|here|get|what['’]s)\W*"
 )
-_ONE_NAME = re.compile(r"[A-Za-z_][\w.:]{1,60}")
 
 
 def error_in(attachments: Sequence[Attachment]) -> str | None:
@@ -40,9 +39,7 @@ def query_about(question: str, attachments: Sequence[Attachment], guard: Guard) 
     else:
         language = _language_among(attachments)
         words = [language] if language and language not in question.lower().split() else []
-        # A selection of one name, such as `asyncio.gather`, is what the question is about.
-        selected = (each.text.strip() for each in attachments if each.kind == "selection")
-        words += [*filter(_ONE_NAME.fullmatch, selected), *asked]
+        words += [*(each.text.strip() for each in attachments if is_qualified_name(each)), *asked]
     return guard.scrubbed(clean_line(" ".join(words[:_MOST_WORDS])))
 
 

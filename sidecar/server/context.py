@@ -1,7 +1,5 @@
 """What a handler is given, and how it is registered."""
 
-import logging
-import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,10 +11,9 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.methods import P, R, Request
 from sidecar.protocol.permissions import Answer, Choice, Question
 from sidecar.server.daemon import RETIRED, Daemon
+from sidecar.server.internal import internal_error
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -60,22 +57,12 @@ class Context:
             if pending.stopped != "superseded":
                 raise
         except Exception as error:
-            raise self._fault(name, error) from None
+            if self.daemon.is_outdated:  # A module that it had yet to load has changed or gone.
+                raise SidecarError("unreachable", RETIRED.message, RETIRED.fix) from None
+            raise internal_error(name, error) from None
         finally:
             self.connection.requests.remove(pending)
         raise pending.stop_error()
-
-    def _fault(self, name: str, error: BaseException) -> SidecarError:
-        """The exception's own text could hold a key or a query, so only its place is logged."""
-        if self.daemon.is_outdated:  # A module that it had yet to load has changed or gone.
-            return SidecarError("unreachable", RETIRED.message, RETIRED.fix)
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        log.error("%s failed with %s:\n%s", name, type(error).__name__, frames)
-        return SidecarError(
-            "internal", "Sidecar met a fault of its own.", "Please report it, with the daemon's log."
-        )
 
 
 class Handler(NamedTuple):

@@ -44,6 +44,21 @@ async def test_fenced_code_is_an_attachment_even_if_its_fence_is_sloppy(model, s
     assert prompt(model).count(CODE["text"]) == 1
 
 
+@pytest.mark.parametrize(
+    ("selected", "query"),
+    [
+        ("asyncio.gather", "asyncio.gather what is it?"),
+        ("tigerlily", "what is it?"),
+        ("db.corp.internal", "what is it?"),
+    ],
+)
+async def test_only_a_qualified_name_is_searched_for_when_selected_alone(
+    model, searx, client, selected, query
+):
+    await ask(client, "what is it?", {"kind": "selection", "text": selected}, mode="search")
+    assert searx.queries == [query]
+
+
 async def test_a_message_of_code_alone_is_not_searched_for(model, searx, client):
     answer = await ask(client, f"```\n{CODE['text']}\n```", mode="search")
     assert (answer["status"], searx.queries) == ("failed", [])
