@@ -111,7 +111,7 @@ class SessionSummary(Value, frozen=True, kw_only=True):
 
 
 class SessionList(Value, frozen=True, kw_only=True):
-    """The most recently written first."""
+    """The chat with the latest message comes first."""
 
     sessions: list[SessionSummary]
     next: str | None = None

@@ -796,7 +796,7 @@ export interface Session {
   answering?: boolean;
 }
 
-/** The most recently written first. */
+/** The chat with the latest message comes first. */
 export interface SessionList {
   sessions: SessionSummary[];
   next?: string;

@@ -89,7 +89,7 @@ function describe({ query, url, urls, origins, warning }) {
     ...(query === undefined
       ? pages.flatMap((page) => rows("globe", `Read ${page}`))
       : [...rows("globe", places), ...rows("search", `“${query}”`)]),
-    ...(urls ? rows("info", "A lasting answer covers every site.") : []),
+    ...(urls ? rows("info", "A remembered choice covers all sites.") : []),
   ];
 }
 

@@ -96,7 +96,7 @@ def _wording(question: Question) -> str:
     warning, origins = question.warning or "", ", ".join(question.origins) or "your folder"
     if question.urls:
         urls = " ".join(question.urls)
-        return f"{warning} Allow reading these results? A lasting answer covers every site. {urls}"
+        return f"{warning} Allow reading these results? A remembered choice covers all sites. {urls}"
     if question.url:
         return f"{warning} Allow reading a page at {origins}? {question.url}"
     return f'{warning} Allow a search at {origins}? "{question.query}"'

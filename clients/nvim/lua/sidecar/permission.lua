@@ -20,7 +20,7 @@ local blocking
 local function request_of(question)
   local origins = #question.origins > 0 and table.concat(question.origins, ", ") or "your folder"
   if question.urls then
-    return ("Allow reading these results? A lasting answer covers every site. %s"):format(
+    return ("Allow reading these results? A remembered choice covers all sites. %s"):format(
       table.concat(question.urls, " ")
     )
   elseif question.url then

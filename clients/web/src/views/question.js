@@ -76,7 +76,7 @@ export function questionCard(pane, { id, question, answer }) {
     ),
     urls &&
       choices.includes("always") &&
-      h("p.hint", {}, "A lasting answer covers the results of later searches too, at any site."),
+      h("p.hint", {}, "A remembered choice covers the results of later searches too, at any site."),
     h(
       "div.actions",
       {},
