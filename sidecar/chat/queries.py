@@ -123,7 +123,7 @@ async def write_query(model: Model | None, message: str, history: Sequence[Excha
     if not conversation and message == typed:
         return message
     query = await _ask(model, message, conversation) if model else ""
-    if _is_about(query, message, conversation) and not (query == message and continues(message)):
+    if _is_about(query, message, conversation) and not _is_a_copy(query, message, conversation):
         return query
     if history and not history[-1].is_private and len(message) <= MAX_CHARS // 2:
         return joined(history[-1].topic[-(MAX_CHARS // 2 - 1) :], message)
@@ -155,6 +155,18 @@ def _is_about(query: str, message: str, conversation: Sequence[Exchange]) -> boo
     if any(subject in query and subject not in said for subject in subjects):
         return False
     return query == message.casefold() or any(piece in said for piece in _pieces(query))
+
+
+def _is_a_copy(query: str, message: str, conversation: Sequence[Exchange]) -> bool:
+    """A very small model often repeats an earlier question, or the follow-up with nothing filled in."""
+    earlier = {_letters(text) for each in conversation for text in (each.question[:2000], each.topic)}
+    if _letters(query) in earlier - {_letters(message)}:
+        return True
+    return continues(message) and _letters(query).endswith(_letters(message))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text.casefold())
 
 
 def _pieces(text: str) -> list[str]:

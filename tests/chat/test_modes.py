@@ -160,6 +160,13 @@ async def test_the_model_writes_the_query_from_the_conversation(model, searx, cl
     )
 
 
+async def test_a_model_that_only_repeats_the_last_question_is_not_followed(model, searx, client):
+    await send(client, "Who runs Zentrix?", mode="search")
+    model.query = "who runs Zentrix"
+    await send(client, "Where did she work before?")
+    assert searx.queries[-1] == "Who runs Zentrix Where did she work before?"
+
+
 async def test_a_reply_that_is_no_query_is_not_sent(model, searx, client):
     await send(client, "Weather in Lisbon", mode="search")
     model.query = "Sorry, I cannot help."
