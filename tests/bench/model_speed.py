@@ -115,7 +115,7 @@ class Chat:
         asked = question_with_results(text, search_text(sources, [], 1)) if sources else text
         entries = await prompt_for(asked, self._history)
         self._history.append(
-            Exchange(text, without_citations(answer.get("original", answer["text"]), sources), text)
+            Exchange(text, without_citations(answer.get("original", answer["text"]), len(sources)), text)
         )
         await self._until_idle()
         return times, entries

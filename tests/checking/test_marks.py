@@ -82,7 +82,7 @@ def test_marks_are_added_corrected_and_removed(written, shown):
 )  # fmt: skip
 def test_brackets_that_belong_to_the_sentence_stay(kept):
     assert check(f"{kept}.").text.startswith(kept)
-    assert without_citations(f"{kept}.", SOURCES) == f"{kept}."
+    assert without_citations(f"{kept}.", len(SOURCES)) == f"{kept}."
 
 
 NOT_CLAIMS = [
@@ -161,7 +161,7 @@ def test_a_rewrite_is_never_touched():
 
 def test_an_earlier_answer_loses_its_marks_and_keeps_its_lists():
     text = "Dravik won [1][2]. It returns [1].\n\n`a [1]`"
-    assert without_citations(text, SOURCES) == "Dravik won. It returns [1].\n\n`a [1]`"
+    assert without_citations(text, len(SOURCES)) == "Dravik won. It returns [1].\n\n`a [1]`"
 
 
 @pytest.mark.parametrize(

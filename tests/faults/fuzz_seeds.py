@@ -119,6 +119,10 @@ def seeds_of(target):
         "envelope": [*messages, '{"id": "a", "result": null}'],
         "config": [*_USER_FILES, _ORG_FILE],
         "config_edit": _USER_FILES,
+        "attachment": [
+            "Traceback (most recent call last):\n  File \"/a/b.py\"\n    f('x y')\nKeyError: 'id'",
+            "a.c:1:9: error: expected ';' at db.corp.internal\n``` or ```sh\nTOKEN=abc123XYZ",
+        ],
         **{fake.vendor or "searxng": _replies(fake()) for fake in ALL_FAKES},
         **{name: [text] for name, text in _TEXTS.items()},
     }

@@ -24,6 +24,9 @@ from sidecar.documents.html import add_fragment
 from sidecar.documents.ranking import Prepared, prepare
 from sidecar.documents.words import terms_of
 from sidecar.net.message import HttpReply
+from sidecar.privacy.fences import split_fences
+from sidecar.privacy.guard import Guard
+from sidecar.privacy.query import query_about
 from sidecar.protocol import methods
 from sidecar.protocol.chat import Source
 from sidecar.protocol.errors import SidecarError
@@ -110,7 +113,7 @@ def config_edit(data):
         before = parse_user_file(path, data)
     except SidecarError:
         return
-    path.write_bytes(data)
+    path.write_bytes(data or b"\n")  # A file that has just been emptied is taken for one that is being saved.
     edit = Edit(ConfigFiles(path))
     edit.update("providers", "added-by-fuzz", values={"kind": "folder", "path": "/docs"})
     kept = dict(before.file.providers)
@@ -277,6 +280,13 @@ def code_actions(data):
         assert_inert(offer.title)
 
 
+def attachment(data):
+    """Whatever is attached, Sidecar's own query holds nothing that its guard would ask about."""
+    asked = split_fences(f"Why? ```\n{data.decode(errors='replace')}")
+    guard = Guard(asked.attachments, asked.prose)
+    assert guard.leak_in(query_about(asked.prose, asked.attachments, guard)) is None
+
+
 TARGETS = {
     "framing": framing,
     "envelope": envelope,
@@ -290,4 +300,5 @@ TARGETS = {
     "answer": answer,
     "markdown": markdown,
     "code_actions": code_actions,
+    "attachment": attachment,
 }

@@ -1,7 +1,6 @@
 import asyncio
 import gzip
 
-import psutil
 import pytest
 
 from sidecar.fetch import download, service
@@ -114,8 +113,10 @@ async def test_a_reader_that_is_stuck_is_killed_with_its_call(site, home, chat, 
     reader.suspend()
     monkeypatch.setattr(service, "_PAGE_SECONDS", 1)
     assert (await chat.fetch(f"{site.url}/next"))["reason"] == "timeout"
-    _, alive = await asyncio.to_thread(psutil.wait_procs, [reader], 20)
-    assert not alive
+    # The daemon is in this process, so waiting for its child here would take the exit status from it.
+    async with asyncio.timeout(20):
+        while reader.is_running():
+            await asyncio.sleep(0.02)
 
 
 @pytest.mark.parametrize(

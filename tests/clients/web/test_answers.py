@@ -239,8 +239,10 @@ def test_a_chat_picks_its_model_and_the_default_is_removed(run, home, model, vis
     picker(page, "Model").select_option("big")
     expect(ask(page, "Hi")).to_contain_text(f"Model: {big.name} at {big.url}")
     button(page, "Settings").click()
-    button(page, "Remove model").click()
-    expect(button(page, "Choose a model")).to_be_visible()
+    default = page.get_by_role("listitem", name="default")
+    button(default, "Remove").click()
+    button(default, "Remove default").click()
+    expect(default).to_be_hidden()
     assert "[model]" not in home.config.read_text()
 
 
