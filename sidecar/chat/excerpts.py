@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.documents.document import Document, Passage
 from sidecar.documents.parts import MARGIN, Span, batches_of, passages_in, place_of, spans_from
-from sidecar.documents.passages import text_of
+from sidecar.documents.passages import text_of, texts_of
 from sidecar.documents.ranking import rank
 from sidecar.fetch.address import at_anchor
 from sidecar.protocol.errors import SidecarError
@@ -72,10 +72,11 @@ def source_passages(document: Document, url: str, chosen: Iterable[Passage]) -> 
             joined[-1] = replace(joined[-1], end=passage.end)
         else:
             joined.append(passage)
+    texts = texts_of(document, ((each.start, each.end) for each in joined))
     return [
         SourcePassage(text=text, url=at_anchor(url, each.anchor), heading="".join(each.headings[-1:]) or None)
-        for each in joined
-        if (text := text_of(document, each.start, each.end))
+        for each, text in zip(joined, texts, strict=True)
+        if text
     ]
 
 

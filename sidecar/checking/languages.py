@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import regex
 import stopwordsiso
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 # Scripts that are taken to mean one language. Kana comes before Han, which Japanese uses too.
 _SCRIPTS = {
@@ -31,6 +31,13 @@ _LATIN = (
     "hu",
     "id",
 )
+# Snowball's names for the languages that it can stem.
+_STEMMERS = {
+    "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
+    "fi": "finnish", "fr": "french", "hi": "hindi", "hu": "hungarian", "id": "indonesian", "it": "italian",
+    "nl": "dutch", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish",
+    "ta": "tamil", "tr": "turkish", "pl": "polish", "cs": "czech",
+}  # fmt: skip
 _SAMPLE_CHARS = 2000
 
 # The library's English list has 1,300 entries, with "won", "buy" and "lower" among them. Those still say
@@ -112,10 +119,9 @@ def _common_english() -> frozenset[str]:
 
 @lru_cache(maxsize=2**15)
 def stem(word: str, language: str) -> str:
-    try:
-        return str(Stemmer(language, 0).stemWord(word))  # A stemmer keeps state, so threads cannot share one.
-    except KeyError:  # Snowball has none for this language.
-        return word
+    name = _STEMMERS.get(language)
+    # A stemmer keeps state, so threads cannot share one.
+    return str(stemmer(name).stemWord(word)) if name else word
 
 
 @cache

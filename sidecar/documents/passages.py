@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -51,18 +51,27 @@ def split(document: Document) -> tuple[Passage, ...]:
 
 def text_of(document: Document, start: int, end: int) -> str:
     """Markdown that stands alone: a code block that is cut is fenced again, and a table keeps its header."""
-    text = document.text
-    above = bisect_right(document.headings, start, key=lambda heading: heading.start)
-    section = document.headings[above - 1].start if above else 0
-    before = after = ""
-    for fence in _fences(text, section, end):
-        if fence.start < start < fence.end:
-            before = f"{fence.opening}\n"
-        after = f"\n{fence.closing}" if fence.closing else ""
-    if not before and _TABLE_ROW.match(text, start):
-        block = max(section, text.rfind("\n\n", section, start))
-        before = head[0] if (head := _TABLE_HEAD.search(text, block, start)) else ""
-    return before + text[start:end].lstrip("\n").rstrip() + after
+    return next(texts_of(document, [(start, end)]))
+
+
+def texts_of(document: Document, spans: Iterable[tuple[int, int]]) -> Iterator[str]:
+    """`text_of` for each span, in page order. The search for code blocks goes on from where it stopped."""
+    text, outside_code = document.text, 0
+    for start, end in spans:
+        above = bisect_right(document.headings, start, key=lambda heading: heading.start)
+        section = document.headings[above - 1].start if above else 0
+        before = after = ""
+        fences = _fences(text, max(section, outside_code), end)
+        outside_code = max(outside_code, text.rfind("\n", outside_code, end))
+        for fence in fences:
+            if fence.start < start < fence.end:
+                before = f"{fence.opening}\n"
+            after = f"\n{fence.closing}" if fence.closing else ""
+            outside_code = fence.start if fence.closing else max(outside_code, fence.end)
+        if not before and _TABLE_ROW.match(text, start):
+            block = max(section, text.rfind("\n\n", section, start))
+            before = head[0] if (head := _TABLE_HEAD.search(text, block, start)) else ""
+        yield before + text[start:end].lstrip("\n").rstrip() + after
 
 
 def _sections(document: Document) -> Iterator[tuple[int, int, int, tuple[str, ...]]]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 Term = tuple[str, ...]
 """The stems of one word, or of an identifier, flag or quoted phrase, which should occur in a row."""
@@ -79,7 +79,7 @@ class _StemCache(dict[bytes, str]):
     """Every word of every document is looked up here, which is twice as fast as through `lru_cache`."""
 
     def __missing__(self, word: bytes) -> str:
-        stem: str = Stemmer("english", 0).stemWord(word.decode())  # A stemmer cannot be shared by threads.
+        stem: str = stemmer("english").stemWord(word.decode())  # A stemmer cannot be shared by threads.
         if len(self) >= _MAX_CACHED_STEMS:
             self.clear()
         self[word] = stem

@@ -1,10 +1,12 @@
 """Cutting a document into passages, and choosing among them."""
 
+from itertools import accumulate, pairwise
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sidecar.documents.document import Document
-from sidecar.documents.passages import split, text_of
+from sidecar.documents.passages import split, text_of, texts_of
 from sidecar.documents.ranking import prepare, rank
 
 HAY = "Plain hay lies here in the sun. " * 12
@@ -80,3 +82,12 @@ def test_the_engine_decides_between_equals_by_its_order_and_its_anchor():
 
 def test_a_passage_that_two_pages_share_is_given_once():
     assert rank("needle", [markdown("A needle."), markdown("A needle.\n")]) == [(0, 0)]
+
+
+@given(st.lists(st.sampled_from(["```py", "```", "~~~", "code", "", "Some text."]), max_size=30), st.data())
+def test_many_spans_at_once_read_as_each_does_alone(lines, data):
+    document = Document("", "\n".join(lines) + "\n")
+    line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    edges = sorted(data.draw(st.sets(st.sampled_from(line_starts))))
+    spans = list(pairwise(edges))[:: data.draw(st.integers(1, 2))]
+    assert list(texts_of(document, spans)) == [text_of(document, *span) for span in spans]
