@@ -16,7 +16,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from tests.bench.folder import QUESTIONS, home_with, manuals, search
-
 from tests.bench.rig import new_home, sidecar
 from tests.support.fake_model import FakeModel
 from tests.support.http_server import LoopbackServer, Reply

@@ -32,7 +32,8 @@ To call one, reply in exactly this form, with no other text:
 Now answer my question in one sentence, from these results.<|im_end|>
 {{ else if eq .Role "assistant" }}<|im_start|>assistant
 {{ .Content }}{{ if .ToolCalls }}<tool_call>[{{ range .ToolCalls }}\
-{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}]</tool_call>{{ end }}<|im_end|>
+{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}\
+]</tool_call>{{ end }}<|im_end|>
 {{ end }}{{ end }}<|im_start|>assistant
 """
 QUESTION = "How many seats does the new ferry MV Sorrel have?"
