@@ -22,11 +22,12 @@ _OUTCOMES = {
 }
 
 
-def as_markdown(title: str, messages: Sequence[Message]) -> str:
-    blocks = [f"# {as_markdown_text(title)}"]
+def as_markdown(title: str | None, messages: Sequence[Message]) -> str:
+    """With no title, the text continues that of the messages before these."""
+    blocks = [] if title is None else [f"# {as_markdown_text(title)}"]
     for message in messages:
         blocks += _question(message) if message.role == "user" else _answer(message)
-    return _joined(blocks)
+    return ("\n" if title is None else "") + _joined(blocks)
 
 
 def search_as_markdown(query: str, found: SearchResult) -> str:

@@ -109,6 +109,13 @@ class History(Value, frozen=True, kw_only=True):
     next: str | None = None
 
 
+class Export(Value, frozen=True, kw_only=True):
+    """A page of `History` as Markdown. `next` leads to the text that goes directly before it."""
+
+    markdown: str
+    next: str | None = None
+
+
 class SendParams(Params, frozen=True, kw_only=True):
     session_id: SessionId
     text: str

@@ -115,6 +115,8 @@ SESSION_LIST = Request("session/list", sessions.ListSessionsParams, sessions.Ses
     "One page of the stored sessions.")
 SESSION_HISTORY = Request("session/history", chat.HistoryParams, chat.History,
     "One page of a session's messages.")
+SESSION_EXPORT = Request("session/export", chat.HistoryParams, chat.Export,
+    "One page of a session as Markdown, with its attachments and sources.")
 SESSION_RELEASE = Notification("session/release", sessions.SessionParams,
     "Stops `session/didChange` for a session.")
 SESSION_DID_CHANGE = Notification("session/didChange", sessions.Session,

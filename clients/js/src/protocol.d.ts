@@ -53,6 +53,8 @@ export interface Requests {
   "session/list": { params: ListSessionsParams; result: SessionList };
   /** One page of a session's messages. */
   "session/history": { params: HistoryParams; result: History };
+  /** One page of a session as Markdown, with its attachments and sources. */
+  "session/export": { params: HistoryParams; result: Export };
   /** The tools that a session's model may use now. */
   "tools/list": { params: SessionParams; result: ToolList };
   /** Runs a tool for a model. A refusal or a provider's failure is a result with `isError`, not an error. */
@@ -309,6 +311,12 @@ export interface ErrorData {
 
 export interface Experimental {
   sidecar: SidecarCapabilities;
+}
+
+/** A page of `History` as Markdown. `next` leads to the text that goes directly before it. */
+export interface Export {
+  markdown: string;
+  next?: string;
 }
 
 /** A filter that a provider lacks is named in its outcome's `ignoredFilters`. */

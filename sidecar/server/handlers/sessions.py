@@ -1,8 +1,10 @@
 """Sessions and their history."""
 
+import asyncio
+
 from sidecar.permissions.grants import forget_session
 from sidecar.protocol import methods
-from sidecar.protocol.chat import History, HistoryParams
+from sidecar.protocol.chat import Export, History, HistoryParams
 from sidecar.protocol.sessions import (
     GetSessionParams,
     ListSessionsParams,
@@ -46,3 +48,17 @@ async def list_sessions(context: Context, params: ListSessionsParams) -> Session
 async def history(context: Context, params: HistoryParams) -> History:
     context.connection.watch(params.session_id)
     return await context.app.sessions.history(params.session_id, params.cursor)
+
+
+@handles(methods.SESSION_EXPORT)
+async def export(context: Context, params: HistoryParams) -> Export:
+    sessions = context.app.sessions
+    page = await sessions.history(params.session_id, params.cursor)
+    title = None if page.next else (await sessions.get(params.session_id)).title or params.session_id
+
+    def write() -> str:
+        from sidecar.export import as_markdown  # It loads a Markdown parser, which would slow the start.
+
+        return as_markdown(title, page.messages)
+
+    return Export(markdown=await asyncio.to_thread(write), next=page.next)

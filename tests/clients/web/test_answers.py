@@ -198,7 +198,7 @@ def test_html_from_anywhere_shows_as_text_and_loads_nothing(run, searx, model, b
     assert outside.connections_opened == 0
 
 
-def test_a_long_history_is_read_a_page_at_a_time(page, site):
+def test_a_long_history_is_read_a_page_at_a_time_and_exported_whole(page, site):
     send(page, "Message 0")
     expect(last_answer(page)).to_contain_text("Hello")
     (chat,) = site.call("session/list")["sessions"]
@@ -208,6 +208,14 @@ def test_a_long_history_is_read_a_page_at_a_time(page, site):
         sent += 1
     page.reload()
     expect(last_answer(page)).to_be_in_viewport()
+    with page.expect_download() as download:
+        button(page, "Export this chat as Markdown").click()
+    blocks = download.value.path().read_text().split("\n\n")
+    assert [block for block in blocks if "Message" in block] == [
+        "# Message 0",
+        *(f"Message {n}" for n in range(sent)),
+    ]
+    assert blocks.count("## You") == sent
     button(page, "Show earlier messages").click()
     expect(page.get_by_role("article", name="You")).to_have_text([f"Message {n}" for n in range(sent)])
     expect(page.locator("article:focus")).to_be_in_viewport()

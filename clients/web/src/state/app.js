@@ -1,11 +1,9 @@
 import { Client } from "../../../js/src/index.js";
 import { focus, redraw } from "../dom.js";
-import { chatAsMarkdown } from "../export.js";
 import { ChatList } from "./chat-list.js";
 import { Config } from "./config.js";
 import { Conversation } from "./conversation.js";
 import { readLayout, writeLayout } from "./layout.js";
-import { render } from "./markdown.js";
 import { Pane } from "./pane.js";
 import { Pulse } from "./pulse.js";
 import { Reader } from "./reader.js";
@@ -177,10 +175,7 @@ export class App {
   exportChat({ sessionId, conversation, chore }) {
     const title = this.titleOf(sessionId);
     const name = `${title.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim() || "Chat"}.md`;
-    return chore.restart(async () => {
-      const messages = await conversation.transcript.whole();
-      this.host.saveFile?.(name, await chatAsMarkdown(title, messages, (text) => render(this.client, text)));
-    });
+    return chore.restart(async () => this.host.saveFile?.(name, await conversation.transcript.asMarkdown()));
   }
 
   /**

@@ -59,21 +59,16 @@ export class Transcript {
     this.#reads++;
   }
 
-  /** Every message, whether or not it is shown. */
-  async whole() {
-    /** @type {History} */
-    let page = await this.#page(undefined);
-    let { messages } = page;
+  /** The whole chat, with the messages that are not shown. */
+  async asMarkdown() {
+    const sessionId = this.#sessionId;
+    let page = await this.#client.request("session/export", { sessionId });
+    let { markdown } = page;
     while (page.next) {
-      page = await this.#page(page.next);
-      messages = [...page.messages, ...messages];
+      page = await this.#client.request("session/export", { sessionId, cursor: page.next });
+      markdown = page.markdown + markdown;
     }
-    return messages;
-  }
-
-  /** @param {string | undefined} cursor */
-  #page(cursor) {
-    return this.#client.request("session/history", { sessionId: this.#sessionId, cursor });
+    return markdown;
   }
 
   /**
@@ -84,7 +79,7 @@ export class Transcript {
     if (this.#client.state !== "open") return;
     const read = ++this.#reads;
     try {
-      const page = await this.#page(cursor);
+      const page = await this.#client.request("session/history", { sessionId: this.#sessionId, cursor });
       await this.renderings.prepare(page.messages);
       if (read !== this.#reads) return;
       take(page);

@@ -1,8 +1,8 @@
 import { h } from "../dom.js";
-import { answerAsMarkdown } from "../export.js";
 import { writtenByModel } from "../state/markdown.js";
 import { attachmentList } from "./attachments.js";
 import { checkNotes, claimCitedAt, doubtfulClaims, markOf } from "./claims.js";
+import { answerAsMarkdown } from "./clipboard.js";
 import { notice, progress, silent } from "./notices.js";
 import { growingProse, prose } from "./prose.js";
 import { receiptView } from "./receipt.js";
