@@ -4,6 +4,12 @@ from tests.support.fake_model import DIES, HELLO, FakeModel, calls, says
 from tests.support.vendors import pages
 
 SEARCH = calls("web_search", query="tides")
+# Keeps the long timers, so that a test can let them run out at once.
+KEEP_DEADLINES = """
+local defer = vim.defer_fn
+_G.deadlines = {}
+vim.defer_fn = function(run, ms) if ms > 10000 then table.insert(deadlines, run) else defer(run, ms) end end
+"""
 
 
 async def test_an_answer_streams_in_and_ends_with_its_sources_and_receipt(nvim, searx, model):
@@ -147,3 +153,15 @@ async def test_a_new_chat_starts_afresh_and_an_earlier_one_can_be_resumed(nvim, 
     await nvim.pick(label)
     assert await nvim.shows("chat", HELLO) == earlier
     await nvim.has_status("Sidecar: brainstorm mode, search auto")
+
+
+async def test_a_retry_may_take_longer_than_other_requests(nvim, model):
+    model.script(says("A poor answer."), says("A slow ", gate := threading.Event(), "one."))
+    await nvim.lua(KEEP_DEADLINES)
+    await nvim.run("Sidecar ask anything")
+    await nvim.shows("chat", "A poor answer.")
+    await nvim.run("Sidecar retry")
+    await nvim.shows("chat", "A slow")
+    await nvim.lua("assert(#deadlines > 0); for _, expire in ipairs(deadlines) do expire() end")
+    gate.set()
+    await nvim.shows("chat", "A slow one.")

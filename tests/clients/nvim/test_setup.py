@@ -45,7 +45,7 @@ async def test_a_program_that_is_missing_or_does_not_start_is_named(nvim, model,
     assert said in await health(nvim)
 
     await nvim.lua("require('sidecar').setup({ cmd = { 'sidecar', 'connect' } })")
-    await nvim.run("tabfirst", "Sidecar ask again")
+    await nvim.run("tabfirst", "Sidecar toggle", "Sidecar ask again")
     await nvim.shows("chat", HELLO)
 
 

@@ -52,6 +52,39 @@ async def test_the_status_follows_changes_made_elsewhere_and_not_a_write_that_fa
     await nvim.has_status("Sidecar: search mode, search on")
 
 
+async def test_a_choice_that_was_not_saved_holds_the_chat_and_any_beside_it(nvim, home, model):
+    working = home.config.read_text()
+    home.add("[defaults")
+    await nvim.run("Sidecar toggle off")
+    await nvim.notifies("Not changed.")
+    home.configure(working)
+    await nvim.run("Sidecar mode chat", "Sidecar ask private", "Sidecar retry")
+    await nvim.shows("chat", "your last :Sidecar toggle was not confirmed")
+    await nvim.notifies("Not sent")
+    await nvim.run("Sidecar! ask beside", "Sidecar ask again", "Sidecar chat")
+    await nvim.until(
+        "vim.fn.getline(1, '$')", lambda lines: str(lines).count("did not get the settings") == 2
+    )
+    assert model.requests == []
+
+    await nvim.run("quit", "Sidecar toggle off", "Sidecar ask private")
+    await nvim.shows("chat", HELLO)
+    assert offered(model.bodies[0]) == ["fetch_url"]
+
+
+async def test_a_deleted_chat_takes_no_message_and_no_setting_revives_it(nvim, client, model):
+    await nvim.run("Sidecar toggle off")
+    await nvim.has_status("Sidecar: chat mode, search off")
+    [session] = (await client.call("session/list"))["sessions"]
+    await client.call("session/delete", sessionId=session["sessionId"])
+    await nvim.run("Sidecar mode chat", "Sidecar ask private")
+    await nvim.shows("chat", "This chat was deleted.")
+    assert model.requests == (await client.call("session/list"))["sessions"] == []
+
+    await nvim.run("Sidecar new", "Sidecar toggle auto", "Sidecar ask public")
+    await nvim.shows("chat", HELLO)
+
+
 async def test_closing_a_tab_ends_its_answer_and_leaves_no_buffer(nvim, model):
     model.script(says("Half an ", threading.Event()))
     await nvim.run("tabnew", "Sidecar ask anything")

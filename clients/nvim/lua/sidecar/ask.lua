@@ -2,6 +2,7 @@
 
 local Turn = require("sidecar.turn")
 local attachments = require("sidecar.attachments")
+local holds = require("sidecar.holds")
 local notify = require("sidecar.notify")
 local render = require("sidecar.render")
 local tabs = require("sidecar.tabs")
@@ -15,16 +16,15 @@ local STILL_ANSWERING = {
 }
 
 ---Within a step.
----@param problem? sidecar.Problem Why it must not be sent.
-local function start(chat, asked, problem)
-  problem = problem or not chat.turn and chat:connect()
+local function start(chat, asked)
+  local problem = not chat.turn and holds.check(chat)
   chat.is_about_to_ask = false
   if chat.turn then
     chat.unsent = asked.text
     return notify.warn(STILL_ANSWERING)
   end
   local turn = Turn.new(chat, asked)
-  chat.unsent = nil
+  chat.unsent = problem and asked.text or nil
   chat.panel:scroll_to_end()
   if problem then
     turn:finish(problem)
@@ -38,7 +38,7 @@ end
 local function copy_settings(chat, from)
   local problem, session = chat.await(function(resume)
     from:enqueue(function()
-      vim.schedule_wrap(resume)(from:call("session/get"))
+      vim.schedule_wrap(resume)(holds.check(from))
     end)
   end)
   if problem or vim.tbl_isempty(session.settings) then
@@ -54,7 +54,11 @@ local function send(first, asked, beside)
   chat.is_about_to_ask = true
   chat.panel:open()
   chat:enqueue(function()
-    start(chat, asked, beside and copy_settings(chat, first) or nil)
+    local problem = beside and copy_settings(chat, first)
+    if problem then
+      holds.not_copied(chat, problem)
+    end
+    start(chat, asked)
   end)
 end
 

@@ -11,6 +11,8 @@ local notify = require("sidecar.notify")
 ---@field session_id string
 ---@field session? table As the daemon last confirmed it.
 ---@field trouble? string Why there are no settings to show.
+---@field holds table<string, sidecar.Problem> See holds.lua.
+---@field unsent? string A question that was not sent, to offer again.
 ---@field is_about_to_ask? boolean
 ---@field turn? sidecar.Turn
 ---@field cancel_search? fun()
@@ -51,7 +53,7 @@ function Chat:bind(session_id)
     self.connection.rpc.notify("session/release", { sessionId = self.session_id })
   end
   self.session_id = session_id or "nvim-" .. ("%02x"):rep(8):format(vim.uv.random(8):byte(1, 8))
-  self.session, self.transcript = nil, {}
+  self.session, self.transcript, self.holds = nil, {}, {}
 end
 
 function Chat:describe()

@@ -9,7 +9,7 @@ local PROTOCOL = 1
 -- Longer than the daemon may take to start, or to give up on a locked keyring.
 local DEADLINE_MS = 45000
 -- The daemon keeps the deadlines of these, and the user can stop them.
-local OPEN_ENDED = { ["chat/send"] = true, ["search/query"] = true }
+local OPEN_ENDED = { ["chat/send"] = true, ["chat/retry"] = true, ["search/query"] = true }
 
 local CANCELLED = { reason = "cancelled", message = "Stopped." }
 local CHECK_HEALTH = "The next command starts it again. If it keeps happening, run :checkhealth sidecar."

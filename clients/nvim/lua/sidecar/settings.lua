@@ -1,5 +1,6 @@
 -- The commands that change a chat's settings. What they report is what the daemon has stored.
 
+local holds = require("sidecar.holds")
 local notify = require("sidecar.notify")
 
 local M = {}
@@ -15,27 +16,38 @@ local MODE_MEANINGS = {
   tone = "rewrites the text you send",
 }
 
-local function update(chat, change)
-  local problem, session = chat:call("session/update", change)
-  if problem then
-    return notify.warn({ message = "Not changed. " .. problem.message, fix = problem.fix })
+local function not_changed(chat, command, problem)
+  holds.unconfirmed(chat, command)
+  notify.warn({ message = "Not changed. " .. problem.message, fix = problem.fix })
+end
+
+---Within a step.
+---@param command string The subcommand that was given.
+---@param change table|fun(session: table): table The params of `session/update`.
+local function update(chat, command, change)
+  local problem, session = holds.living_session(chat)
+  if not problem then
+    problem, session = chat:call("session/update", type(change) == "function" and change(session) or change)
   end
+  if problem then
+    return not_changed(chat, command, problem)
+  end
+  holds.confirmed(chat, command)
   chat:confirm(session)
   notify.info(chat:describe())
+end
+
+local function switch(name, wanted)
+  return wanted == "auto" and { unset = { name } } or { set = { [name] = wanted } }
 end
 
 ---@param chat sidecar.Chat
 ---@param wanted? "on"|"off"|"auto" Left out: off, unless it is off already.
 function M.toggle(chat, wanted)
   chat:enqueue(function()
-    if not wanted then
-      local problem, session = chat:call("session/get")
-      if problem then
-        return notify.warn({ message = "Not changed. " .. problem.message, fix = problem.fix })
-      end
-      wanted = session.effective.search == "off" and "on" or "off"
-    end
-    update(chat, wanted == "auto" and { unset = { "search" } } or { set = { search = wanted } })
+    update(chat, "toggle", function(session)
+      return switch("search", wanted or (session.effective.search == "off" and "on" or "off"))
+    end)
   end)
 end
 
@@ -43,7 +55,7 @@ end
 ---@param wanted? "on"|"off"|"auto" Left out: on.
 function M.read(chat, wanted)
   chat:enqueue(function()
-    update(chat, wanted == "auto" and { unset = { "read" } } or { set = { read = wanted or "on" } })
+    update(chat, "read", switch("read", wanted or "on"))
   end)
 end
 
@@ -53,7 +65,7 @@ function M.mode(chat, mode)
   local function set(chosen)
     if chosen then
       chat:enqueue(function()
-        update(chat, { set = { mode = chosen } })
+        update(chat, "mode", { set = { mode = chosen } })
       end)
     end
   end
@@ -85,7 +97,9 @@ end
 function M.model(chat, id)
   chat:enqueue(function()
     local problem, list = chat:call_daemon("model/list", {})
-    if problem or #list.models == 0 then
+    if problem and id then
+      return not_changed(chat, "model", problem)
+    elseif problem or #list.models == 0 then
       return notify.warn(problem or { message = "No model is set.", fix = "See `sidecar model --help`." })
     end
     local ids = vim.tbl_map(function(model)
@@ -96,7 +110,7 @@ function M.model(chat, id)
         return model and M.model(chat, model.id)
       end)
     elseif vim.list_contains(ids, id) then
-      update(chat, { set = { model = id } })
+      update(chat, "model", { set = { model = id } })
     else
       local fix = ("Use one of: %s."):format(table.concat(ids, ", "))
       notify.warn({ message = ("Not changed. There is no model `%s`."):format(id), fix = fix })

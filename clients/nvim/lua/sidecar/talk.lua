@@ -1,6 +1,7 @@
 -- The commands that show, stop or retry a chat, or change which session it holds.
 
 local Turn = require("sidecar.turn")
+local holds = require("sidecar.holds")
 local notify = require("sidecar.notify")
 local render = require("sidecar.render")
 
@@ -33,6 +34,10 @@ function M.retry(chat)
   chat.panel:open()
   chat:enqueue(function()
     end_turn(chat)
+    local hold = holds.check(chat)
+    if hold then
+      return notify.warn(hold)
+    end
     -- Another client may have gone on with the chat, so its last message is read from the daemon.
     local problem, page = chat:call("session/history")
     local messages = page and page.messages or {}
