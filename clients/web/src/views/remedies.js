@@ -1,4 +1,5 @@
 // The daemon words its errors for any client. Here they speak to the reader, and a button replaces a command.
+// tests/clients/js/test_fix_wording.py checks these patterns against the daemon's texts.
 
 import { notice } from "./notices.js";
 import { button } from "./widgets.js";
@@ -13,7 +14,7 @@ import { button } from "./widgets.js";
 const SETTINGS = ["Open settings", (app) => app.show("settings")];
 
 /** @type {[phrase: RegExp, replacement: string, control?: Control][]} The first that matches is used. */
-const REMEDIES = [
+export const REMEDIES = [
   [/turn its `sandbox` setting off/, "switch Sandbox off below"],
   [/Run `sidecar permissions allow[^`]*`/, "Retry to be asked again"],
   [/run `sidecar permissions reset[^`]*`/, "remove that denial in Settings", SETTINGS],
@@ -28,6 +29,13 @@ const REMEDIES = [
   [/Run `sidecar (setup|providers default)[^`]*`/, "Choose one in Settings", SETTINGS],
   [/ `sidecar model list` shows them\./, ""],
   [/`sidecar model [^`]*`/, "$&", SETTINGS],
+];
+
+/** @type {[phrase: RegExp, replacement: string][]} */
+export const SECOND_PERSON = [
+  [/The user has /, "You have "],
+  [/The user refused/, "You refused"],
+  [/by the user/, "by you"],
 ];
 
 const MENDED_IN_SETTINGS = ["bad_key", "json_disabled", "keyring_unavailable", "model_failed", "no_key"];
@@ -51,10 +59,7 @@ export function remedyNotice(app, tone, trouble, ...actions) {
 export function reworded(trouble) {
   const remedy = remedyFor(trouble);
   return {
-    message: trouble.message
-      ?.replace("The user has ", "You have ")
-      .replace("The user ", "You ")
-      .replace("by the user", "by you"),
+    message: SECOND_PERSON.reduce((text, [phrase, words]) => text?.replace(phrase, words), trouble.message),
     fix: remedy ? trouble.fix?.replace(remedy[0], remedy[1]) : trouble.fix,
   };
 }

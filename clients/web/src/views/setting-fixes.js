@@ -1,4 +1,5 @@
 // The daemon words its fixes for a terminal and the config file. On these screens there is a control for most.
+// tests/clients/js/test_fix_wording.py checks these patterns against the daemon's texts.
 
 /** @typedef {{ reason?: string, message?: string, fix?: string, field?: string }} Trouble */
 
@@ -7,18 +8,15 @@
  *
  * @type {[RegExp, string, string?][]}
  */
-const REWORDINGS = [
+export const REWORDINGS = [
   [/^Set basic_auth = .*/, "Enter the login as `user:password`.", "basicAuth"],
   [/For SearXNG, set `basic_auth.*/, "A SearXNG login has a field of its own.", "basicAuth"],
   [/run `sidecar login NAME` for each key/, "enter each key again"],
   [/ A secret is stored with `sidecar login NAME`\./, ""],
   [/, or run `sidecar login [^`]*`/, ", or enter another key", "key"],
   [/^Run `sidecar (login [^`]*|model use[^`]* --login)`.*/, "", "key"],
-  [
-    /^Give it with the draft.*|^Give it again with the new address.*/,
-    "Enter it again for the new address.",
-    "key",
-  ],
+  [/^Give it with the draft.*/, "Enter it again for the new address.", "key"],
+  [/^Give it again with the new address.*/, "Enter it again for the new address.", "key"],
   [/set `allow_http = true`.*/, "tick “Allow unencrypted http”.", "allowHttp"],
   [/ `allow_http` is for private networks alone\./, ""],
   [
@@ -40,7 +38,7 @@ const REWORDINGS = [
   [/set `ca_file` to/, "set the CA file to", "caFile"],
   [/with `ca_file` for/, "with a CA file for"],
   [/^Correct its `path`\./, "", "path"],
-  [/ Or do without it: set SIDECAR_KEY.*/, " Or keep keys in a private file."],
+  [/Or do without it: set SIDECAR_KEY.*/, "Or keep keys in a private file."],
   [/^To be asked again, run `sidecar permissions reset.*/, "", "permissions"],
   [/^Run `sidecar (setup|providers default NAME)`.*/, "", "providers"],
   [/ with `sidecar setup`/, "", "providers"],
