@@ -3,7 +3,7 @@
 import { h, redraw } from "../dom.js";
 import { FieldError } from "../state/form.js";
 import { outcome, toField } from "./setting-outcomes.js";
-import { submitButton } from "./setting-widgets.js";
+import { checkbox, submitButton } from "./setting-widgets.js";
 import { button, field, onSubmit } from "./widgets.js";
 
 /** @import { KeyStore } from "../../../js/src/protocol.js" */
@@ -61,6 +61,17 @@ export function formField(form, name, label, props = {}) {
     "aria-invalid": (error instanceof FieldError && error.field === name) || undefined,
     value: form.value(name),
     oninput: (event) => form.set(name, event.target.value),
+  });
+}
+
+/**
+ * @param {Form} form
+ * @param {"key" | "login"} secret
+ */
+export function dropSecretBox(form, secret) {
+  return checkbox(`Stop sending a ${secret}, and erase it`, form.dropsSecret, (isChecked) => {
+    form.dropsSecret = isChecked;
+    form.edited();
   });
 }
 

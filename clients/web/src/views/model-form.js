@@ -1,5 +1,5 @@
 import { h } from "../dom.js";
-import { formField, formFrame, moreOptions } from "./form.js";
+import { dropSecretBox, formField, formFrame, moreOptions } from "./form.js";
 import { notice } from "./notices.js";
 import { checkbox } from "./setting-widgets.js";
 import { choiceCard, select } from "./widgets.js";
@@ -88,11 +88,7 @@ function serverFields(form) {
         placeholder: hasKey ? "Leave empty to keep what is stored" : undefined,
         hint: "Only if the server needs one.",
       }),
-    hasKey &&
-      checkbox("Stop sending a key, and erase it", form.dropsSecret, (isChecked) => {
-        form.dropsSecret = isChecked;
-        form.edited();
-      }),
+    hasKey && dropSecretBox(form, "key"),
     formField(form, "name", "Model name", {
       hint: form.names.length ? undefined : "Test the connection to choose from what the server offers.",
     }),

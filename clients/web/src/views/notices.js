@@ -2,13 +2,11 @@
 
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
-import { count, withCode } from "./widgets.js";
+import { withCode } from "./widgets.js";
 
 /** @import { Child, Children, Tree } from "../dom.js" */
-/** @import { ProviderInfo } from "../../../js/src/protocol.js" */
 
 /** @typedef {{ message?: string, fix?: string }} Trouble */
-/** @typedef {Pick<ProviderInfo, "indexing" | "skipped">} FolderState */
 
 /** @type {WeakMap<Element, string | null>} */
 const lastSaid = new WeakMap();
@@ -33,23 +31,6 @@ export function notice(tone, trouble, ...actions) {
       actions.some(Boolean) && h("div.actions", {}, actions),
     ),
   );
-}
-
-/** How far a folder's index is, and which files are not in it. @param {FolderState} state */
-export function folderState({ indexing, skipped = [] }) {
-  return [
-    indexing &&
-      h(
-        "label.hint",
-        {},
-        h("progress", { value: indexing.done, max: indexing.total }),
-        ` Indexing: ${indexing.done} of ${count(indexing.total, "file")}`,
-      ),
-    skipped.map(({ cause, count: files, examples }) => {
-      const more = files > examples.length ? ` and ${files - examples.length} more` : "";
-      return h("p.hint", {}, `Skipped ${examples.join(", ")}${more}: ${cause}`);
-    }),
-  ];
 }
 
 /** @param {Child} text */

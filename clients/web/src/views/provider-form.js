@@ -1,5 +1,5 @@
 import { h } from "../dom.js";
-import { formField, formFrame, moreOptions } from "./form.js";
+import { dropSecretBox, formField, formFrame, moreOptions } from "./form.js";
 import { notice } from "./notices.js";
 import { checkbox } from "./setting-widgets.js";
 import { choiceCard, link } from "./widgets.js";
@@ -97,12 +97,7 @@ function inputs(app, form) {
         {},
         link(app, helpUrl, needs.includes("key") ? `Get a key from ${label}` : `About ${label}`),
       ),
-    keepsVendor &&
-      saved?.hasLogin &&
-      checkbox("Stop sending a login, and erase it", form.dropsSecret, (isChecked) => {
-        form.dropsSecret = isChecked;
-        form.edited();
-      }),
+    keepsVendor && saved?.hasLogin && dropSecretBox(form, "login"),
     moreOptions(!saved && name, form.fields.filter((name) => !needs.includes(name)).map(input)),
     !saved &&
       list?.default !== undefined &&

@@ -1,10 +1,9 @@
 import { focus, h } from "../dom.js";
 import { cardList } from "./cards.js";
-import { folderState } from "./notices.js";
 import { providerForm } from "./provider-form.js";
 import { outcome, toField } from "./setting-outcomes.js";
 import { cardHead, removal } from "./setting-widgets.js";
-import { badge, button } from "./widgets.js";
+import { badge, button, count } from "./widgets.js";
 
 /** @import { ProviderInfo, ProviderList } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
@@ -78,4 +77,21 @@ function roleBadge(name, list) {
   if (list.strategy === "single") return list.default === name && badge("Default", "success");
   if (!list.order.includes(name)) return badge("Left out");
   return list.strategy === "fallback" && list.order[0] === name && badge("Tried first", "success");
+}
+
+/** How far a folder's index is, and which files are not in it. @param {ProviderInfo} provider */
+function folderState({ indexing, skipped = [] }) {
+  return [
+    indexing &&
+      h(
+        "label.hint",
+        {},
+        h("progress", { value: indexing.done, max: indexing.total }),
+        ` Indexing: ${indexing.done} of ${count(indexing.total, "file")}`,
+      ),
+    skipped.map(({ cause, count: files, examples }) => {
+      const more = files > examples.length ? ` and ${files - examples.length} more` : "";
+      return h("p.hint", {}, `Skipped ${examples.join(", ")}${more}: ${cause}`);
+    }),
+  ];
 }
