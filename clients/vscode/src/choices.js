@@ -8,14 +8,16 @@ import { plain, withFix } from "./plain.js";
 import { SETTINGS } from "./status.js";
 
 /** @import { Client, SessionScope } from "../../js/src/index.js" */
+/** @import { Panel } from "./panel.js" */
 
 export const CHAT_WAS_DELETED = "Sidecar's current chat was deleted. Run Sidecar: New Chat.";
 
 /**
  * @param {Client} client
  * @param {SessionScope} scope
+ * @param {Panel} panel
  */
-export function chooseSearch(client, scope) {
+export function chooseSearch(client, scope, panel) {
   const { session } = scope;
   const fallback = !session?.settings.search && session?.effective.search;
   const items = /** @type {const} */ (["auto", "on", "off"]).map((name) => ({
@@ -23,15 +25,16 @@ export function chooseSearch(client, scope) {
     label: name === "auto" && fallback ? `Default (${fallback})` : SETTINGS[name].label,
     detail: name === "auto" && fallback ? "As your config file says" : SETTINGS[name].meaning,
   }));
-  return choose(client, scope, "search", async () => items);
+  return choose(client, scope, panel, "search", async () => items);
 }
 
 /**
  * @param {Client} client
  * @param {SessionScope} scope
+ * @param {Panel} panel
  */
-export function chooseModel(client, scope) {
-  return choose(client, scope, "model", async () => {
+export function chooseModel(client, scope, panel) {
+  return choose(client, scope, panel, "model", async () => {
     const { models } = await client.request("model/list", {});
     const saved = models.map(({ id = "", name, path, baseUrl }) => ({
       value: id,
@@ -45,10 +48,11 @@ export function chooseModel(client, scope) {
 /**
  * @param {Client} client
  * @param {SessionScope} scope
+ * @param {Panel} panel
  * @param {"search" | "model"} name
  * @param {() => Promise<(vscode.QuickPickItem & { value: string | null })[]>} options
  */
-async function choose(client, scope, name, options) {
+async function choose(client, scope, panel, name, options) {
   const { signal: leftChat } = scope;
   const current = scope.session?.settings[name] ?? null;
   try {
@@ -58,12 +62,12 @@ async function choose(client, scope, name, options) {
     }));
     const chosen = await vscode.window.showQuickPick(items, { title: `Sidecar: ${name} in this chat` });
     // A write would bring a deleted chat back, with default settings.
-    if (chosen && scope.session && (await wasDeleted(client, scope.session)))
+    // If the daemon cannot say, the choice goes ahead, so that its failure holds the chat.
+    if (chosen && scope.session && (await wasDeleted(client, scope.session).catch(() => false)))
       throw new Error(CHAT_WAS_DELETED);
-    if (!chosen || leftChat.aborted) return;
-    if (!(await scope.update({ [name]: chosen.value }))) throw scope.error ?? "";
+    if (chosen && !leftChat.aborted) await panel.choose({ [name]: chosen.value });
   } catch (error) {
     const why = withFix(SidecarError.from(error));
-    void vscode.window.showErrorMessage(plain(`That setting was not confirmed. ${why}`));
+    void vscode.window.showErrorMessage(plain(`Nothing was changed. ${why}`));
   }
 }

@@ -35,8 +35,8 @@ export function activate(context) {
     "sidecar.askAboutSelection": compose(askAboutSelection),
     "sidecar.askAboutFile": compose(askAboutFile),
     "sidecar.newChat": () => panel.run({ type: "newChat" }),
-    "sidecar.setSearch": () => chooseSearch(daemon.client, scope),
-    "sidecar.setModel": () => chooseModel(daemon.client, scope),
+    "sidecar.setSearch": () => chooseSearch(daemon.client, scope, panel),
+    "sidecar.setModel": () => chooseModel(daemon.client, scope, panel),
     "sidecar.openSettings": () => panel.run({ type: "showSettings" }),
     "sidecar.reconnect": reconnect,
     "sidecar.showLog": () => log.show(),
@@ -46,11 +46,8 @@ export function activate(context) {
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     // A hidden panel keeps its page, so that an answer under way is not cut short.
     window.registerWebviewViewProvider(VIEW, panel, { webviewOptions: { retainContextWhenHidden: true } }),
-    vscode.lm.registerTool(
-      "sidecar_web_search",
-      webSearchTool(daemon, () => panel.sessionId),
-    ),
-    statusItem(daemon, scope),
+    vscode.lm.registerTool("sidecar_web_search", webSearchTool(daemon, panel)),
+    statusItem(daemon, scope, panel.holds),
     reportTrouble(daemon, context.extensionUri),
     // The daemon learns of the folders and of trust only at `initialize`.
     workspace.onDidGrantWorkspaceTrust(reconnect),

@@ -1,10 +1,13 @@
 // What the extension and its panel say to each other. The page numbers its connections and its questions.
 
+import type { Changes } from "../../js/src/index.js";
 import type { Attachment, Choice, Question } from "../../js/src/protocol.js";
+import type { ChoicesState } from "../../web/src/page.js";
 
 export type Command =
   | { type: "search"; query: string }
   | { type: "compose"; text: string; attachments: Attachment[]; send: boolean }
+  | { type: "choose"; sessionId: string; changes: Changes }
   | { type: "newChat" }
   | { type: "showSettings" };
 
@@ -19,6 +22,7 @@ export type ToPage =
 export type FromPage =
   | { type: "loaded" }
   | { type: "session"; sessionId: string }
+  | { type: "choices"; sessionId: string; state: ChoicesState }
   | { type: "layout"; layout: string }
   | { type: "link"; url: string; quote?: string }
   | { type: "insert"; code: string }

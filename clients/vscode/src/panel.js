@@ -4,9 +4,10 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 
 import { exportChat, insertCode, openLink } from "./editing.js";
+import { Holds } from "./holds.js";
 import { Relay } from "./relay.js";
 
-/** @import { Ask, SessionScope } from "../../js/src/index.js" */
+/** @import { Ask, Changes, SessionScope } from "../../js/src/index.js" */
 /** @import { Question } from "../../js/src/protocol.js" */
 /** @import { Daemon } from "./daemon.js" */
 /** @import { Command, FromPage, ToPage } from "./messages.js" */
@@ -39,6 +40,7 @@ export class Panel {
     this.#daemon = daemon;
     this.#scope = scope;
     this.#ask = ask;
+    this.holds = new Holds(context.workspaceState);
     this.sessionId = context.workspaceState.get("session", String(randomUUID()));
     this.#turnTo(this.sessionId);
     // The page does not try again by itself: it follows the window's connection.
@@ -65,6 +67,23 @@ export class Panel {
     await vscode.commands.executeCommand(`${VIEW}.focus`);
     if (this.#page) this.#post(command);
     else this.#waiting.push(command);
+  }
+
+  /**
+   * Changes the current chat's settings. The page does it, since it holds a chat whose choice is not saved.
+   * To leave a closed view closed, the change is first tried from here.
+   *
+   * @param {Changes} changes
+   */
+  async choose(changes) {
+    const { sessionId } = this;
+    const needsPage = this.#page || this.holds.of(sessionId) !== "confirmed";
+    this.holds.set(sessionId, "saving");
+    if (!needsPage && (await this.#scope.update(changes))) return this.holds.set(sessionId, "confirmed");
+    /** @type {Command} */
+    const command = { type: "choose", sessionId, changes };
+    if (this.#page) this.#post(command);
+    else await this.run(command);
   }
 
   /** Ends all that the page began. The view may load another. */
@@ -101,6 +120,8 @@ export class Panel {
         return this.#questions.get(message.id)?.abort();
       case "session":
         return this.#turnTo(message.sessionId);
+      case "choices":
+        return this.holds.set(message.sessionId, message.state);
       case "layout":
         return this.#context.workspaceState.update("layout", message.layout);
       case "link":

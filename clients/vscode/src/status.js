@@ -7,6 +7,7 @@ import { brief } from "./trouble.js";
 
 /** @import { SessionScope } from "../../js/src/index.js" */
 /** @import { Daemon } from "./daemon.js" */
+/** @import { Holds } from "./holds.js" */
 
 /** @typedef {{ text: string, tooltip: string, command?: string }} Look */
 
@@ -19,12 +20,13 @@ export const SETTINGS = {
 /**
  * @param {Daemon} daemon
  * @param {SessionScope} scope
+ * @param {Holds} holds
  */
-export function statusItem(daemon, scope) {
+export function statusItem(daemon, scope, holds) {
   const item = vscode.window.createStatusBarItem("search", vscode.StatusBarAlignment.Right);
   item.name = "Sidecar";
   const draw = () => {
-    const { text, tooltip, command } = look(daemon, scope);
+    const { text, tooltip, command } = look(daemon, scope, holds);
     const hasFailed = daemon.state === "failed";
     item.text = text;
     item.tooltip = tooltip;
@@ -34,15 +36,16 @@ export function statusItem(daemon, scope) {
   scope.onChange(draw);
   draw();
   item.show();
-  return vscode.Disposable.from(daemon.onDidChange(draw), item);
+  return vscode.Disposable.from(daemon.onDidChange(draw), holds.onDidChange(draw), item);
 }
 
 /**
  * @param {Daemon} daemon
  * @param {SessionScope} scope
+ * @param {Holds} holds
  * @returns {Look}
  */
-function look(daemon, { session, pending, error }) {
+function look(daemon, { session, error }, holds) {
   if (daemon.state === "failed" && daemon.error) {
     const tooltip = withFix(brief(daemon.error));
     return { text: "$(error) Sidecar is not running", tooltip, command: "sidecar.reconnect" };
@@ -53,9 +56,14 @@ function look(daemon, { session, pending, error }) {
   if (daemon.state !== "running" || !session) {
     return { text: "$(loading~spin) Sidecar", tooltip: "Connecting to Sidecar", command: "sidecar.showLog" };
   }
+  const choices = holds.of(session.sessionId);
+  if (choices === "failed") {
+    const tooltip = "A setting could not be saved. Nothing is sent in this chat until you choose again.";
+    return { text: "$(warning) Search: not confirmed", tooltip, command: "sidecar.setSearch" };
+  }
   const { label, icon, meaning } = SETTINGS[session.effective.search ?? "auto"];
   return {
-    text: `$(${"search" in pending ? "loading~spin" : error ? "warning" : icon}) Search: ${label}`,
+    text: `$(${choices === "saving" ? "loading~spin" : error ? "warning" : icon}) Search: ${label}`,
     tooltip: error ? withFix(error) : `Sidecar's current chat: ${meaning.toLowerCase()}`,
     command: "sidecar.setSearch",
   };

@@ -8,16 +8,18 @@ import { CHAT_WAS_DELETED } from "./choices.js";
 import { withFix } from "./plain.js";
 
 /** @import { Daemon } from "./daemon.js" */
+/** @import { Panel } from "./panel.js" */
 
 const MOST_CHARS = 6000;
 const FEWEST_CHARS_A_TOKEN = 2;
+const CHAT_IS_HELD = "A setting of Sidecar's current chat was not confirmed. See Sidecar's panel.";
 
 /**
  * @param {Daemon} daemon
- * @param {() => string} currentChat Its settings and grants apply.
+ * @param {Panel} panel The settings and grants of its current chat apply.
  * @returns {vscode.LanguageModelTool<{ query?: string }>}
  */
-export function webSearchTool(daemon, currentChat) {
+export function webSearchTool(daemon, panel) {
   return {
     prepareInvocation({ input }) {
       // Only words, since the chat may read this string as Markdown.
@@ -28,13 +30,14 @@ export function webSearchTool(daemon, currentChat) {
     async invoke({ input, tokenizationOptions }, token) {
       const tokens = tokenizationOptions?.tokenBudget ?? Infinity;
       const maxChars = Math.max(1, Math.min(MOST_CHARS, Math.floor(tokens * FEWEST_CHARS_A_TOKEN)));
-      const call = { sessionId: currentChat(), name: "web_search", arguments: input, maxChars };
+      const call = { sessionId: panel.sessionId, name: "web_search", arguments: input, maxChars };
       const stop = new AbortController();
       const listening = token.onCancellationRequested(() => stop.abort());
       try {
         await daemon.ready();
         const session = await daemon.client.request("session/get", { sessionId: call.sessionId });
         if (await wasDeleted(daemon.client, session)) throw new Error(CHAT_WAS_DELETED);
+        if (panel.holds.of(call.sessionId) !== "confirmed") throw new Error(CHAT_IS_HELD);
         const { text } = await daemon.client.request("tools/call", call, { signal: stop.signal });
         return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
       } catch (error) {

@@ -54,6 +54,7 @@ function receive(message) {
         sessionId: message.sessionId,
         layout: message.layout,
         onSession: (sessionId) => extension.postMessage({ type: "session", sessionId }),
+        onChoices: (sessionId, state) => extension.postMessage({ type: "choices", sessionId, state }),
         onLayout: (layout) => extension.postMessage({ type: "layout", layout }),
         saved,
         onSave: (key, value) => {
@@ -82,6 +83,8 @@ function receive(message) {
       return page.search(message.query);
     case "compose":
       return page.compose(message.text, { send: message.send, attachments: message.attachments });
+    case "choose":
+      return page.choose(message.sessionId, message.changes);
     case "newChat":
       return page.openSession();
     case "showSettings":

@@ -4,12 +4,16 @@ import { draw, redraw } from "./dom.js";
 import { App } from "./state/app.js";
 import { shell } from "./views/shell.js";
 
-/** @import { ClientOptions } from "../../js/src/index.js" */
+/** @import { Changes, ClientOptions } from "../../js/src/index.js" */
 /** @import { Attachment } from "../../js/src/protocol.js" */
+
+/** @typedef {"confirmed" | "saving" | "failed"} ChoicesState */
 
 /**
  * @typedef {object} HostOptions
  * @property {(sessionId: string) => void} [onSession] Told of the current chat, at the start and on each change.
+ * @property {(sessionId: string, state: ChoicesState) => void} [onChoices] Told whether the settings that were
+ *   chosen for a chat are saved. Until they are `confirmed`, the host should not search for that chat either.
  * @property {(url: string, quote?: string) => void} [openLink] Opens `http`, `https` and `file` links in the
  *   page's stead.
  * @property {(code: string) => void} [insertCode] Gives each code block a button that calls this.
@@ -52,6 +56,10 @@ export function mount(root, options) {
     compose: command(
       (/** @type {string} */ text, { send = false, attachments = /** @type {Attachment[]} */ ([]) } = {}) =>
         app.compose({ text, attachments }, send),
+    ),
+    /** Changes a chat's settings as its controls do: nothing is sent in it until the change is saved. */
+    choose: command((/** @type {string} */ sessionId, /** @type {Changes} */ changes) =>
+      app.choose(sessionId, changes),
     ),
     /** Shows what a text that was given to `onLayout` describes. */
     showLayout: command((/** @type {string} */ layout) => app.showLayout(layout)),

@@ -329,13 +329,23 @@ def test_the_status_item_follows_the_current_chat(window):
     expect(window.status).to_have_text("Search: On")
 
 
-def test_a_setting_that_cannot_be_saved_is_reported_and_not_shown(window, home):
+def test_a_setting_that_cannot_be_saved_holds_the_panel_and_the_tool(window, home, searx):
+    working = home.config.read_text()
     home.configure("[search")
     expect(window.status.locator(".codicon-warning")).to_be_visible()
     window.status.click()
     window.pick("Off")
-    expect(window.toast("That setting was not confirmed")).to_contain_text("config.toml")
-    expect(window.status).to_have_text("Search: Auto")
+    expect(window.status).to_have_text("Search: not confirmed")
+
+    home.configure(working, ALLOW_SEARCH)
+    window.composer.fill("Private")
+    expect(window.panel.get_by_text("That setting was not confirmed: Search off.")).to_be_visible()
+    expect(window.panel.get_by_role("button", name="Send")).to_be_disabled()
+    window.call_tool({"query": "private"})
+    assert "was not confirmed" in window.tool_outcomes()[0]
+    assert searx.queries == []
+    window.panel.get_by_role("button", name="Save it again").click()
+    expect(window.status).to_have_text("Search: Off")
 
 
 def test_a_daemon_that_dies_is_started_again(window, home, model):

@@ -13,6 +13,17 @@ CAN_BE_DEAF = """
 const parse = JSON.parse;
 JSON.parse = (text) => window.isDeaf && text.includes("session/didChange") ? { method: "lost" } : parse(text);
 """
+# Mounts the page anew, as an editor does, and asks twice before it has connected.
+ASK_TWICE_AS_A_HOST = """async (sessionId) => {
+    const { mount } = await import("/web/src/page.js");
+    const { webSocketTransport } = await import("/js/src/index.js");
+    const page = mount(document.getElementById("sidecar"), {
+        transport: webSocketTransport(`ws://${location.host}/`),
+        initialize: { initializationOptions: { token: localStorage.getItem("sidecar.pass") } },
+        sessionId,
+    });
+    for (const text of ["First", "Second"]) page.compose(text, { send: true });
+}"""
 
 
 @pytest.fixture
@@ -102,3 +113,12 @@ def test_a_broken_config_shows_no_values_and_a_chat_set_back_to_its_defaults_liv
         picker(page, "Search").select_option(value)
         expect(picker(page, "Search")).to_have_value(value)
     expect(ask(page, "Still here?")).to_contain_text("Hello")
+
+
+def test_a_hosts_second_question_waits_as_a_draft_until_the_chats_settings_are_known(page, searx):
+    picker(page, "Search").select_option("off")
+    expect(picker(page, "Search")).to_have_value("off")
+    page.evaluate(ASK_TWICE_AS_A_HOST, chat_id(page))
+    expect(last_answer(page)).to_contain_text("Nothing was searched")
+    expect(composer(page)).to_have_value("Second")
+    assert searx.requests == []

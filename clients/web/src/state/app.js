@@ -11,7 +11,7 @@ import { Saved } from "./saved.js";
 import { LiveSearch } from "./search.js";
 import { SettingsState } from "./settings.js";
 
-/** @import { Ask } from "../../../js/src/index.js" */
+/** @import { Ask, Changes } from "../../../js/src/index.js" */
 /** @import { Message } from "../../../js/src/protocol.js" */
 /** @import { PageOptions } from "../page.js" */
 /** @import { Asked } from "./draft.js" */
@@ -61,7 +61,10 @@ export class App {
   /** @param {string} sessionId */
   conversation(sessionId) {
     const conversation =
-      this.conversations.get(sessionId) ?? new Conversation(this.client, this.#saved, sessionId);
+      this.conversations.get(sessionId) ??
+      new Conversation(this.client, this.#saved, sessionId, (state) =>
+        this.host.onChoices?.(sessionId, state),
+      );
     this.conversations.set(sessionId, conversation);
     return conversation;
   }
@@ -212,8 +215,24 @@ export class App {
     this.show("chat");
     if (!send) return this.pane.conversation.draft.add(asked);
     if (this.client.state === "connecting") return void this.#whenOpen.push(() => this.compose(asked, send));
-    if (this.pane.isAnswering) this.openLike(this.pane.conversation);
+    if (this.pane.isAnswering) {
+      const { conversation } = this.pane;
+      // A new chat could not take settings that have not been read yet, and so might be less private.
+      if (!conversation.lastSession) return conversation.draft.add(asked);
+      this.openLike(conversation);
+    }
     void this.send(this.pane, asked);
+  }
+
+  /**
+   * @param {string} sessionId
+   * @param {Changes} changes
+   */
+  choose(sessionId, changes) {
+    if (this.client.state === "connecting")
+      return void this.#whenOpen.push(() => this.choose(sessionId, changes));
+    if (sessionId !== this.pane.sessionId) this.open(sessionId);
+    void this.pane.choose(changes);
   }
 
   /** @param {string} query */

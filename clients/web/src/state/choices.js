@@ -1,6 +1,7 @@
 import { redraw } from "../dom.js";
 
 /** @import { Changes, SessionScope, SidecarError } from "../../../js/src/index.js" */
+/** @import { ChoicesState } from "../page.js" */
 /** @import { Saved } from "./saved.js" */
 
 /**
@@ -10,6 +11,7 @@ import { redraw } from "../dom.js";
 export class Choices {
   #saved;
   #sessionId;
+  #report;
   /** @type {Set<Promise<void>>} */
   #writes = new Set();
   /** @type {Map<string, Changes>} The latest write of each setting. */
@@ -22,8 +24,10 @@ export class Choices {
   /**
    * @param {Saved} saved
    * @param {string} sessionId
+   * @param {(state: ChoicesState) => void} report
    */
-  constructor(saved, sessionId) {
+  constructor(saved, sessionId, report) {
+    this.#report = report;
     this.#saved = saved;
     this.#sessionId = sessionId;
     this.unconfirmed = saved.read(sessionId, "choices", {});
@@ -53,9 +57,10 @@ export class Choices {
         );
         this.#keep(Object.fromEntries(others));
       } else this.error = leftChat.aborted ? undefined : scope.error;
-      redraw();
+      this.#changed();
     });
     this.#writes.add(write);
+    this.#changed();
     return write;
   }
 
@@ -65,6 +70,12 @@ export class Choices {
 
   giveUp() {
     this.#keep({});
+    this.#changed();
+  }
+
+  #changed() {
+    this.#report(this.areBeingWritten ? "saving" : this.haveFailed ? "failed" : "confirmed");
+    redraw();
   }
 
   /** @param {Changes} unconfirmed */

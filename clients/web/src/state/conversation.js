@@ -10,6 +10,7 @@ import { Turn } from "./turn.js";
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import { RequestOptions } from "../../../js/src/connection.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
+/** @import { ChoicesState } from "../page.js" */
 /** @import { Asked } from "./draft.js" */
 /** @import { Saved } from "./saved.js" */
 
@@ -38,13 +39,14 @@ export class Conversation {
    * @param {Client} client
    * @param {Saved} saved
    * @param {string} sessionId
+   * @param {(state: ChoicesState) => void} onChoices
    */
-  constructor(client, saved, sessionId) {
+  constructor(client, saved, sessionId, onChoices) {
     this.#client = client;
     this.sessionId = sessionId;
     this.transcript = new Transcript(client, sessionId);
     this.draft = new Draft(saved, sessionId);
-    this.choices = new Choices(saved, sessionId);
+    this.choices = new Choices(saved, sessionId, onChoices);
   }
 
   /** Whether the user has to settle something before a message may go. */
