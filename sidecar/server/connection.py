@@ -13,11 +13,12 @@ from sidecar.admin.overview import config_info
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty, RequestId, Value
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.framing import Oversized
 from sidecar.protocol.lifecycle import CancelParams, InitializationOptions, InitializeParams
 from sidecar.protocol.sessions import SessionParams
 from sidecar.server.context import Context, Handler
 from sidecar.server.daemon import RETIRED, Daemon
-from sidecar.server.envelope import Call, Malformed, Reply, read_message, read_params
+from sidecar.server.envelope import Call, Malformed, Reply, read_message, read_params, skipped_document
 from sidecar.server.handlers import HANDLERS
 from sidecar.server.handshake import EditorAbilities, abilities_of, as_message, welcome, workspace_of
 from sidecar.server.lsp import EDITOR_NOTIFICATIONS, EDITOR_REQUESTS
@@ -74,7 +75,7 @@ class Connection(Peer):
 
     async def _read(self) -> None:
         try:
-            while (body := await self._channel.receive()) is not None:
+            while (body := await self._receive()) is not None:
                 match read_message(body):
                     case Call(None, method, params):
                         await self._on_notification(method, params)
@@ -88,6 +89,16 @@ class Connection(Peer):
                 await asyncio.sleep(0)
         except SidecarError as error:
             self.endpoint.refuse(None, error)
+
+    async def _receive(self) -> bytes | None:
+        """An oversized message ends the connection, unless it only brings the text of a huge document."""
+        while True:
+            try:
+                return await self._channel.receive()
+            except Oversized as message:
+                if self.state != "ready" or not (document := skipped_document(message.ends)):
+                    raise
+                (await self._loaded_editor()).on_skipped(*document)
 
     async def _on_notification(self, method: str, params: object) -> None:
         with suppress(SidecarError):  # There is nobody to tell.

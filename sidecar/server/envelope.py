@@ -1,6 +1,7 @@
 """Reading JSON-RPC messages and their params: strict about mistakes, tolerant of stock LSP clients."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,6 +16,9 @@ from sidecar.text import clean_line
 T = TypeVar("T")
 
 _IGNORED_PARAMS = frozenset({"workDoneToken", "partialResultToken", "_meta"})
+# Inside a string a quotation mark is escaped, so these match only real fields.
+_TEXT_FIELD = re.compile(rb'"(method|uri|languageId)"\s*:\s*("(?:[^"\\]|\\.)*+")')
+_BRING_TEXT = ("textDocument/didOpen", "textDocument/didChange")
 
 # The result of a reply that is an error, since null is a result too.
 FAILED = object()
@@ -58,6 +62,17 @@ def read_message(body: bytes) -> Call | Reply | Malformed:
     if "id" in message and message_id is None:
         return _invalid(None, "`id` must be a string or a whole number.")
     return Call(message_id, message["method"], message.get("params"))
+
+
+def skipped_document(ends: bytes) -> tuple[str, str | None] | None:
+    """The URI and language, if these are the two ends of a notification with a document's text."""
+    try:
+        fields = {name: msgspec.json.decode(value, type=str) for name, value in _TEXT_FIELD.findall(ends)}
+    except (ValueError, msgspec.DecodeError):
+        return None
+    if fields.get(b"method") not in _BRING_TEXT or b"uri" not in fields:
+        return None
+    return fields[b"uri"], fields.get(b"languageId")
 
 
 def read_params(params: object, shape: type[T]) -> T:

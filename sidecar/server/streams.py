@@ -8,13 +8,15 @@ from sidecar.protocol.framing import FrameReader, frame
 
 _READ_BYTES = 2**16
 _FLUSH_SECONDS = 1
+# An editor sends the whole text of any file that its user opens.
+_MAX_SKIPPED_BYTES = 2**30
 
 
 class StreamChannel:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer
-        self._frames = FrameReader()
+        self._frames = FrameReader(max_skipped_bytes=_MAX_SKIPPED_BYTES)
 
     async def receive(self) -> bytes | None:
         while not self._writer.is_closing():

@@ -61,14 +61,14 @@ def assert_sendable(error):
 
 
 def _frames(data, step):
-    reader, bodies = FrameReader(max_bytes=512), []
+    reader, bodies = FrameReader(max_bytes=512, max_skipped_bytes=2**16), []
     try:
         for start in range(0, len(data), step):
             reader.feed(data[start : start + step])
             while (body := reader.take()) is not None:
                 bodies.append(body)
     except SidecarError as error:
-        bodies.append(error.reason)
+        bodies.append((error.reason, getattr(error, "ends", None)))
     return bodies
 
 

@@ -77,6 +77,22 @@ async def test_text_past_the_limits_is_dropped_and_its_diagnostics_still_get_act
     assert await editor.titles(span(0, 4, 0, 11), uri="d")
 
 
+async def test_a_document_too_large_for_a_message_leaves_the_editor_connected(start_editor):
+    editor, huge = await start_editor(), 'x = os.fork()  # "uri": "é"\n' * 200_000
+    editor.open("x = os.fork()", uri="small")
+    editor.open("x = os.fork()", uri="grown")
+    editor.change({"text": huge}, uri="grown")
+    # Neovim writes fields in any order.
+    item = {"text": huge, "uri": "é", "version": 1, "languageId": "python"}
+    editor.wire.write({"params": {"textDocument": item}, "method": "textDocument/didOpen", "jsonrpc": "2.0"})
+    for uri in ("grown", "é"):
+        assert await editor.titles(span(0, 4, 0, 11), uri=uri) == []
+        assert (await editor.titles(None, diagnostic("bad indent"), uri=uri))[0].endswith(
+            '"python bad indent"'
+        )
+    assert await editor.titles(span(0, 4, 0, 11), uri="small")
+
+
 async def test_a_change_that_cannot_be_read_leaves_no_stale_text_and_bad_params_are_refused(start_editor):
     editor = await start_editor()
     editor.open("x = os.fork()")

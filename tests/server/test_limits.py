@@ -4,9 +4,10 @@ import json
 import pytest
 
 
-async def test_a_message_over_the_limit_closes_only_its_connection(daemon, client):
+@pytest.mark.parametrize(("length", "sent"), [(4 * 2**20 + 1, 4 * 2**20 + 1), (2**30 + 1, 0)])
+async def test_a_message_over_the_limit_closes_only_its_connection(daemon, client, length, sent):
     greedy = await daemon.connect()
-    greedy.writer.write(b"Content-Length: %d\r\n\r\n" % (4 * 2**20 + 1))
+    greedy.writer.write(b"Content-Length: %d\r\n\r\n%b" % (length, b" " * sent))
     assert (await greedy.error(None)).code == -32600
     await greedy.closed()
     assert await client.call("daemon/status")

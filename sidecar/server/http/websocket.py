@@ -8,7 +8,7 @@ import anyio
 from aiohttp import WSMsgType, web
 
 from sidecar.protocol.base import MAX_MESSAGE_BYTES, MAX_UNREAD_BYTES
-from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.framing import Oversized
 from sidecar.server.connection import Authorize, Connection
 from sidecar.server.daemon import Daemon
 from sidecar.server.http import limits
@@ -55,11 +55,7 @@ class _Channel:
             return None
         body: bytes = message.data
         if len(body) > MAX_MESSAGE_BYTES:
-            raise SidecarError(
-                "invalid_request",
-                f"A message of {len(body):,} bytes is over the limit of {MAX_MESSAGE_BYTES:,}.",
-                "Connect again, and send less in one message.",
-            )
+            raise Oversized(len(body), MAX_MESSAGE_BYTES)
         return body
 
     def send(self, body: bytes) -> None:

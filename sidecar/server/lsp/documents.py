@@ -92,8 +92,9 @@ class OpenDocuments:
     def get(self, uri: str) -> Document:
         return self._documents.get(hash(uri), Document("", None, self._encoding))
 
-    def open(self, uri: str, language: str, text: str) -> None:
-        self.put(uri, Document(language[:_MAX_LANGUAGE_CHARS], text.encode(), self._encoding))
+    def open(self, uri: str, language: str, text: str | None) -> None:
+        content = None if text is None else text.encode()
+        self.put(uri, Document(language[:_MAX_LANGUAGE_CHARS], content, self._encoding))
 
     def put(self, uri: str, document: Document) -> None:
         self.close(uri)

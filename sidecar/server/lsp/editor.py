@@ -53,6 +53,10 @@ class Editor:
                     if job.progress.token == token:
                         job.stop()
 
+    def on_skipped(self, uri: str, language: str | None) -> None:
+        """The document's text came in a message too large to read, so any older text is out of date."""
+        self._documents.open(uri, language or self._documents.get(uri).language, None)
+
     def on_request(self, request_id: RequestId, method: str, params: object) -> None:
         work: Callable[[], Awaitable[object]]
         if method == types.TEXT_DOCUMENT_CODE_ACTION:
