@@ -37,7 +37,10 @@ def _of_file(path: Path) -> Attachment:
 
     with path.expanduser().open("rb") as file:
         text = _decoded(file.read(_MOST_BYTES + 1), str(path))
-    lexer = find_lexer_class_for_filename(path.name)
+    if not text.strip():
+        raise SidecarError("invalid_params", f"{path} is empty.", "Save it first, or leave it out.")
+    # The name as written comes first, since `Makefile` and `.C` depend on their case.
+    lexer = find_lexer_class_for_filename(path.name) or find_lexer_class_for_filename(path.name.lower())
     language = lexer.aliases[0] if lexer and lexer.aliases else None
     return Attachment(kind="file", text=text, name=clean_line(path.name), language=language)
 

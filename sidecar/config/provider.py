@@ -18,6 +18,7 @@ from sidecar.providers.base import Vendor
 
 _VENDORS = {(vendor.kind, vendor.name): vendor for vendor in VENDORS}
 _KIND_OF_VENDOR = {vendor.name: vendor.kind for vendor in VENDORS if vendor.name}
+_SHELL_PATH = re.compile(r"^(?:\.\.?|~|[A-Za-z]:)/|\\\w")
 
 # Which kinds each key of an entry means something to.
 KINDS_WITH: dict[str, tuple[Kind, ...]] = {
@@ -63,12 +64,9 @@ def check_provider(name: str, table: ProviderTable, relative_to: Path | None) ->
     if table.kind == "folder":
         if table.path is None:
             raise Problem("path", "is missing", "Name the folder to search.")
-        for pattern in (exclude := table.exclude or ()):
-            if not is_pattern(pattern):
-                raise Problem(
-                    "exclude", "has an invalid pattern", 'Write each as in a .gitignore, like "drafts/".'
-                )
         path = check_path("path", table.path, relative_to)
+        for pattern in (exclude := table.exclude or ()):
+            _check_exclusion(pattern, path)
         return Provider(name=name, kind="folder", path=path, exclude=exclude)
 
     address = _VENDORS[table.kind, table.vendor].base_url if table.base_url is None else table.base_url
@@ -99,6 +97,21 @@ def is_pattern(line: str) -> bool:
     except (ValueError, re.error):
         return False
     return True
+
+
+def _check_exclusion(pattern: str, folder: Path) -> None:
+    """A path as a shell takes it is a valid pattern, but would match nothing, and so leave nothing out."""
+    written = pattern.removeprefix("!")
+    # At the root of a file system, such as /docs, "/docs/old" can also mean the subfolder docs/old.
+    is_full_path = len(folder.parts) > 2 and written.startswith(f"{folder.as_posix()}/")
+    if is_full_path or _SHELL_PATH.search(written):
+        raise Problem(
+            "exclude",
+            "has a path that would match nothing",
+            'Write it from inside the folder, with forward slashes and no "./", like "drafts/old/".',
+        )
+    if not is_pattern(pattern):
+        raise Problem("exclude", "has an invalid pattern", 'Write each as in a .gitignore, like "drafts/".')
 
 
 def check_search_url(key: str, url: str) -> str:

@@ -22,6 +22,7 @@ _TOML_WORDS = {
     "`array`": "a list",
     "`object`": "a table",
 }
+_UNQUOTED = ("a whole number", "a number", "true or false")
 
 
 def convert(table: dict[str, Any], shape: type[T]) -> T:
@@ -82,7 +83,8 @@ def _value_problems(value: Any, shape: Any, key: str) -> Iterator[Problem]:
         expected = str(error).removeprefix("Expected ").partition(", got")[0]
         for name, words in _TOML_WORDS.items():
             expected = expected.replace(name, words)
-        yield Problem(key, "has a value that is not allowed", f"Write {expected}.")
+        unquoted = ", with no quotes" if isinstance(value, str) and expected in _UNQUOTED else ""
+        yield Problem(key, "has a value that is not allowed", f"Write {expected}{unquoted}.")
 
 
 def _choices(shape: Any) -> str:

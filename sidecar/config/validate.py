@@ -1,6 +1,8 @@
 """The one validator. Every save passes through it too, so nothing is written that could not be read."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -64,16 +66,28 @@ def parse_project_file(path: Path, content: bytes) -> Project:
 
 def parse_toml(path: Path, content: bytes) -> dict[str, Any]:
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise SidecarError("invalid_config", f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise SidecarError(
             "invalid_config",
-            f"{path} is not valid TOML: {error}.",
+            f"{path} is not valid TOML: {error}.{_odd_character(text, str(error))}",
             'Correct that line. Text goes in straight quotes, like name = "value"; '
             "a path with backslashes goes in single ones.",
         ) from None
+
+
+def _odd_character(text: str, error: str) -> str:
+    """Text copied from a web page has no-break spaces and curly quotes, which look like the plain ones."""
+    if not (place := re.search(r"line (\d+), column (\d+)", error)):
+        return ""
+    character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+    if character.isascii():
+        return ""
+    return f" The character there is U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip() + "."
 
 
 def check_user_file(path: Path, table: dict[str, Any]) -> UserConfig:

@@ -27,10 +27,21 @@ def test_a_piped_traceback_and_a_file_reach_the_model(home, model, searx):
     assert "[1] cart.py (attached)" in done.stdout
 
 
+def test_a_files_language_is_known_whatever_the_case_of_its_name(home, model, searx):
+    (home.path / "CART.PY").write_text("count = 0")
+    home.cli("ask", "thread-safe?", "--file", "CART.PY")
+    assert searx.queries == ["python thread-safe?"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"\x7fELF" + bytes(64), "binary"), (b"x" * 1_000_001, "over the limit"), (None, "No such file")],
-    ids=["binary", "large", "missing"],
+    [
+        (b"\x7fELF" + bytes(64), "binary"),
+        (b"x" * 1_000_001, "over the limit"),
+        (None, "No such file"),
+        (b"\r\n", "is empty"),
+    ],
+    ids=["binary", "large", "missing", "empty"],
 )
 def test_a_file_that_cannot_be_attached_is_named(home, model, content, cause):
     if content:

@@ -7,6 +7,7 @@ import pytest
 
 SEARX = '[providers.a]\nkind = "self_hosted"\n'
 BRAVE = '[providers.a]\nkind = "api"\nprovider = "brave"\n'
+FOLDER = '[providers.a]\nkind = "folder"\npath = "/srv/docs"\n'
 
 
 @pytest.mark.parametrize(
@@ -14,7 +15,7 @@ BRAVE = '[providers.a]\nkind = "api"\nprovider = "brave"\n'
     [
         ("[serach]", "serach", "`search`"),
         ("[search]\ndead_line = 3", "search.dead_line", "`deadline`"),
-        ('[search]\ndeadline = "3"', "search.deadline", "a number"),
+        ('[search]\ndeadline = "3"', "search.deadline", "a number, with no quotes"),
         ("[search]\ndeadline = 0", "search.deadline", "> 0"),
         ("[search]\ndeadline = nan", "search.deadline", "a number"),
         ('[search]\nstrategy = "all"', "search.strategy", '"fallback"'),
@@ -34,6 +35,10 @@ BRAVE = '[providers.a]\nkind = "api"\nprovider = "brave"\n'
         ('[providers.a]\nkind = "api"\nprovider = "Tavilly"', "providers.a.provider", "`tavily`"),
         ('[providers.a]\nprovider = "brave"', "providers.a.kind", '"self_hosted"'),
         ('[providers.a]\nkind = "folder"', "providers.a.path", "folder"),
+        *(
+            (f"{FOLDER}exclude = ['{path}']", "providers.a.exclude", "from inside the folder")
+            for path in ("./drafts", "~/docs/drafts", "/srv/docs/drafts", r"drafts\old")
+        ),
         ('[model]\nbase_url = "http://10.0.0.2/v1"\nname = "m"', "model.base_url", "ssh -L"),
         ('[model]\nbase_url = "https://x.test/v1?version=1"\nname = "m"', "model.base_url", "`?`"),
         ('[policy]\ntrusted = ["~a\\u0000"]', "policy.trusted", "full path"),
@@ -63,6 +68,7 @@ async def test_a_refusal_names_the_file_the_key_and_the_fix(home, client, conten
     ("spoil", "cause"),
     [
         (lambda path: path.write_text("[search]\ndefault = “a”", encoding="utf-8"), "line 2"),
+        (lambda path: path.write_text("[search]\r\ndeadline =\xa03", encoding="utf-8"), "NO-BREAK SPACE"),
         (lambda path: path.write_text("[search]", encoding="utf-16"), "not UTF-8"),
         (lambda path: path.write_text("#" * (2**20 + 1)), "1 MiB"),
         (lambda path: path.write_text("a = " + "[" * 5000), "not valid TOML"),
