@@ -3,7 +3,7 @@
 from sidecar.checking.checker import Checker, check_runnable
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
-from sidecar.config.problem import Problem
+from sidecar.config.problem import blaming_request
 from sidecar.config.values import check_path
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import CheckerStatus, SaveCheckerParams
@@ -11,10 +11,8 @@ from sidecar.protocol.models import CheckerStatus, SaveCheckerParams
 
 async def save_checker(params: SaveCheckerParams, files: ConfigFiles, checker: Checker) -> CheckerStatus:
     """A folder that does not work yet is saved too, since what it lacks may be the extra."""
-    try:
+    with blaming_request():
         folder = check_path("path", params.path, None)
-    except Problem as problem:
-        raise problem.in_request() from None
     async with editing(files) as edit:
         edit.update("check", values={"path": params.path})
         await edit.commit()

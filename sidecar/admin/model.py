@@ -1,17 +1,22 @@
 """Listing, saving, removing and testing models."""
 
 import time
-from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from sidecar.admin.secrets import free_secret_name, origins_using
+from sidecar.admin.secrets import (
+    commit_with_secret,
+    erase_if_unused,
+    free_secret_name,
+    if_unused,
+    origins_using,
+)
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys, key_in_environment
 from sidecar.config.model import check_model, table_path, written_models
-from sidecar.config.problem import Problem
+from sidecar.config.problem import Problem, blaming_request
 from sidecar.config.schema import DEFAULT_CONTEXT, ModelTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key, check_name, check_origin, check_path
@@ -66,15 +71,10 @@ class ModelSettings:
                 values["context"] = None
             edit.update(*table_path(model_id), values=values)
             after = edit.check()
-            async with AsyncExitStack() as undo:
-                if table.credential and params.key:
-                    await undo.enter_async_context(
-                        self._keys.replacing(before, table.credential, check_key(params.key))
-                    )
-                await edit.commit()
-            if unused := _unused_key(model_id, before, after):
-                with suppress(SidecarError):  # The save itself is done, and must be reported as done.
-                    await self._keys.put(after, unused, None)
+            key = check_key(params.key) if params.key else None
+            await commit_with_secret(edit, self._keys, table.credential if key else None, key)
+            if old := before.user.models.get(model_id):
+                await erase_if_unused(old.credential, after, self._keys)
         if after.user.models[model_id] != before.user.models.get(model_id):
             await self._models.forget(model_id)
         return self._describe(model_id, after)
@@ -82,7 +82,7 @@ class ModelSettings:
     async def remove(self, params: ModelParams) -> ModelList:
         model_id = _id_of(params)
         async with editing(self._files) as edit:
-            edit.before.user.model(model_id)
+            old = edit.before.user.model(model_id)
             if edit.before.user.file.defaults.model == model_id:
                 raise SidecarError(
                     "conflict",
@@ -90,11 +90,7 @@ class ModelSettings:
                     f"Change or remove that line of {edit.before.user.path} first.",
                 )
             edit.remove_table(*table_path(model_id))
-            after = edit.check()
-            async with AsyncExitStack() as undo:
-                if unused := _unused_key(model_id, edit.before, after):
-                    await undo.enter_async_context(self._keys.replacing(after, unused, None))
-                await edit.commit()
+            await commit_with_secret(edit, self._keys, if_unused(old.credential, edit.check()), None)
         await self._models.forget(model_id)
         return self.list()
 
@@ -159,16 +155,8 @@ class ModelSettings:
 
 
 def _id_of(params: ModelParams) -> str:
-    try:
+    with blaming_request():
         return DEFAULT_MODEL if params.id is None else check_name("id", params.id)
-    except Problem as problem:
-        raise problem.in_request() from None
-
-
-def _unused_key(model_id: str, before: Config, after: Config) -> str | None:
-    """The name of the key that the model had, if nothing uses it any more."""
-    old = before.user.models.get(model_id)
-    return old.credential if old and old.credential and not origins_using(after, old.credential) else None
 
 
 def _changed(params: SaveModelParams, before: Config) -> ModelTable:
@@ -178,13 +166,11 @@ def _changed(params: SaveModelParams, before: Config) -> ModelTable:
         if model_id == DEFAULT_MODEL and model_id not in before.user.models:
             raise no_model()
         before.user.model(model_id)
-    try:
+    with blaming_request():
         table = _with_fields(written_models(before.user.file).get(model_id, ModelTable()), params)
         checked = check_model(table, before.user.path.parent)
         if checked.path and params.key:
             raise Problem("key", "does not apply to a model file", "Leave it out.")
-    except Problem as problem:
-        raise problem.in_request() from None
     if refusal := before.model_refusal(checked):
         raise refusal
     if checked.path:

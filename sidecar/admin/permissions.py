@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
-from sidecar.config.problem import Problem
+from sidecar.config.problem import blaming_request
 from sidecar.config.values import check_origin, check_path
 from sidecar.permissions.grants import GRANTS_TOPIC, all_grants, forget_grant, put_grant
 from sidecar.permissions.policy import Policy, RuleSet
@@ -30,11 +30,9 @@ class PermissionSettings:
         return PermissionList(grants=await self._database.read(all_grants, about=_EVERY_GRANT), rules=rules)
 
     async def set(self, params: SetPermissionParams, workspace: Workspace) -> PermissionList:
-        try:
+        with blaming_request():
             is_everywhere = (params.action, params.origin) == ("web.read", EVERY_SITE)
             origin = EVERY_SITE if is_everywhere else check_origin("origin", params.origin)
-        except Problem as problem:
-            raise problem.in_request() from None
         applying = self._rule_sets(workspace)
         rules = describe_rules(applying)
         refusal = Policy(params.action, applying, []).refusal(origin)
@@ -56,10 +54,8 @@ class PermissionSettings:
         return await self._database.write(change, about=_EVERY_GRANT)
 
     async def trust(self, params: TrustParams, workspace: Workspace) -> PermissionList:
-        try:
+        with blaming_request():
             folder = os.path.realpath(check_path("path", params.path, None))
-        except Problem as problem:
-            raise problem.in_request() from None
         if params.trusted and not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
             raise SidecarError("not_found", f"{folder} is not a folder.", "Name a workspace's root folder.")
         async with editing(self._files) as edit:

@@ -1,14 +1,18 @@
 """Listing, saving and removing providers. A save is on disk before it is answered, or changes nothing."""
 
-from contextlib import AsyncExitStack, suppress
-
 from msgspec.structs import asdict, replace
 
-from sidecar.admin.secrets import free_secret_name, origins_using
+from sidecar.admin.secrets import (
+    commit_with_secret,
+    erase_if_unused,
+    free_secret_name,
+    if_unused,
+    origins_using,
+)
 from sidecar.config.editor import Edit, editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys, SecretReader
-from sidecar.config.problem import Problem
+from sidecar.config.problem import blaming_request
 from sidecar.config.provider import KINDS_WITH, Provider, check_provider
 from sidecar.config.schema import ProviderTable
 from sidecar.config.snapshot import Config
@@ -57,13 +61,11 @@ class ProviderSettings:
             if params.make_default or not before.user.providers:
                 _make_default(edit, params.name)
             after = edit.check()
-            secret_name = after.user.providers[params.name].secret_name
-            async with AsyncExitStack() as undo:
-                if secret_name and (secret is not None or "key" in params.unset):
-                    await undo.enter_async_context(self._keys.replacing(before, secret_name, secret))
-                await edit.commit()
+            changes_secret = secret is not None or "key" in params.unset
+            secret_name = after.user.providers[params.name].secret_name if changes_secret else None
+            await commit_with_secret(edit, self._keys, secret_name, secret)
             if old := replaced or before.user.providers.get(params.name):
-                await self._erase_if_unused(old.secret_name, after)
+                await erase_if_unused(old.secret_name, after, self._keys)
         if replaced:
             await self._searcher.stop_indexing(replaced)
         return await self._describe(after)
@@ -72,7 +74,6 @@ class ProviderSettings:
         async with editing(self._files) as edit:
             user = edit.before.user
             provider = user.provider(name)
-            secret_name = provider.secret_name
             edit.remove_table("providers", name)
             if user.file.search.default == name:
                 edit.update("search", values={"default": None})
@@ -82,11 +83,8 @@ class ProviderSettings:
                 )
             if user.file.defaults.provider == name:
                 edit.update("defaults", values={"provider": None})
-            after = _bring_in_nobody(edit, name)
-            async with AsyncExitStack() as undo:
-                if secret_name and not origins_using(after, secret_name):
-                    await undo.enter_async_context(self._keys.replacing(after, secret_name, None))
-                await edit.commit()
+            after = _keep_others_left_out(edit, name)
+            await commit_with_secret(edit, self._keys, if_unused(provider.secret_name, after), None)
         await self._searcher.stop_indexing(provider)
         return await self._describe(after)
 
@@ -130,11 +128,6 @@ class ProviderSettings:
             return replace(table, credential=None if fresh == params.name else fresh)
         return replace(table, basic_auth=fresh)
 
-    async def _erase_if_unused(self, secret_name: str | None, config: Config) -> None:
-        if secret_name and not origins_using(config, secret_name):
-            with suppress(SidecarError):  # The save itself is done, and must be reported as done.
-                await self._keys.put(config, secret_name, None)
-
     async def _describe(self, config: Config) -> ProviderList:
         user, secrets = config.user, self._keys.reader(config)
         return ProviderList(
@@ -168,14 +161,12 @@ def _changed_entry(params: SaveProviderParams, before: Config) -> tuple[Provider
         table = replace(table, exclude=params.exclude or None)
     if params.basic_auth is not None and kind == "self_hosted":
         table = replace(table, basic_auth=table.basic_auth or params.name)
-    try:
+    with blaming_request():
         check_name("name", params.name)
         for key in ("path", "ca_file"):
             if (path := given[key]) is not None:
                 check_path(key, path, None)
         provider = check_provider(params.name, table, before.user.path.parent)
-    except Problem as problem:
-        raise problem.in_request() from None
     # The checked address is stored, as a pasted one can hold the query that was on the screen.
     return replace(table, base_url=provider.base_url) if params.base_url else table, provider
 
@@ -203,7 +194,7 @@ def _hand_over(edit: Edit, old: str, new: str) -> None:
         edit.update("defaults", values={"provider": new})
 
 
-def _bring_in_nobody(edit: Edit, removed: str) -> Config:
+def _keep_others_left_out(edit: Edit, removed: str) -> Config:
     """With the last provider in a written order gone, the automatic order would take in all the others."""
     before = edit.before.user
     left_out = [name for name in before.file.search.left_out if name != removed]
@@ -214,7 +205,7 @@ def _bring_in_nobody(edit: Edit, removed: str) -> Config:
 
 
 def _make_default(edit: Edit, name: str) -> None:
-    """A default that a written order left out would be no default under `fallback`."""
+    """It also goes first in a written order, or `fallback` would try another provider before it."""
     search = edit.check().user.file.search
     order, left_out = search.order, [other for other in search.left_out if other != name]
     edit.update("search", values={"default": name, "left_out": left_out or None})

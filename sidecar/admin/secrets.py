@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
-from sidecar.config.editor import editing
+from sidecar.config.editor import Edit, editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
-from sidecar.config.problem import Problem
+from sidecar.config.problem import blaming_request
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_basic_auth, check_key, check_name
 from sidecar.net.addresses import origin_of
@@ -83,6 +83,22 @@ class KeySettings:
         return config
 
 
+async def commit_with_secret(edit: Edit, keys: Keys, name: str | None, secret: str | None) -> None:
+    """Stores the secret, or with None erases it, and saves the file: both or neither."""
+    async with keys.replacing(edit.before, name, secret) if name else nullcontext():
+        await edit.commit()
+
+
+def if_unused(secret_name: str | None, config: Config) -> str | None:
+    return secret_name if secret_name and not origins_using(config, secret_name) else None
+
+
+async def erase_if_unused(secret_name: str | None, config: Config, keys: Keys) -> None:
+    if unused := if_unused(secret_name, config):
+        with suppress(SidecarError):  # The save itself is done, and must be reported as done.
+            await keys.put(config, unused, None)
+
+
 def origins_using(config: Config, secret_name: str) -> set[str | None]:
     """Names that share a variable, such as `a-b` and `A_B`, count as one."""
     variable = key_variable(secret_name)
@@ -111,10 +127,8 @@ async def free_secret_name(wanted: str, config: Config, keys: Keys) -> str:
 
 def _secret_name(name: str, config: Config) -> str:
     """A provider's name stands for the secret that it uses."""
-    try:
+    with blaming_request():
         check_name("name", name)
-    except Problem as problem:
-        raise problem.in_request() from None
     provider = config.user.providers.get(name)
     if provider is not None and provider.secret_name is not None:
         return provider.secret_name

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from sidecar.config.files import ConfigFiles, read_file
-from sidecar.config.problem import Problem
+from sidecar.config.problem import blaming_request
 from sidecar.config.snapshot import Config
 from sidecar.config.validate import check_user_file, parse_toml, parse_user_file
 from sidecar.protocol.errors import SidecarError
@@ -69,10 +69,8 @@ class Edit:
 
     def check(self) -> Config:
         """The config as it would be. Since it was valid before, any fault is the request's."""
-        try:
+        with blaming_request():
             user = check_user_file(self._path, parse_toml(self._path, self._content()))
-        except Problem as problem:
-            raise problem.in_request() from None
         return Config(user=user, organisations=self.before.organisations)
 
     async def commit(self) -> None:

@@ -1,5 +1,7 @@
 """A refusal from the validator, before it is known whether a file or a request is at fault."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sidecar.protocol.errors import SidecarError
@@ -31,3 +33,12 @@ class Problem(Exception):
         field = self.key.rpartition(".")[2]
         subject = _IN_REQUESTS.get(field, f"`{field}`")
         return SidecarError("invalid_params", f"{subject} {self.complaint}.", self.fix)
+
+
+@contextmanager
+def blaming_request() -> Iterator[None]:
+    """A `Problem` raised in the block becomes `invalid_params`."""
+    try:
+        yield
+    except Problem as problem:
+        raise problem.in_request() from None

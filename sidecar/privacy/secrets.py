@@ -4,7 +4,7 @@ import re
 from functools import cache
 from itertools import pairwise
 
-# No rule matches less, so that the usual query does not load the library.
+# Every key has a word this long. Most queries have none, and so never load the library.
 _LONG_WORD = re.compile(r"\S{16,500}")
 _TOKEN = re.compile(r"[A-Za-z0-9_+-]{20,}")
 _LEAST_SWITCHES = 0.35

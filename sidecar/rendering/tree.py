@@ -124,7 +124,9 @@ class _Builder:
     def _spend(self, nodes: int) -> None:
         self._nodes_left -= nodes
         if self._nodes_left < 0:
-            raise SidecarError("too_large", "That text has too many parts to set.", "Show it as plain text.")
+            raise SidecarError(
+                "too_large", "That text has too many parts to render.", "Show it as plain text."
+            )
 
 
 def _element(token: Token, children: list[Node], in_link: bool) -> list[Node]:

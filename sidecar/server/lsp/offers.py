@@ -106,10 +106,9 @@ class Offered:
 
     def chosen(self, command: str, arguments: Sequence[object] | None) -> Offer:
         match arguments:
-            case [str(offer_id)] if (offer := self._offers.get(offer_id)) and _COMMANDS[
-                type(offer)
-            ] == command:
-                return offer
+            case [str(offer_id)] if offer := self._offers.get(offer_id):
+                if _COMMANDS[type(offer)] == command:
+                    return offer
         raise SidecarError(
             "invalid_params",
             "That action was not offered, or is out of date.",

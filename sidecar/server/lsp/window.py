@@ -1,4 +1,4 @@
-"""What Sidecar can put before an editor's user, each with its way round a capability that is missing."""
+"""Messages, questions, results and progress in an editor, with fallbacks for missing capabilities."""
 
 from pathlib import Path
 
