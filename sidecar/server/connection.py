@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
 import anyio
+from anyio.lowlevel import checkpoint_if_cancelled
 
 from sidecar.admin.overview import config_info
 from sidecar.protocol import methods
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from sidecar.server.lsp.editor import Editor
 
 Authorize = Callable[[str | None], Awaitable[None]]
+
+_MOST_REQUESTS_A_TURN = 32  # Then other clients get theirs.
 
 
 class Channel(Protocol):
@@ -75,20 +78,32 @@ class Connection(Peer):
 
     async def _read(self) -> None:
         try:
+            requests_this_turn = 0
             while (body := await self._receive()) is not None:
-                match read_message(body):
-                    case Call(None, method, params):
-                        await self._on_notification(method, params)
-                    case Call(int(request_id) | str(request_id), method, params):
-                        await self._on_request(request_id, method, params)
-                    case Reply(reply_id, result):
-                        self.endpoint.deliver(reply_id, result)
-                    case Malformed(request_id, error):
-                        self.endpoint.refuse(request_id, error)
-                # The handler takes its first step, and other clients get their turn.
-                await asyncio.sleep(0)
+                message = read_message(body)
+                # Handlers start in order, so a run of requests is taken in one turn of the loop. Any other
+                # message acts at once, so the handlers before it must have taken their first step.
+                is_request = isinstance(message, Call) and message.id is not None
+                requests_this_turn += 1
+                if not is_request or requests_this_turn > _MOST_REQUESTS_A_TURN:
+                    requests_this_turn = 0
+                    await asyncio.sleep(0)
+                await self._on_message(message)
+                await checkpoint_if_cancelled()  # That message may have closed the connection.
         except SidecarError as error:
             self.endpoint.refuse(None, error)
+        await asyncio.sleep(0)  # The last handlers start before the hang-up cancels them.
+
+    async def _on_message(self, message: Call | Reply | Malformed) -> None:
+        match message:
+            case Call(None, method, params):
+                await self._on_notification(method, params)
+            case Call(int(request_id) | str(request_id), method, params):
+                await self._on_request(request_id, method, params)
+            case Reply(reply_id, result):
+                self.endpoint.deliver(reply_id, result)
+            case Malformed(request_id, error):
+                self.endpoint.refuse(request_id, error)
 
     async def _receive(self) -> bytes | None:
         """An oversized message ends the connection, unless it only brings the text of a huge document."""
