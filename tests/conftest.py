@@ -3,7 +3,6 @@ from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 
 import pytest
-from anyio.from_thread import start_blocking_portal
 from hypothesis import settings
 
 from sidecar.paths import Paths, make_private_folder
@@ -87,11 +86,8 @@ def shared_daemon(home, at_home):
     """The same on a thread, where commands find it. That spares each the start of a private server."""
     socket = Paths.from_environment().socket
     make_private_folder(socket.parent)
-    running = daemons.InProcessDaemon(home, socket)
-    with start_blocking_portal() as thread:
-        thread.call(running.start)
+    with daemons.daemon_on_a_thread(home, socket):
         yield
-        thread.call(running.stop)
 
 
 @pytest.fixture

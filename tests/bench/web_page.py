@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from tests.bench.rig import new_home, report, sidecar
-from tests.clients.web.driver import WIDE, Site, send
+from tests.clients.web.driver import WIDE, SiteInItsOwnProcess, send
 from tests.support.browser import chromium
 from tests.support.fake_model import FakeModel, says
 
@@ -72,7 +72,7 @@ def browsing(browser, chats, messages):
     with new_home() as home, browser.new_context(viewport=WIDE, bypass_csp=True) as context:
         with ThreadPoolExecutor() as pool:  # Playwright is running an event loop in this thread.
             pool.submit(asyncio.run, fill(home, chats, messages)).result()
-        site, page = Site(home), context.new_page()
+        site, page = SiteInItsOwnProcess(home), context.new_page()
         page.set_default_timeout(120_000)
         page.goto(site.start())
         page.locator("#chat-long").click()
@@ -110,7 +110,7 @@ def streaming(browser, parts):
         browser.new_context(viewport=WIDE) as context,
     ):
         model.script(says(*pieces))
-        site, page = Site(home), context.new_page()
+        site, page = SiteInItsOwnProcess(home), context.new_page()
         page.set_default_timeout(120_000)
         page.goto(site.start())
         send(page, "Go on")

@@ -11,6 +11,7 @@ from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from anyio.from_thread import start_blocking_portal
 
 from sidecar.app import open_app
 from sidecar.paths import Paths
@@ -124,6 +125,18 @@ class InProcessDaemon:
             ):
                 started.set_result(daemon)
                 await daemon.wait_for_stop()
+
+
+@contextmanager
+def daemon_on_a_thread(home, socket):
+    """For a test that blocks. The test's own process must have the home's environment."""
+    daemon = InProcessDaemon(home, socket)
+    with start_blocking_portal() as thread:
+        thread.call(daemon.start)
+        try:
+            yield
+        finally:
+            thread.call(daemon.stop)
 
 
 @asynccontextmanager

@@ -1,7 +1,9 @@
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import ALLOW_SEARCH, WIDE, Site, composer
+from tests.clients.web.driver import ALLOW_SEARCH, WIDE, Site, SiteInItsOwnProcess, composer
 from tests.support.browser import chromium
 from tests.support.fake_model import FakeModel
 
@@ -28,10 +30,10 @@ def context(browser):
 
 
 @pytest.fixture
-def site(home):
-    site = Site(home)
-    yield site
-    site.kill()
+def site(request, home, at_home):
+    kind = SiteInItsOwnProcess if request.node.get_closest_marker("own_process") else Site
+    with closing(kind(home)) as site:
+        yield site
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 from playwright.sync_api import expect
 
 from sidecar.client.launch import dial
-from tests.support.daemon import SIDECAR
+from tests.support.daemon import SIDECAR, daemon_on_a_thread
 from tests.support.programs import running, wait_until_ready
 from tests.support.wire import PATIENCE
 
@@ -18,6 +18,8 @@ WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 340, "height": 720}
 
 
 class Site:
+    """Its daemon runs inside the test's process, where it starts in milliseconds."""
+
     def __init__(self, home):
         self._home = home
         self._socket = home.path / "test.sock"
@@ -25,20 +27,10 @@ class Site:
 
     def start(self):
         """Returns an address that lets one browser in."""
-        command = [*SIDECAR, "serve", "--socket", self._socket]
-        self._process = self._running.enter_context(running(command, env=self._home.env))
-        wait_until_ready(self._process, self._is_listening)
+        self._start_daemon()
         return self.call("page/open")["url"]
 
-    @contextmanager
-    def suspended(self):
-        self._process.send_signal(signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            self._process.send_signal(signal.SIGCONT)
-
-    def kill(self):
+    def close(self):
         self._running.close()
 
     def call(self, method, /, **params):
@@ -55,6 +47,29 @@ class Site:
                 if message.get("id") == 1:
                     assert "result" in message, message
                     return message["result"]
+
+    def _start_daemon(self):
+        self._running.enter_context(daemon_on_a_thread(self._home, self._socket))
+
+
+class SiteInItsOwnProcess(Site):
+    """Its daemon can be killed and suspended."""
+
+    def kill(self):
+        self.close()
+
+    @contextmanager
+    def suspended(self):
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
+
+    def _start_daemon(self):
+        command = [*SIDECAR, "serve", "--socket", self._socket]
+        self._process = self._running.enter_context(running(command, env=self._home.env))
+        wait_until_ready(self._process, self._is_listening)
 
     def _is_listening(self):
         if peer := dial(self._socket):

@@ -113,6 +113,7 @@ def test_a_setting_pinned_by_the_organisation_is_locked(page, home):
     expect(switch(page, "Sandbox")).to_be_checked()
 
 
+@pytest.mark.own_process
 def test_a_daemon_restart_is_survived(page, site, model):
     set_controls(page, A)
     model.script(says("Half an answer", threading.Event()))
@@ -138,6 +139,7 @@ def test_a_daemon_restart_is_survived(page, site, model):
     )
 
 
+@pytest.mark.own_process
 def test_a_suspended_daemon_is_noticed_and_a_message_can_be_taken_back(page, site, model):
     with site.suspended():
         send(page, "Anyone there?")

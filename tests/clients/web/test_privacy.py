@@ -41,6 +41,7 @@ def expect_no_values(page):
     expect(page.get_by_role("radio", checked=True)).to_have_count(0)
 
 
+@pytest.mark.own_process
 def test_a_choice_made_while_the_daemon_is_down_holds_the_chat_until_the_user_acts(page, site, searx):
     warning = page.get_by_text("That setting was not confirmed: Search off.")
     site.kill()
@@ -64,6 +65,7 @@ def test_a_choice_made_while_the_daemon_is_down_holds_the_chat_until_the_user_ac
     assert searx.requests == []
 
 
+@pytest.mark.own_process
 def test_send_waits_for_a_write_and_sends_nothing_if_that_fails(page, home, site, searx):
     (file,) = home.path.rglob("*.db")
     with closing(sqlite3.connect(file)) as database:
