@@ -3,7 +3,7 @@
 import time
 
 from sidecar.config.keys import Keys
-from sidecar.config.problem import Problem
+from sidecar.config.problem import blaming_request
 from sidecar.config.provider import Provider, check_provider
 from sidecar.config.schema import ProviderTable
 from sidecar.config.snapshot import Config
@@ -113,10 +113,8 @@ def draft_target(draft: Draft, name: str | None = None, saved_secret: str | None
         exclude=draft.exclude,
         ca_file=draft.ca_file,
     )
-    try:
+    with blaming_request():
         provider = check_provider(name or _DRAFT_NAMES.get(draft.kind) or draft.vendor or "", table, None)
-    except Problem as problem:
-        raise problem.in_request() from None
     secret = check_secret(provider, draft.key, draft.basic_auth) or saved_secret
     if provider.kind == "api" and secret is None:
         raise SidecarError(
