@@ -75,8 +75,11 @@ async def test_a_client_that_leaves_interrupts_its_turn(model, daemon, client):
     model.hold()
     start(leaver)
     await model.arrived()
+    assert (await client.call("session/get", sessionId="s"))["answering"]
     await leaver.aclose()
     await model.hung_up()
+    while (await client.next("session/didChange")).get("answering"):
+        pass
     assert (await history(client))[-1]["status"] == "interrupted"
 
 

@@ -12,7 +12,7 @@ QUOTE_URL = "https://example.org/#:~:text=The%20ferry%20leaves%20at%20noon"
 
 
 @pytest.fixture
-def model(run, home, searx):
+def model(run, home, searx, shared_daemon):
     searx.results = [Page("Ferry", "https://example.org/", "The ferry leaves at noon. Dogs are not allowed.")]
     fake = run(FakeModel())
     home.add(fake.toml(), ALLOW_SEARCH)

@@ -120,7 +120,7 @@ async def test_a_person_may_read_a_private_host_but_is_not_redirected_to_another
     assert len(site.requests) == 2
 
 
-def test_the_command_prints_the_page_alone_on_standard_output(site, home):
+def test_the_command_prints_the_page_alone_on_standard_output(site, home, shared_daemon):
     first = home.cli("read", site.url)
     assert first.stdout.startswith("## Section 0") and "add --page 2" in first.stderr
     assert CODE in home.cli("read", site.url, "--query", "wombat").stdout

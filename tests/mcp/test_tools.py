@@ -12,6 +12,7 @@ ARTICLE = """<!doctype html><html><head><title>Tides</title></head><body><articl
 <p>The Moon pulls on the oceans, and so the tide comes in twice a day.</p></article></body></html>"""
 
 
+@pytest.mark.usefixtures("shared_daemon")
 async def test_a_host_lists_the_tools_is_asked_searches_and_reads_a_page(open_host, user, home, searx, run):
     site = run(LoopbackServer(lambda request: html_reply(ARTICLE)))
     home.add('[defaults]\nsandbox = false\n[tools]\ndeferred = ["web_search"]\n')
@@ -35,6 +36,7 @@ async def test_a_host_lists_the_tools_is_asked_searches_and_reads_a_page(open_ho
     assert not page.is_error and "the tide comes in twice a day" in page.content[0].text
 
 
+@pytest.mark.usefixtures("shared_daemon")
 async def test_every_failure_says_that_nothing_was_done(open_host, home, run):
     site = run(LoopbackServer(lambda request: html_reply(ARTICLE)))
     async with open_host() as host:
@@ -74,6 +76,7 @@ async def test_a_cancelled_call_hangs_up_on_the_engine_and_a_stopped_daemon_come
         assert not (await host.call_tool("web_search", {"query": "afterwards"})).is_error
 
 
+@pytest.mark.usefixtures("shared_daemon")
 async def test_the_working_folders_rules_count_but_allow_only_once_it_is_trusted(
     open_host, home, searx, tmp_path
 ):

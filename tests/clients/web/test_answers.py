@@ -279,7 +279,7 @@ def test_a_long_answer_streams_as_it_will_look_and_stays_put_when_it_ends(page, 
     for gate, seen in zip(gates[:2], ("Part 5", "🌊 10"), strict=True):
         expect(prose).to_contain_text(seen)
         gate.set()
-    end = prose.get_by_text("The end.")
+    end = prose.locator("p:not(.unparsed)", has_text="The end.")
     expect(end).to_be_in_viewport()
     streamed, place = prose.inner_text(), end.bounding_box()
     gates[2].set()
