@@ -122,8 +122,9 @@ async def write_query(model: Model | None, message: str, history: Sequence[Excha
     conversation = [each for each in history if not each.is_private][-_MOST_TURNS:]
     if not conversation and message == typed:
         return message
-    query = await _ask(model, message, conversation) if model else ""
-    if _is_about(query, message, conversation) and not _is_a_copy(query, message, conversation):
+    subject, question = _parts_of(await _ask(model, message, conversation) if model else "", message)
+    query = _with_subject(subject, question)
+    if _is_about(query, message, conversation) and not _is_a_copy(question, message, conversation):
         return query
     if history and not history[-1].is_private and len(message) <= MAX_CHARS // 2:
         return joined(history[-1].topic[-(MAX_CHARS // 2 - 1) :], message)
@@ -134,17 +135,21 @@ async def _ask(model: Model, message: str, conversation: Sequence[Exchange]) -> 
     room = (await model.traits()).context - _MAX_TOKENS
     for first in range(len(conversation) or 1):
         if await model.count(prompt := query_prompt(message, conversation[first:])) <= room:
-            return _query_in((await model.write(prompt)).text, message)
+            return (await model.write(prompt)).text
     return ""
 
 
-def _query_in(reply: str, message: str) -> str:
+def _parts_of(reply: str, message: str) -> tuple[str, str]:
+    """The subject, which is empty if the model named none, and the question."""
     line = clean_line(_LABEL.sub("", reply.strip().partition("\n")[0])).strip('"“”`* ')
     if (parts := _SUBJECT.fullmatch(line)) and not message.startswith(f"[{parts[1]}]"):
-        subject, line = parts.groups()
-        if not any(piece in line.casefold() for piece in [subject.casefold(), *_pieces(subject.casefold())]):
-            line = f"{subject} {line}"
-    return shorten(line, MAX_CHARS)
+        return parts[1], parts[2]
+    return "", line
+
+
+def _with_subject(subject: str, question: str) -> str:
+    has_it = any(piece in question.casefold() for piece in [subject.casefold(), *_pieces(subject.casefold())])
+    return shorten(question if has_it else f"{subject} {question}", MAX_CHARS)
 
 
 def _is_about(query: str, message: str, conversation: Sequence[Exchange]) -> bool:
@@ -157,12 +162,14 @@ def _is_about(query: str, message: str, conversation: Sequence[Exchange]) -> boo
     return query == message.casefold() or any(piece in said for piece in _pieces(query))
 
 
-def _is_a_copy(query: str, message: str, conversation: Sequence[Exchange]) -> bool:
-    """A very small model often repeats an earlier question, or the follow-up with nothing filled in."""
-    earlier = {_letters(text) for each in conversation for text in (each.question[:2000], each.topic)}
-    if _letters(query) in earlier - {_letters(message)}:
+def _is_a_copy(question: str, message: str, conversation: Sequence[Exchange]) -> bool:
+    """A very small model often repeats an earlier line, or the follow-up with nothing filled in."""
+    earlier = {
+        _letters(text[:2000]) for each in conversation for text in (each.question, each.topic, each.answer)
+    }
+    if _letters(question) in earlier - {_letters(message)}:
         return True
-    return continues(message) and _letters(query).endswith(_letters(message))
+    return continues(message) and _letters(question).endswith(_letters(message))
 
 
 def _letters(text: str) -> str:

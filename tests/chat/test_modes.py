@@ -160,9 +160,13 @@ async def test_the_model_writes_the_query_from_the_conversation(model, searx, cl
     )
 
 
-async def test_a_model_that_only_repeats_the_last_question_is_not_followed(model, searx, client):
+@pytest.mark.parametrize(
+    "copy", ["who runs Zentrix", "[boss] Who runs Zentrix?", "The founder runs Zentrix."]
+)
+async def test_a_model_that_only_repeats_an_earlier_line_is_not_followed(model, searx, client, copy):
+    model.script(says("The founder runs Zentrix."))
     await send(client, "Who runs Zentrix?", mode="search")
-    model.query = "who runs Zentrix"
+    model.query = copy
     await send(client, "Where did she work before?")
     assert searx.queries[-1] == "Who runs Zentrix Where did she work before?"
 
