@@ -103,7 +103,7 @@ class ConfigFiles:
     def read(self, path: Path) -> bytes | None:
         content = read_file(path)
         # Taken after the read, so that a write in between makes the change look newer, never older.
-        stamp = signature(path)
+        stamp = signature(path.parent if content is None else path)
         changed = stamp.changed_ns / 10**9 if stamp.error is None else time.time()
         self.saves.observe(path, None if content is None else len(content), stamp, changed)
         return content

@@ -6,9 +6,17 @@ moment it has fewer rules than its owner means it to have.
 
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 SETTLING_SECONDS = 1.0
 _SECOND_LOOK_SECONDS = 0.1
+
+
+class _Doubt(NamedTuple):
+    size: int | None
+    stamp: object
+    looked: float
+    seconds_left: float
 
 
 class SaveDetector:
@@ -16,15 +24,29 @@ class SaveDetector:
 
     def __init__(self) -> None:
         self._trusted_sizes: dict[Path, int] = {}
-        self._doubts: dict[Path, tuple[object, float]] = {}
+        self._doubts: dict[Path, _Doubt] = {}
 
     def observe(self, path: Path, size: int | None, stamp: object, changed: float) -> None:
-        """`size` is None for an absent file. `stamp` differs after each write; `changed` is its time."""
+        """`stamp` differs after each write, and `changed` is its time.
+
+        For an absent file, `size` is None and the stamp is its folder's.
+        """
         # An empty file is in doubt even on first sight, since a new process may meet a save under way.
         has_shrunk = path in self._trusted_sizes if size is None else size < self._trusted_sizes.get(path, 1)
-        if has_shrunk and (size, stamp) != self._doubts.get(path, (None,))[0]:
-            self._doubts[path] = (size, stamp), time.monotonic() + self._wait(path, changed)
-        if not has_shrunk or time.monotonic() >= self._doubts[path][1]:
+        now, last = time.monotonic(), self._doubts.get(path)
+        if not has_shrunk:
+            left = 0.0
+        elif last and (size, stamp) == (last.size, last.stamp):
+            left = last.seconds_left - (now - last.looked)
+        elif last and size is None and last.size is None:
+            # The file may have come back and gone again, or others may have changed beside it. Starting over
+            # would never end in a busy folder, so only the time that was closely watched counts.
+            left = last.seconds_left - min(now - last.looked, _SECOND_LOOK_SECONDS)
+        else:
+            left = self._wait(path, changed)
+        if left > 0:
+            self._doubts[path] = _Doubt(size, stamp, now, left)
+        else:
             self.trust(path, size)
 
     def _wait(self, path: Path, changed: float) -> float:

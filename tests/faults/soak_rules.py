@@ -81,7 +81,10 @@ class DeniedEngine:
 
     def _keep_saving(self, path, done):
         for number, save in enumerate(itertools.cycle(self._ways[path]), 1):
+            started = time.monotonic()
             save(path, path.read_text())
+            # After so long the daemon is right to believe the file, and the run would prove nothing.
+            assert time.monotonic() - started < SETTLING_SECONDS, "This machine held up the editor."
             self.saves[path.name, save.__name__] += 1
             # A save can undo one of the daemon's own and leave the file shorter, which then has to settle.
             if done.wait(_PAUSE_SECONDS if number % _SAVES_IN_A_ROW else SETTLING_SECONDS * 1.2):

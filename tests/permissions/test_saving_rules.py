@@ -1,6 +1,7 @@
 """A rules file that is in the middle of being saved loosens nothing."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -108,6 +109,34 @@ async def test_the_wait_for_a_deleted_file_begins_when_it_is_deleted(daemon, cha
     await daemon.app.watcher.look()
     await asyncio.sleep(saving.SETTLING_SECONDS)
     assert (await chat.call())["results"]
+
+
+@pytest.mark.parametrize("begin_save", [empty, cut_short, move_away])
+def test_two_saves_a_second_apart_are_not_taken_for_a_lasting_change(tmp_path, begin_save, monkeypatch):
+    """A busy daemon may not look in between."""
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 0.2)
+    config, path = files.ConfigFiles(tmp_path / "config.toml"), tmp_path / ".sidecar.toml"
+    path.write_text(rules("deny"))
+    assert config.if_settled([tmp_path])
+    begin_save(path)
+    assert not config.if_settled([tmp_path])
+    path.write_text(rules("deny"))
+    time.sleep(saving.SETTLING_SECONDS)
+    begin_save(path)
+    assert not config.if_settled([tmp_path])
+
+
+def test_a_file_that_is_deleted_from_a_busy_folder_stops_counting(tmp_path, monkeypatch):
+    monkeypatch.setattr(saving, "SETTLING_SECONDS", 0.2)
+    config, path = files.ConfigFiles(tmp_path / "config.toml"), tmp_path / ".sidecar.toml"
+    path.write_text(rules("deny"))
+    assert config.if_settled([tmp_path])
+    path.unlink()
+    for number in range(5):
+        (tmp_path / f"{number}.o").touch()
+        loaded = config.if_settled([tmp_path])
+        time.sleep(saving.SETTLING_SECONDS / 3)
+    assert loaded[1] == []
 
 
 async def test_a_turn_and_a_key_wait_for_the_whole_config_file(home, daemon, chat, monkeypatch):
