@@ -67,6 +67,7 @@ function log(app, pane) {
     "div.log",
     {
       key: pane.sessionId,
+      class: scroll.following && "following",
       tabindex: 0,
       role: "group",
       "aria-label": "Messages",
