@@ -12,6 +12,7 @@ import itertools
 import json
 import sys
 import tempfile
+from collections import Counter
 from statistics import mean, median
 
 import psutil
@@ -77,9 +78,8 @@ async def beside_large_pages(home, site):
         loaded = []
         while not load.done():
             loaded.append(await sample())
-        print(
-            f"{sum(not result['isError'] for result in await load)} of {LARGE_PAGES} large pages were read."
-        )
+        endings = Counter(result.get("reason") or "read" for result in await load)
+        print("The large pages:", ", ".join(f"{count} {ending}" for ending, count in endings.items()))
     (statuses, pages, memory), quiet = zip(*loaded, strict=True), list(zip(*idle, strict=True))
     rows = [
         ("`daemon/status`, median (ms)", median(statuses), median(quiet[0]), None),
