@@ -23,7 +23,7 @@ from sidecar.chat.selection import Selection, Selector
 from sidecar.checking.review import without_citations
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
-from sidecar.privacy.fences import Asked, split_fences
+from sidecar.privacy.asked import Asked, split_pasted
 from sidecar.privacy.guard import Guard
 from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
@@ -76,7 +76,7 @@ class Answering:
             self._asked = Asked("\n\n".join(texts))
             self._entries = [Entry("user", writing_request(self._mode, self._asked.prose))]
         else:
-            self._asked = split_fences(message.text, message.attachments)
+            self._asked = split_pasted(message.text, message.attachments)
             self._entries = [Entry("user", self._asked.prose)]
         self._question = self._asked.prose
         self._attached = ""

@@ -10,7 +10,7 @@ from sidecar.chat.attachments import Attached
 from sidecar.checking.check import check_answer
 from sidecar.checking.checker import Checker
 from sidecar.checking.records import Answer, CheckedAnswer
-from sidecar.privacy.fences import split_fences
+from sidecar.privacy.asked import split_pasted
 from sidecar.protocol.attachments import MAX_ATTACHED_CHARS, Attachment, is_attachment
 from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import Message, Receipt
@@ -34,7 +34,7 @@ async def checked_message(
 ) -> Message:
     """`found` is what a host's own tools found."""
     turn.add_sources(await asyncio.to_thread(_last_sources, turn, found))
-    answer = answer_of(turn, split_fences(turn.question.text).prose, text, was_found=bool(found))
+    answer = answer_of(turn, split_pasted(turn.question.text).prose, text, was_found=bool(found))
     checked = await check_answer(answer, checker, checker_folder)
     return replace(final_message(turn, text, checked), attachments=tuple(found))
 
@@ -73,7 +73,7 @@ def _last_sources(turn: Turn, found: Sequence[Attachment]) -> Sequence[Result]:
     """A host's model also had the message's fenced code, which has no number yet."""
     before = len(turn.sources) - len(turn.findings)
     is_a_hosts = turn.model is None and (turn.sources or found)
-    attachments = [*found, *(split_fences(turn.question.text).attachments if is_a_hosts else ())]
+    attachments = [*found, *(split_pasted(turn.question.text).attachments if is_a_hosts else ())]
     return Attached(attachments, "", before).within(MAX_ATTACHED_CHARS).results
 
 

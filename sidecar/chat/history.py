@@ -9,7 +9,7 @@ from msgspec import Struct
 from sidecar.chat.attachments import Attached
 from sidecar.chat.wording import attachments_text
 from sidecar.checking.review import without_citations
-from sidecar.privacy.fences import split_fences
+from sidecar.privacy.asked import split_pasted
 from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt, TurnConfig
 from sidecar.protocol.search import Result
@@ -50,7 +50,7 @@ def given_exchanges(messages: Sequence[Message], most_chars: int) -> list[Exchan
     """Messages that a caller supplied have no receipt, so it is not known what was searched for them."""
     exchanges = [
         Exchange(
-            split_fences(question.text).prose,
+            split_pasted(question.text).prose,
             answer.text if answer.role == "assistant" else "",
             was_stopped=answer.role != "assistant",
             attached=attachments_text(_as_sources(question), 1),
@@ -82,7 +82,7 @@ def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: R
     sent = [call.query for call in calls if any(o.sent or o.cached for o in call.outcomes or ())]
     attached = [source for source in receipt.sources if is_attachment(source.url)]
     return Exchange(
-        split_fences(question.text).prose,
+        split_pasted(question.text).prose,
         without_citations(said, len(receipt.sources)),
         topic=(sent[-1] if sent else None) or "",
         is_private=answer.status == "refused" or WEB_SEARCH not in (*config.tools, *config.deferred),
@@ -93,5 +93,5 @@ def _exchange(question: Message, answer: Message, config: TurnConfig, receipt: R
 
 def _as_sources(question: Message) -> Sequence[Result]:
     """For a turn with no receipt that lists them, such as one from an earlier release."""
-    attachments = split_fences(question.text, question.attachments).attachments
+    attachments = split_pasted(question.text, question.attachments).attachments
     return Attached(attachments, question.text).within(DEFAULT_MAX_CHARS).results

@@ -8,7 +8,7 @@ from datetime import date
 from sidecar.chat.history import Exchange
 from sidecar.chat.joining import continues, joined
 from sidecar.models.base import Entry, Model, Prompt
-from sidecar.privacy.fences import Asked
+from sidecar.privacy.asked import Asked
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import error_in, query_about
 from sidecar.protocol.errors import SidecarError

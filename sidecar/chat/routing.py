@@ -9,7 +9,7 @@ from anyio.lowlevel import checkpoint
 from sidecar.chat.history import Exchange
 from sidecar.chat.queries import write_safe_query
 from sidecar.models.base import Entry, Model, Prompt
-from sidecar.privacy.fences import Asked
+from sidecar.privacy.asked import Asked
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import error_in
 from sidecar.text import clean_line

@@ -22,7 +22,7 @@ from sidecar.config.keys import Keys
 from sidecar.models.choice import check_still_chosen, choose
 from sidecar.models.failures import fix_for, model_is_gone, no_model
 from sidecar.models.host import ModelHost
-from sidecar.privacy.fences import split_fences
+from sidecar.privacy.asked import split_pasted
 from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Message, TurnStart
@@ -115,7 +115,7 @@ class Chat:
 
     async def _search_without_a_model(self, live: LiveTurn) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
-        asked = split_fences(live.turn.question.text, live.turn.question.attachments)
+        asked = split_pasted(live.turn.question.text, live.turn.question.attachments)
         query = await write_safe_query(
             None, asked, await self._history(live.turn, DEFAULT_MAX_CHARS), await live.guard()
         )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.chat.attachments import Attached, Excerpts
 from sidecar.config.snapshot import Config
-from sidecar.privacy.fences import split_fences
+from sidecar.privacy.asked import split_pasted
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import query_about
 from sidecar.protocol.attachments import Attachment
@@ -62,7 +62,7 @@ def unstored_turn(text: str, settings: Settings, given: Given, config: Config) -
 
 async def start_for_host(turn: Turn, start: TurnStart) -> TurnStart:
     """With the attachments worded for the host's model. Fenced code is in the message that it has already."""
-    asked = split_fences(turn.question.text, turn.question.attachments)
+    asked = split_pasted(turn.question.text, turn.question.attachments)
     if not asked.attachments:
         return start
 

@@ -11,7 +11,7 @@ from sidecar.chat.finishing import answer_of
 from sidecar.checking.check import check_answer
 from sidecar.checking.checker import Checker
 from sidecar.checking.records import CheckedAnswer
-from sidecar.privacy.fences import split_fences
+from sidecar.privacy.asked import split_pasted
 from sidecar.sessions.turn import Turn
 
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -24,7 +24,7 @@ class RunningCheck:
         self, turn: Turn, checker: Checker, folder: Path | None, on_text: Callable[[str], None]
     ) -> None:
         self._turn = turn
-        self._question = split_fences(turn.question.text).prose
+        self._question = split_pasted(turn.question.text).prose
         self._checker = checker
         self._folder = folder
         self._on_text = on_text

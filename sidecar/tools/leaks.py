@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sidecar.privacy.fences import may_have_fences, split_fences
+from sidecar.privacy.asked import may_have_fences, split_pasted
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.secrets import may_hold_secret
 from sidecar.protocol.attachments import Attachment
@@ -52,7 +52,7 @@ class LeakCheck:
 
 
 def _guard_of(messages: Sequence[Message]) -> Guard:
-    typed = [split_fences(message.text) for message in messages if message.role == "user"]
+    typed = [split_pasted(message.text) for message in messages if message.role == "user"]
     attachments = [each for message in messages for each in message.attachments]
     attachments += [each for split in typed for each in split.attachments]
     return Guard(list(dict.fromkeys(attachments)), " ".join(split.prose for split in typed))

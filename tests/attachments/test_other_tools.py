@@ -2,7 +2,7 @@
 
 import pytest
 
-from sidecar.privacy.fences import split_fences
+from sidecar.privacy.asked import split_pasted
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import query_about
 from sidecar.protocol.attachments import MAX_ATTACHED_CHARS, Attachment
@@ -66,4 +66,4 @@ def test_the_largest_inputs_take_linear_time():
     """In quadratic time, each would run for many minutes and hold the GIL."""
     half = MAX_ATTACHED_CHARS // 2
     assert query_for("Error: out of memory" + "\n" * half + ".", "eyJ" * half) == "Error: out of memory"
-    assert len(split_fences("`" * half + "x" + "`" * (half - 1)).attachments) == 1
+    assert len(split_pasted("`" * half + "x" + "`" * (half - 1)).attachments) == 1

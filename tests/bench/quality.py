@@ -13,7 +13,7 @@ from sidecar.chat.history import Exchange
 from sidecar.chat.routing import Router
 from sidecar.models.jobs import Load
 from sidecar.models.local import LocalModel
-from sidecar.privacy.fences import Asked
+from sidecar.privacy.asked import Asked
 from sidecar.privacy.guard import Guard
 from tests.bench.quality_answers import model_answers, written_answers
 from tests.bench.quality_tally import DATA, Tally, table

@@ -24,7 +24,7 @@ from sidecar.documents.html import add_fragment
 from sidecar.documents.ranking import Prepared, prepare
 from sidecar.documents.words import terms_of
 from sidecar.net.message import HttpReply
-from sidecar.privacy.fences import split_fences
+from sidecar.privacy.asked import split_pasted
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import query_about
 from sidecar.protocol import methods
@@ -282,7 +282,7 @@ def code_actions(data):
 
 def attachment(data):
     """Whatever is attached, Sidecar's own query holds nothing that its guard would ask about."""
-    asked = split_fences(f"Why? ```\n{data.decode(errors='replace')}")
+    asked = split_pasted(f"Why? ```\n{data.decode(errors='replace')}")
     guard = Guard(asked.attachments, asked.prose)
     assert guard.leak_in(query_about(asked.prose, asked.attachments, guard)) is None
 

@@ -29,7 +29,7 @@ def may_have_fences(text: str) -> bool:
     return "```" in text or "~~~" in text
 
 
-def split_fences(text: str, attachments: Sequence[Attachment] = ()) -> Asked:
+def split_pasted(text: str, attachments: Sequence[Attachment] = ()) -> Asked:
     if not may_have_fences(text):
         return Asked(text, tuple(attachments))
     code = [
