@@ -40,9 +40,16 @@ class Call(Value, frozen=True, kw_only=True):
 
 
 class Source(Result, frozen=True, kw_only=True):
-    """A result as the model was given it, with the number that cites it."""
+    """A result as the model was given it, with the number that cites it.
+
+    An attachment keeps its number for the whole chat, so a receipt's numbers may have gaps.
+    """
 
     n: int
+    attached_to: (
+        Annotated[str, Meta(description="For an attachment of an earlier turn: its user message's `id`.")]
+        | None
+    ) = None
 
 
 class ModelUsed(Value, frozen=True, kw_only=True):
@@ -60,8 +67,13 @@ class Receipt(Value, frozen=True, kw_only=True):
     via: list[str]
     calls: list[Call]
     sources: list[Source]
-    cited: list[int]
-    unsupported: Annotated[list[str], Meta(description="Sentences of the answer that no source supports.")]
+    cited: Annotated[
+        list[int],
+        Meta(description="The sources quoted for claims that are supported, or have a mark and no flag."),
+    ]
+    unsupported: Annotated[
+        list[str], Meta(description="The text of each claim that is `unsupported` or `contradicted`.")
+    ]
     warnings: list[Notice]
     model: ModelUsed | None = None
     claims: Annotated[list[Claim], Meta(description="In the order of the text.")] | None = None
@@ -85,7 +97,7 @@ class Message(Value, frozen=True, kw_only=True):
     config: TurnConfig | None = None
     receipt: Receipt | None = None
     original: (
-        Annotated[str, Meta(description="The model's own text, if the check changed its citations.")] | None
+        Annotated[str, Meta(description="The model's own text, if a marker or a tag was rewritten.")] | None
     ) = None
     partial: (
         Annotated[
