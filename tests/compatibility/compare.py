@@ -15,7 +15,17 @@ def breaks(old, new, *, reads, definitions=({}, {})):
     `definitions` holds the old and the new `$defs`.
     """
 
+    entered = set()
+
     def compare(old, new, path):
+        """A type that holds itself, as a tree's node does, is compared only at its outermost place."""
+        names = old.get("$ref"), new.get("$ref")
+        if names not in entered:
+            entered.update([names] if all(names) else [])
+            yield from compare_resolved(old, new, path)
+            entered.discard(names)
+
+    def compare_resolved(old, new, path):
         old, new = (_resolve(*pair) for pair in zip((old, new), definitions, strict=True))
         for word in FIXED:
             if word in old and (word not in new or old[word] != new[word]):

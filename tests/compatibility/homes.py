@@ -8,7 +8,7 @@ from pathlib import Path
 from websockets.asyncio.client import connect
 
 RELEASES = Path(__file__).parent / "releases"
-FILES = ("config.toml", "data/keys.json", "data/passes.json")
+FILES = ("config.toml", "data/keys.json", "data/passes.json", "data/tokens.json")
 DATABASE = "data/sidecar.db"
 
 
@@ -47,8 +47,9 @@ def restore(home, release, places):
 
     (home.path / "data").mkdir(mode=0o700)
     for name in FILES:
-        (home.path / name).touch(mode=0o600)
-        (home.path / name).write_text(read(Path(name).name), "utf-8")
+        if (release / Path(name).name).exists():  # The first release had no tokens.
+            (home.path / name).touch(mode=0o600)
+            (home.path / name).write_text(read(Path(name).name), "utf-8")
     with closing(sqlite3.connect(home.path / DATABASE)) as db:
         db.executescript(read("sidecar.sql") + "PRAGMA journal_mode = WAL;")
     return json.loads(read("expected.json"))

@@ -14,7 +14,7 @@ from tests.compatibility import homes
 from tests.support.chats import Chat
 from tests.support.daemon import FILE_KEYS, spawned, temporary_home
 from tests.support.fake_model import DIES, FakeModel, calls, says
-from tests.support.vendors import FakeBrave, FakeSearxng, pages
+from tests.support.vendors import FakeBrave, FakeSearxng, Page, pages
 
 CONFIG = """\
 # A comment of the user's own.
@@ -25,13 +25,18 @@ reader = ["web_search", "fetch_url"]
 mode = "selected"
 tools = ["web_search"]
 
+[check]
+path = "checker"
+
 [tools]
 deferred = ["fetch_url"]
 
 [policy]
 rules = [{ action = "net.fetch", host = "*.example.com", decision = "deny" }]
 """
-SESSIONS = ("hosted", "chatted", "settings only ☕", "deleted")
+SESSIONS = ("hosted", "chatted", "settings only ☕", "deleted", "cited", "killed")
+MODEL_KEY = "the-second-models-key"
+LOG = {"kind": "text", "name": "ferry.log", "text": "ERROR the ferry to db7.corp.internal is late"}
 
 
 async def use(wire, home, searx, brave, model):
@@ -40,7 +45,10 @@ async def use(wire, home, searx, brave, model):
     await wire.call("workspace/trust", path=str(home.path))
     await wire.call("permission/set", action="web.search", origin=brave.url, state="granted")
     await wire.call("permission/set", action="net.fetch", origin="https://example.net", state="denied")
-    hosted, chatted, unused, deleted = (Chat(wire, name) for name in SESSIONS)
+    await wire.call("permission/set", action="web.read", state="denied")
+    second = {"baseUrl": model.base_url, "name": model.name, "key": MODEL_KEY, "maxTokens": 300}
+    await wire.call("model/save", id="second", temperature=0.5, context=8192, **second)
+    hosted, chatted, unused, deleted, cited, killed = (Chat(wire, name) for name in SESSIONS)
 
     await hosted.set(search="on", filters={"recency": "week", "excludeDomains": ["example.com"]})
     await hosted.begin("Où est l'été? 夏")
@@ -73,11 +81,24 @@ async def use(wire, home, searx, brave, model):
     await deleted.end()
     await deleted.delete()
 
+    await wire.call("session/update", sessionId=cited.id, title="Renamed", set={"model": "second"})
+    await cited.set(provider="work", read="on")
+    brave.results = [Page("Fares", "https://example.org/fares", "Bicycles are carried at no charge.")]
+    answer = says("Bicycles are carried at no charge. Dogs pay 12 euros [2]. The ferry is late [1].")
+    model.script(says("A first try."), calls("web_search", query="bicycles"), answer)
+    await wire.call("chat/send", sessionId=cited.id, text="May I bring a bicycle?", attachments=[LOG])
+    await wire.call("chat/retry", sessionId=cited.id)
+
+    await killed.set(provider="work")
+    await killed.begin("A turn that never ends")
+    await killed.call()
+
 
 async def observe(wire):
     """What a client can read of a home. Tools go by name, because their descriptions may be reworded."""
     seen = {name: await wire.call(name) for name in ("session/list", "provider/list", "permission/list")}
-    seen["key/status"] = await wire.call("key/status")
+    seen |= {name: await wire.call(name) for name in ("key/status", "token/list", "model/list")}
+    seen["checker"] = (await wire.call("checker/status")).get("path")
     for name in SESSIONS:
         chat = Chat(wire, name)
         seen[f"session {name}"] = await chat.get()
@@ -102,7 +123,10 @@ async def pin(checkout, release):
             await use(wire, home, searx, brave, model)
             code = (await wire.call("page/open", port=0))["url"].partition("#code=")[2]
             reply = await homes.as_browser((await wire.call("daemon/status"))["ws"], code, "page/pass")
-            expected = await observe(wire) | {"pass": reply["result"]["token"]}
+            token = (await wire.call("token/create", name="an app"))["token"]
+            wire.process.kill()
+        async with spawned(home, env=env) as wire:
+            expected = await observe(wire) | {"pass": reply["result"]["token"], "token": token}
         homes.save(home, release, homes.stand_ins(home, searx, brave, model), expected)
 
 

@@ -3,15 +3,21 @@
 import json
 import socket
 import time
+from urllib.parse import urlsplit
 
+import httpx
 import pytest
 
 from tests.compatibility import homes
 from tests.compatibility.compare import trimmed
-from tests.compatibility.pin import observe
+from tests.compatibility.pin import MODEL_KEY, observe
 from tests.support.chats import Chat
 from tests.support.fake_model import HELLO, FakeModel
 from tests.support.vendors import FakeBrave, FakeSearxng
+
+since_the_second_release = pytest.mark.parametrize(
+    "release", [each.parent for each in homes.RELEASES.glob("*/tokens.json")], ids=lambda folder: folder.name
+)
 
 
 @pytest.fixture
@@ -43,7 +49,7 @@ def in_order(seen):
 
 
 async def test_everything_reads_as_the_release_read_it(client, daemon, expected):
-    del expected["pass"]
+    expected = {name: seen for name, seen in expected.items() if name not in ("pass", "token")}
     statuses = {message.get("status") for message in expected["history chatted"]}
     assert statuses >= {"answered", "failed", "empty", "refused", "interrupted"}
     assert trimmed(in_order(await observe(client)), in_order(expected)) == expected
@@ -94,3 +100,25 @@ async def test_a_browsers_pass_still_lets_it_in(client, expected):
     url = (await client.call("daemon/status"))["ws"]
     assert (await homes.as_browser(url, expected["pass"], "session/list"))["result"]["sessions"]
     assert (await homes.as_browser(url, "wrong", "session/list"))["error"]["data"]["reason"] == "unauthorized"
+
+
+@since_the_second_release
+async def test_a_token_still_opens_the_api(client, expected):
+    address = urlsplit((await client.call("page/open"))["url"]).netloc
+    async with httpx.AsyncClient(base_url=f"http://{address}", trust_env=False) as http:
+        for token, status in ((expected["token"], 200), ("wrong", 401)):
+            reply = await http.get("/v1/models", headers={"Authorization": f"Bearer {token}"})
+            assert reply.status_code == status
+
+
+@since_the_second_release
+async def test_a_chat_keeps_its_model_and_that_model_its_key(client, fakes):
+    await client.call("chat/send", sessionId="cited", text="Hello")
+    (request,) = fakes["model"].requests
+    assert (request.headers["authorization"], request.json["max_tokens"]) == (f"Bearer {MODEL_KEY}", 300)
+
+
+@since_the_second_release
+async def test_a_stored_attachment_is_still_guarded(client, fakes):
+    result = await Chat(client, "cited").call("web_search", {"query": "why is db7.corp.internal late"})
+    assert (result["reason"], fakes["brave"].queries) == ("not_permitted", [])

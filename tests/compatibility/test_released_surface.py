@@ -71,6 +71,7 @@ def test_a_change_breaks_only_those_it_should(old, new, breaks_writers, breaks_r
         ("protocol", ["$defs", "Receipt", "properties", "cited"]),
         ("protocol", ["$defs", "Question", "required"]),
         ("protocol", ["$defs", "CallToolParams", "properties", "maxChars", "default"]),
+        ("protocol", ["$defs", "Node", "properties", "start"]),
         ("config", ["$defs", "ProviderTable", "properties", "ca_file"]),
         ("config", ["$defs", "ModelTable", "properties", "context", "default"]),
         ("commands", ["sidecar search", "properties", "--json"]),
@@ -81,7 +82,7 @@ def test_a_change_breaks_only_those_it_should(old, new, breaks_writers, breaks_r
     ],
 )
 def test_a_removal_from_a_real_surface_is_found(part, path):
-    old, new = (pinned(RELEASES / "e033c9e", part) for _ in range(2))
+    old, new = (pinned(RELEASES / "78ec0c6", part) for _ in range(2))
     holder = new
     for step in path[:-1]:
         holder = holder[step]
