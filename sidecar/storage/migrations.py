@@ -55,6 +55,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             PRIMARY KEY (session_id, turn_id, kind, number)
         )""",
     ),
+    # Messages gain fields and meanings that an earlier release would misread.
+    (),
 )
 TURN_PARTS_VERSION = 2
 

@@ -15,7 +15,7 @@ async def test_the_database_is_versioned_and_the_users_alone(home, chat):
     assert stat.S_IMODE(data.stat().st_mode) == 0o700
     assert {stat.S_IMODE(path.stat().st_mode) for path in data.glob("sidecar.db*")} == {0o600}
     with closing(sqlite3.connect(data / "sidecar.db")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
 
 
 async def test_a_newer_database_is_refused_and_untouched(home, daemon, chat):
