@@ -8,9 +8,19 @@ from markdown_it import MarkdownIt
 from sidecar.chat.attachments import title_of
 from sidecar.privacy.errors import language_of
 from sidecar.protocol.attachments import is_attachment
-from sidecar.protocol.chat import Message, Receipt
+from sidecar.protocol.chat import Message, Source
+from sidecar.protocol.claims import Quote
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult, nothing_found
+from sidecar.rendering.receipt import (
+    Citation,
+    citations_by_source,
+    flag_of,
+    flagged_claims,
+    sentence_of,
+    shortfalls,
+    words_of,
+)
 from sidecar.text import as_markdown_link, as_markdown_text, clean_line, clean_text, escape_markdown
 
 _OUTCOMES = {
@@ -20,6 +30,8 @@ _OUTCOMES = {
     "cancelled": "was not waited for",
     "skipped": "was not asked",
 }
+_OPENING_CHARS = 40
+_LINE_BREAK = re.compile(r"(?i)<br ?/?>")
 
 
 def as_markdown(title: str | None, messages: Sequence[Message]) -> str:
@@ -44,6 +56,30 @@ def failed_search_as_markdown(query: str, error: SidecarError) -> str:
     return _joined([f"# Search: {as_markdown_text(query)}", _note(error.message), _fix(error.fix)])
 
 
+def flag_notes(answer: Message) -> Iterator[str]:
+    for claim in flagged_claims(answer):
+        quotes = (f"\n>\n> [{quote.n}] {_quotation(quote)}" for quote in claim.quotes[:1])
+        yield _note(f"⚠ {flag_of(claim)}") + "".join(quotes)
+
+
+def source_list(answer: Message, *, with_quotes: bool) -> str:
+    """Under each source are the sentences that rest on it. Without quotes, each is a link to its passage."""
+    if answer.receipt is None:
+        return ""
+    citations = citations_by_source(answer.receipt)
+    return "\n".join(
+        line
+        for source in answer.receipt.sources
+        for line in _source(source, citations.get(source.n, []), with_quotes=with_quotes)
+    )
+
+
+def closing_fence(markdown: str) -> str:
+    """What ends a code block in which the text was cut off, and which would swallow whatever follows."""
+    last = MarkdownIt().disable("inline").parse(f"{markdown}\n\n---")[-1]
+    return f"\n{last.markup}" if last.type == "fence" else ""
+
+
 def _outcome(outcome: Outcome) -> str:
     said = f"{outcome.provider} {_OUTCOMES[outcome.status]}{' (cached)' if outcome.cached else ''}."
     return f"- {as_markdown_text(' '.join(filter(None, [said, outcome.message, outcome.fix])))}"
@@ -63,26 +99,48 @@ def _answer(message: Message) -> Iterator[str]:
     yield f"## Sidecar ({as_markdown_text(model.name or model.id)})" if model else "## Sidecar"
     is_the_models = message.status in ("answered", "interrupted")
     written = message.text if is_the_models else message.partial or ""
-    yield _contained(clean_text(written))
+    # These modes give back the user's own text, in which `2*3*4` is no emphasis.
+    is_plain = message.config is not None and message.config.settings.mode in ("grammar", "tone")
+    yield _as_typed(written) if is_plain else _contained(clean_text(written) + closing_fence(written))
     if message.status != "answered":
         yield _note(message.text.removeprefix(written) or "Stopped before the answer was finished.")
         yield _fix(message.fix)
-    if message.receipt:
-        yield from _receipt(message.receipt)
-
-
-def _receipt(receipt: Receipt) -> Iterator[str]:
-    yield from (_note(f"Not in the sources: {sentence}") for sentence in receipt.unsupported)
-    yield from (_note(warning.message) for warning in receipt.warnings)
-    unread = [page for call in receipt.calls if not call.earlier for page in call.pages or () if page.reason]
-    yield from (_note(f"Not read: {page.url}. {page.message or ''}") for page in unread)
-    yield from map(_fix, dict.fromkeys(page.fix for page in unread))
+    yield from flag_notes(message)
+    if (receipt := message.receipt) is None:
+        return
+    for warning in receipt.warnings:
+        yield from (_note(warning.message), _fix(warning.fix))
+    for label, said, fix in shortfalls(message):
+        yield from (_note(f"{label}: {said}"), _fix(fix))
     if receipt.searched:
         calls = [call for call in receipt.calls if call.query and call.outcomes and not call.earlier]
         queries = ", ".join(f'"{call.query}"' for call in calls)
         yield as_markdown_text(f"Searched {', '.join(receipt.via)} for {queries}.")
-    # Each answer numbers its sources from 1, so they cannot be link definitions, which a document shares.
-    yield "\n".join(f"- \\[{source.n}\\] {_link(source)}" for source in receipt.sources)
+    yield source_list(message, with_quotes=True)
+
+
+def _source(source: Source, citations: list[Citation], *, with_quotes: bool) -> Iterator[str]:
+    # Each answer has its own numbers, so they cannot be link definitions, which a document shares.
+    yield f"- [{source.n}] {_link(source)}"
+    if with_quotes:
+        for each in citations:
+            yield f"  - {each.label}: {as_markdown_text(sentence_of(each.claim))}"
+            yield from [f"    > {_quotation(each.quote)}"] if each.quote else []
+        return
+    for label in dict.fromkeys(each.label for each in citations):
+        yield f"  - {label}: {' · '.join(_opening(each) for each in citations if each.label == label)}"
+
+
+def _opening(citation: Citation) -> str:
+    words, quote = sentence_of(citation.claim, _OPENING_CHARS), citation.quote
+    if quote is None or is_attachment(quote.url):
+        return as_markdown_text(words)
+    return as_markdown_link(words, quote.url)
+
+
+def _quotation(quote: Quote) -> str:
+    words = as_markdown_text(f"“{words_of(quote)}”")
+    return words if is_attachment(quote.url) else f"{words} ({as_markdown_link('open', quote.url)})"
 
 
 def _link(result: Result) -> str:
@@ -102,13 +160,10 @@ def _fix(fix: str | None) -> str:
 
 
 def _contained(markdown: str) -> str:
-    """An answer with HTML or images, which a page may have put in the model's mouth, is shown as its source.
-
-    So is one that was cut off inside a code block, which would swallow the rest of the chat.
-    """
-    tokens = MarkdownIt().parse(f"{markdown}\n\n---")
-    kinds = {each.type for token in tokens for each in (token, *(token.children or ()))}
-    is_safe = tokens[-1].type == "hr" and not kinds & {"html_block", "html_inline", "image"}
+    """An answer with HTML or images, which a page may have dictated, is shown as its source."""
+    tokens = [each for token in MarkdownIt().parse(markdown) for each in (token, *(token.children or ()))]
+    active = [each for each in tokens if each.type in ("html_block", "html_inline", "image")]
+    is_safe = all(each.type == "html_inline" and _LINE_BREAK.fullmatch(each.content) for each in active)
     return markdown if is_safe else _fenced(markdown)
 
 

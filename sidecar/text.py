@@ -20,7 +20,8 @@ _INVISIBLE = re.compile(
     r"\ud800-\udfff"  # lone surrogates, which UTF-8 cannot carry
     r"\U000e0000-\U000e007f]"  # tag characters
 )
-_MARKUP = re.compile(r"[\\`*_\[\]<>&~|#]")
+# Chat front ends set `\[1\]` as maths. So a pair of brackets that can start no link is left as it is.
+_MARKUP = re.compile(r"(?<!!)\[[\w ,.-]*\](?![(\[:])|[\\`*_\[\]<>&~|#$]")
 _IN_AN_ADDRESS = "%/:?#@!$&'*+,;=~"
 _OTHER_LINE_BREAKS = re.compile(r"\r\n|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
@@ -53,7 +54,13 @@ def as_markdown_text(text: str) -> str:
 
 
 def escape_markdown(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _MARKUP.sub(lambda found: _escaped(found[0]), text)
+
+
+def _escaped(markup: str) -> str:
+    if len(markup) > 1:
+        return markup.replace("_", r"\_")
+    return "&#93;" if markup == "]" else f"\\{markup}"
 
 
 def as_markdown_link(title: str, url: str) -> str:

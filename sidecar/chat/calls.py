@@ -97,7 +97,7 @@ async def select(selector: Selector, chars: int, usual_chars: int | None = None)
 def _ended(call: Call, findings: Findings) -> Call:
     match findings:
         case Failure(error=error):
-            return replace(call, reason=error.reason, outcomes=error.outcomes)
+            return replace(call, reason=error.reason, message=error.message, outcomes=error.outcomes)
         case SearchFindings(outcomes=outcomes, opened=opened):
             return replace(call, outcomes=outcomes, pages=list(opened) or None)
     return call

@@ -11,6 +11,7 @@ from sidecar.chat.excerpts import Part, part_of, source_passages
 from sidecar.documents.document import Passage
 from sidecar.documents.parts import size_of
 from sidecar.documents.ranking import rank
+from sidecar.documents.unmarked import without_markdown
 from sidecar.fetch.address import anchor_of
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
@@ -144,7 +145,8 @@ class Selector:
         part = part_of(findings, usual_chars - around)
         if len(part.text) > size:
             part = part.cut_to(size)
-        source = replace(source, snippet=clean_line(part.text, MAX_SNIPPET_CHARS), passages=part.passages)
+        snippet = clean_line(without_markdown(part.text.removeprefix("# ")), MAX_SNIPPET_CHARS)
+        source = replace(source, snippet=snippet, passages=part.passages)
         return replace(self._nothing, results=[source], part=part, truncated=not part.is_whole_page)
 
 

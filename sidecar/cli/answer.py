@@ -1,15 +1,14 @@
 """Showing an answer as it is written, and then as it was checked."""
 
+from rich.console import Console
 from rich.live import Live
 from rich.spinner import Spinner
-from rich.style import Style
 from rich.text import Text
 
-from sidecar.cli.proof import marked_text, print_doubts, print_quotes_of
+from sidecar.cli.proof import marked_text, print_flags, print_sources
 from sidecar.cli.terminal import err, out, print_problem
-from sidecar.protocol.attachments import is_attachment
-from sidecar.protocol.chat import ChatEvent, Message, Receipt
-from sidecar.protocol.tools import OpenedPage
+from sidecar.protocol.chat import ChatEvent, Message
+from sidecar.rendering.receipt import shortfalls
 from sidecar.text import clean_line, clean_text
 
 _THINKING_CHARS = 60
@@ -61,8 +60,7 @@ class AnswerView:
             print_problem(answer.text.removeprefix(answer.partial or "").strip(), answer.fix)
         else:
             out.print(marked_text(answer), soft_wrap=not out.is_terminal)
-        if answer.receipt:
-            _print_receipt(answer.receipt, with_snippets=answer.status != "answered")
+        print_receipt(answer, with_snippets=answer.status != "answered")
 
     def _wait(self, doing: str) -> None:
         self._show(Spinner("dots", Text(clean_line(doing, 200), "dim")))
@@ -80,34 +78,20 @@ class AnswerView:
             self._live.start(refresh=True)
 
 
-def _print_receipt(receipt: Receipt, *, with_snippets: bool) -> None:
-    if receipt.sources:
-        out.print()
-    for source in receipt.sources:
-        is_aside = bool(receipt.cited) and source.n not in receipt.cited
-        link = (clean_line(source.url), Style(color="blue", link=source.url))
-        where = "(attached)" if is_attachment(source.url) else link
-        line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", where)
-        out.print(line, style="dim" if is_aside else None)
-        if with_snippets and source.snippet:
-            out.print(f"    {clean_line(source.snippet, 400)}")
-        print_quotes_of(source.n, receipt)
+def print_receipt(
+    answer: Message, *, with_snippets: bool = False, in_full: bool = False, notes: Console = err
+) -> None:
+    if (receipt := answer.receipt) is None:
+        return
+    print_flags(answer, in_full=in_full)
+    print_sources(receipt, with_snippets=with_snippets, in_full=in_full)
+    calls = [call for call in receipt.calls if not call.earlier]
     if receipt.searched:
-        queries = ", ".join(
-            f'"{call.query}"' for call in receipt.calls if call.query and call.outcomes and not call.earlier
-        )
+        queries = ", ".join(f'"{call.query}"' for call in calls if call.query and call.outcomes)
         out.print(clean_line(f"via Search ({', '.join(receipt.via)}) for {queries}"), style="dim")
-    _print_pages([page for call in receipt.calls if not call.earlier for page in call.pages or ()])
-    print_doubts(receipt)
+    for page in (page for call in calls for page in call.pages or () if page.status == "read"):
+        out.print(clean_line(f"read {page.url}"), style="dim")
+    for label, message, fix in shortfalls(answer):
+        print_problem(message, fix, label=label.lower(), style="yellow", console=notes)
     for warning in receipt.warnings:
-        print_problem(warning.message, warning.fix, label="note", style="yellow")
-
-
-def _print_pages(pages: list[OpenedPage]) -> None:
-    for page in pages:
-        if page.status == "read":
-            out.print(clean_line(f"read {page.url}"), style="dim")
-        else:
-            print_problem(
-                f"{page.url}: {page.message or page.reason}", page.fix, label="not read", style="yellow"
-            )
+        print_problem(warning.message, warning.fix, label="note", style="yellow", console=notes)

@@ -1,81 +1,106 @@
-"""Showing what the citation check found: doubts where they stand, and the quotes behind each mark."""
+"""Showing what the citation check found. Styles only repeat what the lines below the answer say in words."""
 
 from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
 
-from sidecar.cli.terminal import err, out, print_folded
+from sidecar.cli.terminal import out, print_folded
 from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt
-from sidecar.protocol.claims import Claim, Quote
+from sidecar.protocol.claims import Quote
+from sidecar.rendering.receipt import (
+    Citation,
+    citations_by_source,
+    citations_of,
+    flag_of,
+    flagged_claims,
+    flagged_spans,
+    index_of,
+    mark_spans,
+    sentence_of,
+    words_of,
+)
 from sidecar.text import clean_line, clean_text
 
-_DOUBTS = {"unsupported": "not found in the sources", "contradicted": "a source seems to say otherwise"}
-_QUOTES_PER_SOURCE = 3
-_QUOTE_CHARS = 300
+_STYLES = {
+    "verified": "bold green",
+    "found_verified": "bold green",
+    "found": "italic",
+    "elsewhere": "yellow",
+    "no_passage": "yellow",
+}
+_CITATIONS_PER_SOURCE = 3
+_OPENING_CHARS = 48
+_QUOTE_CHARS = 220
 
 
 def marked_text(answer: Message) -> Text:
-    """Each citation is a link to the place of its quote, in a terminal that has links."""
+    """Each mark is a link to the place of its quote, in a terminal that has links."""
     text = Text(clean_text(answer.text))
-    if answer.receipt is None:
-        return text
-    if answer.receipt.claims is None:
-        text.highlight_words(answer.receipt.unsupported, "yellow")
-    units = text.plain.encode("utf-16-le")
-    for claim in answer.receipt.claims or ():
-        start = len(units[: 2 * claim.start].decode("utf-16-le", "ignore"))
-        if claim.verdict in _DOUBTS:
-            text.stylize("yellow", start, start + len(claim.text))
-        elif claim.verdict == "supported":
-            for n, url in {quote.n: quote.url for quote in reversed(claim.quotes)}.items():
-                if (at := claim.text.rfind(mark := f"[{n}]")) >= 0:
-                    text.stylize(_link(url), start + at, start + at + len(mark))
+    for claim in flagged_claims(answer):
+        at = index_of(text.plain, claim.start)
+        for start, end in flagged_spans(claim):
+            text.stylize("underline yellow", at + start, at + end)
+    for claim in (answer.receipt and answer.receipt.claims) or ():
+        at, citations = index_of(text.plain, claim.start), citations_of(claim)
+        for mark, start, end in mark_spans(claim):
+            named = [each for each in citations if each.n in mark.numbers]
+            if urls := [each.quote.url for each in named if each.quote]:
+                text.stylize(_link(urls[0]), at + start, at + end)
+            if all(each.standing == "verified" for each in named):
+                text.stylize(_STYLES["verified"], at + start, at + end)
     return text
 
 
-def print_quotes_of(n: int, receipt: Receipt) -> None:
-    """The start of what one source was quoted for, in the answer's order."""
-    supported = [claim for claim in receipt.claims or () if claim.verdict == "supported"]
-    quotes = list(dict.fromkeys(quote for claim in supported for quote in claim.quotes if quote.n == n))
-    for quote in quotes[:_QUOTES_PER_SOURCE]:
-        _print_indented(Text(f"“{clean_line(quote.text, _QUOTE_CHARS)}”", "dim"))
-    if (left := len(quotes) - _QUOTES_PER_SOURCE) > 0:
-        _print_indented(Text(f"and {left} more: `sidecar sessions show ID --quotes` has them all", "dim"))
-
-
-def print_doubts(receipt: Receipt) -> None:
-    for claim in receipt.claims or ():
-        if doubt := _DOUBTS.get(claim.verdict):
-            err.print(Text.assemble((f"{doubt}: ", "yellow"), clean_line(claim.text)))
-            for quote in claim.quotes[:1]:
-                err.print(f"    [{quote.n}] “{clean_line(quote.text, _QUOTE_CHARS)}”", style="dim")
-    unchecked = sum(claim.verdict == "unchecked" for claim in receipt.claims or ())
-    if unchecked and receipt.checked_by:  # Otherwise a warning says why nothing was checked.
-        err.print(f"sentences that could not be checked: {unchecked}", style="dim")
-
-
-def print_claims(receipt: Receipt) -> None:
-    """Every claim with its verdict, and its quotes in full."""
-    for claim in receipt.claims or ():
+def print_flags(answer: Message, *, in_full: bool = False) -> None:
+    if claims := flagged_claims(answer):
         out.print()
-        out.print(Text.assemble(_verdict(claim), clean_line(claim.text)))
-        for quote in claim.quotes:
-            _print_quote(quote)
+    for claim in claims:
+        _print_indented(Text.assemble(("! ", "bold yellow"), (flag_of(claim), "yellow")), 0)
+        for quote in claim.quotes[:1]:
+            _print_quote(quote, f"[{quote.n}] ", 2, in_full=in_full)
 
 
-def _verdict(claim: Claim) -> Text:
-    doubt = _DOUBTS.get(claim.verdict)
-    return Text(f"{doubt or claim.verdict}: ", "yellow" if doubt else "dim")
+def print_sources(receipt: Receipt, *, with_snippets: bool = False, in_full: bool = False) -> None:
+    """Under each source are the sentences that rest on it, with their passages."""
+    if receipt.sources:
+        out.print()
+    citations = citations_by_source(receipt)
+    used = {*citations, *receipt.cited}
+    for source in receipt.sources:
+        where = "(attached)" if is_attachment(source.url) else (clean_line(source.url), _link(source.url))
+        line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", where)
+        out.print(line, style="dim" if used and source.n not in used else None)
+        if with_snippets and source.snippet:
+            out.print(f"    {clean_line(source.snippet, 400)}")
+        _print_citations(citations.get(source.n, []), in_full=in_full)
 
 
-def _print_quote(quote: Quote) -> None:
-    _print_indented(Text(f"[{quote.n}] “{clean_text(quote.text)}”"))
-    out.print(Text.assemble("    ", (clean_line(quote.url), _link(quote.url))))
+def _print_citations(citations: list[Citation], *, in_full: bool) -> None:
+    shown = [
+        each
+        for place, each in enumerate(citations)
+        if in_full or place < _CITATIONS_PER_SOURCE or each.standing in ("elsewhere", "no_passage")
+    ]
+    for citation in shown:
+        label = (f"{citation.label}:", _STYLES.get(citation.standing, ""))
+        sentence = sentence_of(citation.claim, None if in_full else _OPENING_CHARS)
+        _print_indented(Text.assemble(label, " ", sentence), 4)
+        if citation.quote:
+            _print_quote(citation.quote, "", 6, in_full=in_full)
+    if left := len(citations) - len(shown):
+        _print_indented(Text(f"and {left} more: `sidecar sessions show ID --quotes` has them all", "dim"), 4)
 
 
-def _print_indented(text: Text) -> None:
-    print_folded(Padding(text, (0, 0, 0, 4)))
+def _print_quote(quote: Quote, prefix: str, indent: int, *, in_full: bool) -> None:
+    words = clean_text(words_of(quote)) if in_full else clean_line(words_of(quote), _QUOTE_CHARS)
+    _print_indented(Text(f"{prefix}“{words}”", Style(dim=True, link=_link(quote.url).link)), indent)
+    if in_full:
+        out.print(Text.assemble(" " * indent, (clean_line(quote.url), _link(quote.url))))
+
+
+def _print_indented(text: Text, indent: int) -> None:
+    print_folded(Padding(text, (0, 0, 0, indent)))
 
 
 def _link(url: str) -> Style:

@@ -8,8 +8,9 @@ from typing import Annotated
 import msgspec
 import typer
 
+from sidecar.cli.answer import print_receipt
 from sidecar.cli.frame import Json, command, group, open_client, passes_on, print_json, show
-from sidecar.cli.proof import marked_text, print_claims
+from sidecar.cli.proof import marked_text
 from sidecar.cli.terminal import out, print_table
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
@@ -54,7 +55,9 @@ async def list_sessions(
 @command
 async def show_session(
     session_id: SessionId,
-    quotes: Annotated[bool, typer.Option("--quotes", help="List each claim with its quotes.")] = False,
+    quotes: Annotated[
+        bool, typer.Option("--quotes", help="Give every passage in full, with its link.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Show a chat's settings and messages."""
@@ -68,8 +71,7 @@ async def show_session(
     out.print(clean_line(", ".join(pairs)), style="dim")
     for message in messages:
         _print_message(message)
-        if quotes and message.receipt:
-            print_claims(message.receipt)
+        print_receipt(message, in_full=quotes, notes=out)
 
 
 @app.command()
@@ -171,11 +173,3 @@ def _print_message(message: Message) -> None:
     status = "" if message.status in (None, "answered") else f" ({message.status})"
     out.print(f"\n{message.role}{status}", style="bold")
     out.print(marked_text(message))
-    if (receipt := message.receipt) is None:
-        return
-    for source in receipt.sources:
-        out.print(clean_line(f"[{source.n}] {source.title} {source.url}"), style="dim")
-    if receipt.searched:
-        out.print(f"via Search ({', '.join(receipt.via)})", style="dim")
-    for warning in receipt.warnings:
-        out.print(clean_line(warning.message), style="yellow")

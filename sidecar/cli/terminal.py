@@ -31,10 +31,12 @@ def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def print_problem(message: str, fix: str | None, *, label: str = "error", style: str = "red") -> None:
-    err.print(Text.assemble((f"{label}: ", f"bold {style}"), clean_text(message)))
+def print_problem(
+    message: str, fix: str | None, *, label: str = "error", style: str = "red", console: Console = err
+) -> None:
+    console.print(Text.assemble((f"{label}: ", f"bold {style}"), clean_text(message)))
     if fix:
-        err.print(Text.assemble(("fix: ", "bold"), clean_text(fix)))
+        console.print(Text.assemble(("fix: ", "bold"), clean_text(fix)))
 
 
 def print_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

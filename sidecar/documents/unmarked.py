@@ -9,7 +9,8 @@ import re
 _FENCE = re.compile(r"(?m)^[ \t>]*(?:`{3,}|~{3,})[^`\n]*$\n?")
 _TABLE_RULE = re.compile(r"(?m)^\|[-:| ]+$\n?")
 _TABLE_ROW = re.compile(r"(?m)^\| (.*) \|$")
-_LINE_PREFIX = re.compile(r"(?m)^(?:#{1,6} |: |(?:> )+)")
+# One `#` may be a comment in a piece of code.
+_LINE_PREFIX = re.compile(r"(?m)^(?:#{2,6} |: |(?:> )+)|\A[-*] (?!.*\n)")
 _INLINE = re.compile(
     r"""(?x) (?<!`) (?P<ticks>`{1,3}) (?!`) (?P<code>.{1,500}?) (?<!`) (?P=ticks) (?!`)
       | (?<!\w) !?\[ (?P<label>[^\[\]\n]{1,300}) \] \( (?:[^\s()]|\([^\s()]*\)){1,2000} \)

@@ -25,13 +25,14 @@ class TurnConfig(Value, frozen=True, kw_only=True):
 
 
 class Call(Value, frozen=True, kw_only=True):
-    """One use of a tool. `reason` says why it failed."""
+    """One use of a tool. `reason` says why it failed, and `message` says it in words."""
 
     tool: str
     query: str | None = None
     url: str | None = None
     filters: Annotated[Filters, Meta(description="The filters that the model asked for.")] | None = None
     reason: Reason | None = None
+    message: str | None = None
     outcomes: list[Outcome] | None = None
     pages: list[OpenedPage] | None = None
     earlier: Annotated[bool, Meta(description="It was made for an answer that `chat/retry` replaced.")] = (

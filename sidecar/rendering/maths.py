@@ -21,6 +21,7 @@ _ATTRIBUTES = {
 }
 # Colours are left out, since one that the text chose may be invisible in the reader's theme.
 _STYLE = re.compile(r"(?:text-align|justify-items|width|(?:padding|border)[a-z-]*):[\w .%]+")
+_TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
 
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
@@ -33,7 +34,11 @@ def formula(latex: str, *, is_display: bool) -> Node | None:
         markup = _CONVERTER.convert_with_local_state(latex, displaystyle=is_display)
         root = LexborHTMLParser(markup).css_first("math")
         return _copy(root, _MAX_DEPTH) if root else None
-    except (LatexError, RecursionError):
+    except LatexError:
+        # The converter takes `\tag` only in a numbered environment, but models put it in any formula.
+        untagged = _TAG.sub(r"\\qquad\\text{(\1)}", latex)
+        return formula(untagged, is_display=is_display) if untagged != latex else None
+    except RecursionError:
         return None
 
 

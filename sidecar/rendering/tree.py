@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from msgspec.structs import replace
@@ -22,6 +23,8 @@ _WEB_ADDRESS = re.compile(r"(?i)https?://")
 _BARE_ADDRESS = re.compile(r"(\bhttps?://(?:[^\s<>()\[\]\"`]|\([^\s()]*\))++)")
 _SENTENCE_PUNCTUATION = ".,;:!?'*_。，"
 _CITATION = re.compile(r"\[\d{1,3}\](?!\()")
+_LINE_BREAK = re.compile(r"(?i)<br ?/?>")
+_TASK = re.compile(r"\[([ xX])\] ")
 _ESCAPED_BRACKETS = re.compile(r"[\d, ]+|[A-Za-z ]{3,}")
 
 
@@ -34,9 +37,30 @@ def _citation_stays_text(state: StateInline, silent: bool) -> bool:
     return bool(found)
 
 
+def _line_break(state: StateInline, silent: bool) -> bool:
+    """The one tag that is obeyed, since a table's cell has no other way to break a line."""
+    found = _LINE_BREAK.match(state.src, state.pos, state.posMax)
+    if found:
+        if not silent:
+            state.push("hardbreak", "br", 0)
+        state.pos = found.end()
+    return bool(found)
+
+
+def _task_boxes(state: StateCore) -> None:
+    """`- [x] Done` starts with a box. It is a sign and not a control, since it cannot be ticked."""
+    for item, inline in zip(state.tokens, state.tokens[2:], strict=False):
+        first = inline.children[0] if item.type == "list_item_open" and inline.children else None
+        if first and inline.children and first.type == "text" and (found := _TASK.match(first.content)):
+            first.content = first.content[found.end() :]
+            inline.children.insert(0, Token("task_box", "", 0, content="☐ " if found[1] == " " else "☑ "))
+
+
 # Without `text_join`, an escape or an entity keeps a token of its own, and all other text is as written.
 _PARSER = markdown_parser().disable("text_join")
 _PARSER.inline.ruler.before("link", "citation", _citation_stays_text)
+_PARSER.inline.ruler.before("autolink", "line_break", _line_break)
+_PARSER.core.ruler.push("task_boxes", _task_boxes)
 
 
 def render(source: str) -> Rendering:
@@ -91,7 +115,7 @@ class _Builder:
                 assert token.map
                 places.enter([token.map[0] + (token.type == "fence"), token.map[1]])
                 yield code_block(token.content, token.info, places)
-            case "math_block" | "math_block_label":
+            case "math_block" | "math_block_label" | "amsmath":
                 yield Node(tag="p", children=(_maths(token, is_display=True),))
             case "math_inline_double" if token.markup == "\\[" and _ESCAPED_BRACKETS.fullmatch(token.content):
                 yield Node(text=f"[{token.content}]")
@@ -102,6 +126,8 @@ class _Builder:
                 yield Node(tag="code", children=(places.run(token.content),))
             case "softbreak" | "hardbreak":
                 yield Node(tag="br")  # Models break lines where they mean them to be broken.
+            case "task_box":
+                yield Node(text=token.content)
             case "hr":
                 yield Node(tag="hr")
             case "text_special":

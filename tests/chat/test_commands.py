@@ -64,7 +64,7 @@ def test_ask_asks_streams_and_shows_the_sources(home, model, searx, terminal):
     gate.set()
     for words in ["It is snippet 2 [2].", "[2] Title 2 https://example.org/2", "via Search (home)"]:
         screen.expect(words)
-    screen.expect("not found in the sources: Zebras number 99.")
+    screen.expect("! Not in the sources: Zebras number 99.")
     assert screen.finish() == 0
 
 
@@ -214,5 +214,5 @@ def test_a_chat_is_stopped_renamed_found_and_exported_from_another_terminal(home
         "# Sea levels\n\n## You\n\nTides?\n\n## Sidecar (fake-model)\n\nSo far\n\n"
         "> Stopped before the answer was finished.\n\n"
         '> The answer was not finished, so its citations are unchecked.\n\nSearched home for "Tides?".\n\n'
-        "- \\[1\\] [Title 1](https://example.org/1)\n"
+        "- [1] [Title 1](https://example.org/1)\n"
     )

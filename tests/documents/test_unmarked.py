@@ -20,7 +20,14 @@ def test_markup_is_removed(markdown, plain):
 
 @pytest.mark.parametrize(
     "text",
-    ["2*3*4 or 2 * 3 * 4", "__init__(*args, **kwargs)", "f(*a) or g(*b)", "calls[0](x)", ">>> a | b", "~~no~~"],
+    [
+        "2*3*4 or 2 * 3 * 4",
+        "__init__(*args, **kwargs)",
+        "f(*a) or g(*b)",
+        "calls[0](x)",
+        ">>> a | b",
+        "~~no~~",
+    ],
 )
 def test_signs_that_mean_something_stay(text):
     assert without_markdown(text) == text

@@ -17,8 +17,8 @@ pytestmark = pytest.mark.usefixtures("allowed")
 
 QUESTION = {"role": "user", "content": "How many seats has the MV Sorrel?"}
 SOURCES = (
-    "\n\nSources:\n\n- \\[1\\] [Fares](https://example.org/fares)\n"
-    "- \\[2\\] [The \\[new\\] ferry](https://example.org/ship_%282026%29)"
+    "\n\nSources:\n\n- [1] [Fares](https://example.org/fares)\n"
+    "- [2] [The [new] ferry](https://example.org/ship_%282026%29)"
 )
 
 
@@ -32,7 +32,7 @@ async def test_an_answer_is_checked_and_ends_with_its_sources(api, model, client
 
     text = reply.choices[0].message.content
     assert text.startswith(f"The MV Sorrel has 240 seats [2]. It has 9 decks.{SOURCES}")
-    assert "> Not found in the sources: It has 9 decks." in text
+    assert "> ⚠ Not in the sources: It has 9 decks." in text
     assert (reply.sidecar["via"], reply.sidecar["cited"], reply.choices[0].finish_reason) == (
         ["home"],
         [2],
@@ -53,7 +53,7 @@ async def test_a_stream_sends_each_sentence_once_it_is_checked(api, model):
     gate.set()
     rest = [chunk async for chunk in chunks]
     text = "".join(chunk.choices[0].delta.content or "" for chunk in rest)
-    assert text.startswith(f"Bicycles are carried at no charge [1].{SOURCES}")
+    assert text.startswith("Bicycles are carried at no charge [1].\n\nSources:")
     assert [claim["start"] for claim in rest[-1].sidecar["claims"]] == [0, 33]
     assert rest[-1].choices[0].finish_reason == "stop"
 

@@ -44,7 +44,7 @@ async def complete(call: ApiCall) -> web.StreamResponse:
             return error_response(error, call.request.path, sidecar=receipt)
         await _send(call, openai_error(error) | {"sidecar": receipt})
         return call.stream
-    ending = footer(answer.text, receipt)
+    ending = footer(answer)
     if not asked.is_streamed:
         message = {"role": "assistant", "content": answer.text + ending}
         return json_response(reply.envelope("chat.completion", {"message": message}, receipt))
