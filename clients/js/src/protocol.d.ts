@@ -150,13 +150,14 @@ export interface Attachment {
   language?: string;
 }
 
-/** One use of a tool. `reason` says why it failed. */
+/** One use of a tool. `reason` says why it failed, and `message` says it in words. */
 export interface Call {
   tool: string;
   query?: string;
   url?: string;
   filters?: Filters;
   reason?: Reason;
+  message?: string;
   outcomes?: Outcome[];
   pages?: OpenedPage[];
   /** It was made for an answer that `chat/retry` replaced. */
@@ -214,14 +215,19 @@ export interface CheckerStatus {
   fix?: string;
 }
 
-/** A sentence, a flag in a code block, or all of an unfinished answer. `unsupported` means not found in the sources, which is not the same as false. */
+/** A sentence, a heading, a table's row, a flag in a code block, or all of an unfinished answer. */
 export interface Claim {
   text: string;
   /** Where `text` starts in the message, in UTF-16 code units. */
   start: number;
+  /** `supported`: it repeats a whole sentence of a source, or the inference model is sure that it follows. `unsupported`: it names something that is in no source, attachment or question; see `missing`. `contradicted`: the inference model is sure that the first quote says otherwise. `unchecked`: anything else. This is the usual verdict, and no fault. */
   verdict: "contradicted" | "supported" | "unchecked" | "unsupported";
-  /** The text that supports or contradicts the claim. */
+  /** The closest passages, best first, and at most one from each source. Only the verdict says whether the first one bears the claim out. */
   quotes: Quote[];
+  /** With `unsupported`: the flags, identifiers, numbers and versions that no source holds, each as it is written in `text`. */
+  missing?: string[];
+  /** The citations that the model wrote in `text`, in order. Any other brackets are plain text. Absent from an unfinished answer, and from one that an earlier release stored. */
+  marks?: Mark[];
 }
 
 export interface CommandProvider {
@@ -405,6 +411,15 @@ export interface ListSessionsParams {
   query?: string;
 }
 
+/** One citation as the model wrote it, such as `[1]`, `[1, 2]` or `(Source 3)`. `[1][2]` is two. */
+export interface Mark {
+  text: string;
+  /** Where `text` starts in the message, in UTF-16 code units. */
+  start: number;
+  /** Each is the `n` of one of the receipt's sources. */
+  numbers: number[];
+}
+
 export interface Message {
   id: string;
   role: "assistant" | "user";
@@ -416,7 +431,7 @@ export interface Message {
   fix?: string;
   config?: TurnConfig;
   receipt?: Receipt;
-  /** The model's own text, if the check changed its citations. */
+  /** The model's own text, if a marker or a tag was rewritten. */
   original?: string;
   /** The start of `text` that the model wrote before the turn failed. */
   partial?: string;
@@ -675,8 +690,9 @@ export interface Receipt {
   via: string[];
   calls: Call[];
   sources: Source[];
+  /** The sources quoted for claims that are supported, or have a mark and no flag. */
   cited: number[];
-  /** Sentences of the answer that no source supports. */
+  /** The text of each claim that is `unsupported` or `contradicted`. */
   unsupported: string[];
   warnings: Notice[];
   model?: ModelUsed;
@@ -874,7 +890,7 @@ export interface SkippedFiles {
   examples: string[];
 }
 
-/** A result as the model was given it, with the number that cites it. */
+/** A result as the model was given it, with the number that cites it. An attachment keeps its number for the whole chat, so a receipt's numbers may have gaps. */
 export interface Source {
   title: string;
   url: string;
@@ -884,6 +900,8 @@ export interface Source {
   /** In page order, if the page was read. */
   passages?: SourcePassage[];
   n: number;
+  /** For an attachment of an earlier turn: its user message's `id`. */
+  attachedTo?: string;
 }
 
 /** A part of a page that a model was given, as Markdown. It is untrusted text. */
