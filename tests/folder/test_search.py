@@ -140,10 +140,25 @@ def test_a_word_at_the_end_of_a_large_file_is_found(library):
 
 @pytest.mark.parametrize("source", ["guide.txt", "guide.md", "_sources/guide.rst.txt"])
 def test_a_page_stands_for_the_source_that_it_was_built_from(library, source):
-    library.write(source, "needle needle")
+    library.write(source, "A *needle* in some hay.")
     library.write("guide.html", "<p>A needle in some hay.")
     library.write("other/guide.txt", "A needle in a great deal of very dry old hay.")
     assert library.find("needle") == ["guide.html", "other/guide.txt#L1"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "The budget for the garden party is still open.",
+        "The budget of the northern office was approved by the board in April.",
+    ],
+    ids=["unrelated", "built from an older draft"],
+)
+def test_a_page_hides_no_file_that_only_shares_its_name(library, page):
+    library.write("report.md", "The budget of the northern office was approved by the board in March.")
+    library.write("report.html", f"<p>{page}")
+    assert library.find("budget March")[0] == "report.md"
+    assert ("report.md" in library.find("budget")) == ("garden" in page)
 
 
 def test_filters_are_reported_as_ignored(library):

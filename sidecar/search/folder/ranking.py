@@ -4,6 +4,8 @@ import os
 import re
 import sqlite3
 from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
@@ -21,6 +23,7 @@ _CANDIDATES_PER_DOCUMENT = 30  # Or one long document could take every place.
 _LEAST_COVERAGE = 0.4  # Of the best passage's share of the query. Below it, only a stray word matches.
 _PASSAGE_SHARES = (1.0, 0.2)  # What a document's best passages add to its score.
 _NAME_BONUS = 1.15  # For a query that says what a file is named after, as "stash" does for git-stash.html.
+_LEAST_REPEATED_SHARE = 0.7  # Of a source's pairs of words. Its markup accounts for the others.
 
 
 class _Match(NamedTuple):
@@ -41,7 +44,7 @@ def search(index: Index, query: Query) -> list[Hit]:
             needles, signs = {}, clean_line(query.text)
             matches = _by_signs(db, signs)
         hits = []
-        for path, row in _without_sources(matches)[: query.count]:
+        for path, row in islice(_without_sources(db, matches, needles), query.count):
             anchor, title, text = db.execute(
                 "SELECT anchor, title, text FROM passages WHERE id = ?", (row,)
             ).fetchone()
@@ -112,15 +115,36 @@ def _by_signs(db: sqlite3.Connection, signs: str) -> list[_Match]:
     return [_Match(os.fsdecode(key), row) for key, row in rows]
 
 
-def _without_sources(matches: list[_Match]) -> list[_Match]:
-    """`guide.html` is taken to be built from `guide.txt` or `_sources/guide.rst.txt`, and takes its place."""
+def _without_sources(
+    db: sqlite3.Connection, matches: list[_Match], needles: Collection[str]
+) -> Iterator[_Match]:
+    """`guide.html` takes the place of `guide.txt` or `_sources/guide.rst.txt`, if it says the same."""
     pages = {_stem(match.path): match for match in matches if match.path.lower().endswith(HTML_SUFFIXES)}
-
-    def shown(match: _Match) -> _Match:
+    shown = set()
+    for match in matches:
         is_source = not match.path.lower().endswith((".pdf", *HTML_SUFFIXES))
-        return pages.get(_stem(match.path), match) if is_source else match
+        if (
+            is_source
+            and (page := pages.get(_stem(match.path)))
+            and _repeats(db, page.path, match.row, needles)
+        ):
+            match = page
+        if match not in shown:
+            shown.add(match)
+            yield match
 
-    return list(dict.fromkeys(map(shown, matches)))
+
+def _repeats(db: sqlite3.Connection, path: str, row: int, needles: Collection[str]) -> bool:
+    """Whether a document has most of another's passage, and each word of the query that is in it."""
+    (passage,) = db.execute("SELECT body FROM words WHERE rowid = ?", (row,)).fetchone()
+    bodies = db.execute(
+        "SELECT body FROM words WHERE rowid IN (SELECT id FROM passages WHERE path = ?)", (os.fsencode(path),)
+    )
+    document = "".join(body.rstrip() for (body,) in bodies) + " "
+    if any(needle in passage and needle not in document for needle in needles if len(needle.split()) == 1):
+        return False
+    pairs = [f" {left} {right} " in document for left, right in pairwise(passage.split())]
+    return sum(pairs) >= _LEAST_REPEATED_SHARE * len(pairs)
 
 
 def _stem(path: str) -> str:
