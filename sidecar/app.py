@@ -69,7 +69,7 @@ class App:
         self.turns = Turns(self.files, self.sessions, self.checker)
         self.provider_settings = ProviderSettings(self.files, self.keys, searcher)
         self.key_settings = KeySettings(self.files, self.keys)
-        self.permission_settings = PermissionSettings(self.files, self.database)
+        self.permission_settings = PermissionSettings(self.files, self.database, self.sessions.changes)
         self.tokens = Tokens(paths.data / "tokens.json", on_change=self.watcher.announce)
 
 

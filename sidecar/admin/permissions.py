@@ -4,6 +4,8 @@ import os
 import sqlite3
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from sidecar.config.editor import editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.problem import blaming_request
@@ -15,15 +17,17 @@ from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import EVERY_SITE, Grant, PermissionList, SetPermissionParams, TrustParams
 from sidecar.sessions.store import ERASED_TOPIC
+from sidecar.sessions.unsaved import ChangesInFlight
 from sidecar.storage.database import Database
 
 _EVERY_GRANT = (GRANTS_TOPIC, ERASED_TOPIC)
 
 
 class PermissionSettings:
-    def __init__(self, files: ConfigFiles, database: Database) -> None:
+    def __init__(self, files: ConfigFiles, database: Database, changes: ChangesInFlight) -> None:
         self._files = files
         self._database = database
+        self._changes = changes
 
     async def list(self, workspace: Workspace) -> PermissionList:
         rules = describe_rules(self._rule_sets(workspace))
@@ -51,7 +55,8 @@ class PermissionSettings:
                 )
             return PermissionList(grants=all_grants(db), rules=rules)
 
-        return await self._database.write(change, about=_EVERY_GRANT)
+        with self._changes.writing(replace(params, origin=origin)):
+            return await self._database.write(change, about=_EVERY_GRANT)
 
     async def trust(self, params: TrustParams, workspace: Workspace) -> PermissionList:
         with blaming_request():

@@ -25,9 +25,7 @@ class Calls:
         self._services = services
         self._caller = caller
         self._turn = turn
-        self._rights = RightsCheck(
-            services.files, services.sessions.database, caller.workspace, session_id, turn
-        )
+        self._rights = RightsCheck(services.files, services.sessions, caller.workspace, session_id, turn)
         self.leaks = LeakCheck(services.sessions.database, turn)
 
     async def run(self, name: str, arguments: Arguments) -> Selector:

@@ -42,10 +42,15 @@ class Chat:
         self._models = models
 
     async def send(
-        self, caller: Caller, session_id: str, text: str | None, attachments: Sequence[Attachment] = ()
+        self,
+        caller: Caller,
+        session_id: str,
+        text: str | None,
+        attachments: Sequence[Attachment],
+        if_revision: int | None,
     ) -> Message:
         """With no text, retry the last message. Once it is accepted, any failure is the turn's ending."""
-        async with self._turns.running(session_id, text, attachments, caller) as (turn, start):
+        async with self._turns.running(session_id, text, attachments, if_revision, caller) as (turn, start):
             outcome = await self._outcome(caller, turn, start)
             if isinstance(outcome, str):
                 return await self._turns.answer(turn, outcome)

@@ -21,6 +21,7 @@ from sidecar.sessions.messages import (
     add_message,
     messages_topic,
     put_final_answer,
+    put_parts,
     take_last_turn,
 )
 from sidecar.sessions.records import SessionRecord, now, read_session, session_topic, title_of, write_session
@@ -44,14 +45,17 @@ class Turns:
         session_id: str,
         text: str | None,
         attachments: Sequence[Attachment],
+        if_revision: int | None,
         sender: Caller | None = None,
     ) -> tuple[Turn, TurnStart]:
         """Store the user's message, and freeze the settings and tools. With no text, retry the last."""
         sessions, turn_id = self._sessions, secrets.token_hex(12)
         check_attachments(attachments)
+        unsaved_choices = sessions.changes.follow()
 
         def begin(db: sqlite3.Connection) -> tuple[Turn, TurnStart]:
             record = read_session(db, session_id)
+            sessions.check_revision(record, if_revision, config)
             if running_id := sessions.running_turn(record):
                 put_final_answer(db, session_id, self._cancelled_answer(running_id))
             question, replaced = (
@@ -64,11 +68,13 @@ class Turns:
             record = write_session(db, replace(record, turn_id=turn_id, turn_process=turn_id))
             question = replace(question, config=frozen)
             turn = Turn(sessions.database, turn_id, record, question, frozen)
-            turn.sender, turn.replaces = sender, replaced
+            turn.sender, turn.replaces, turn.unsaved_choices = sender, replaced, unsaved_choices
             # The next write may already need to find it, before the main loop hears of this one.
             self._running[turn_id] = turn
             add_message(db, session_id, question)
             add_message(db, session_id, turn.interrupted_answer())
+            if replaced:
+                put_parts(db, session_id, turn_id, {("replaced", 0): replaced})
             return turn, start
 
         try:
@@ -122,6 +128,12 @@ class Turns:
                     lambda db: put_final_answer(db, session_id, answer), about=[messages_topic(session_id)]
                 )
 
+    def halt(self, session_id: str) -> None:
+        """Cut the work of the session's turn short now. The write that ends it may be slow, or fail."""
+        for turn in list(self._running.values()):
+            if turn.session.id == session_id:
+                turn.halt()
+
     async def stop(self, session_id: str) -> SessionRecord:
         """End the session's turn in the database. The process that runs it sees that, and stops."""
 
@@ -133,14 +145,20 @@ class Turns:
                 put_final_answer(db, session_id, turn.interrupted_answer())
             return write_session(db, replace(record, turn_id=None, turn_process=None))
 
+        self.halt(session_id)
         return await self._sessions.write(stop, about=_whole_session(session_id))
 
     @asynccontextmanager
     async def running(
-        self, session_id: str, text: str | None, attachments: Sequence[Attachment], sender: Caller
+        self,
+        session_id: str,
+        text: str | None,
+        attachments: Sequence[Attachment],
+        if_revision: int | None,
+        sender: Caller,
     ) -> AsyncIterator[tuple[Turn, TurnStart]]:
         """A turn that is interrupted unless the block ends it. Do its work inside `turn.working()`."""
-        turn, start = await self.begin(session_id, text, attachments, sender)
+        turn, start = await self.begin(session_id, text, attachments, if_revision, sender)
         try:
             yield turn, start
         finally:
@@ -180,10 +198,12 @@ class Turns:
         answer = replace(answer, created=now())
 
         def finish(db: sqlite3.Connection) -> SessionRecord:
+            nonlocal answer
             record = read_session(db, turn.session.id)
             if record.turn_id != turn.id:
                 raise turn_over()
-            put_final_answer(db, record.id, answer)
+            if put_final_answer(db, record.id, answer).id != answer.id:
+                answer = replace(answer, discarded=True)
             return write_session(db, replace(record, turn_id=None, turn_process=None))
 
         await self._sessions.write(finish, place=place)

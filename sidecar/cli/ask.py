@@ -17,11 +17,11 @@ from sidecar.cli.terminal import choose, err, is_interactive, print_problem
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.attachments import Attachment
-from sidecar.protocol.chat import SendParams
+from sidecar.protocol.chat import RetryParams, SendParams
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import ModelParams
 from sidecar.protocol.permissions import Choice, Question
-from sidecar.protocol.sessions import GetSessionParams, Mode, SessionParams, Settings, UpdateSessionParams
+from sidecar.protocol.sessions import GetSessionParams, Mode, Session, Settings, UpdateSessionParams
 from sidecar.text import clean_line
 
 _CHOICES: dict[Choice, str] = {
@@ -87,16 +87,21 @@ async def ask(
             provider=None if engine is None else await _saved_provider(client, engine),
             read=None if read is None else "on" if read else "off",
         )
-        await _choose(client, session, choices, may_begin=not retry)
+        stored = await client.call(methods.SESSION_GET, GetSessionParams(session_id=session))
+        if stored.deleted and (latest or retry):
+            raise SidecarError("not_found", "That chat was deleted.", "`sidecar sessions` lists the others.")
+        revision = await _choose(client, stored, choices, may_begin=not retry)
         if not as_json:
             client.on(methods.CHAT_EVENT, view.follow)
         try:
             answer = await (
-                client.call(methods.CHAT_RETRY, SessionParams(session))
+                client.call(methods.CHAT_RETRY, RetryParams(session, revision))
                 if retry
                 else client.call(
                     methods.CHAT_SEND,
-                    SendParams(session_id=session, text=text, attachments=tuple(attachments)),
+                    SendParams(
+                        session_id=session, text=text, attachments=tuple(attachments), if_revision=revision
+                    ),
                 )
             )
             await asyncio.sleep(0)  # Events that came with the reply are still queued.
@@ -108,6 +113,8 @@ async def ask(
         print_json(answer)
     else:
         view.finish(answer)
+        if answer.discarded:
+            print_problem("The chat keeps its earlier answer.", None, label="note", style="yellow")
     if not as_json and is_interactive() and (is_new or answer.reason):
         hint = "To try again: sidecar ask --retry" if answer.reason else "To follow up: sidecar ask -c ..."
         err.print(f"{hint} (this chat is --session {shlex.quote(session)})", style="dim")
@@ -139,13 +146,14 @@ async def _saved_provider(client: Client, name: str) -> str:
     return name
 
 
-async def _choose(client: Client, session_id: str, choices: Settings, *, may_begin: bool) -> None:
-    """A chat that has begun keeps its mode, unless another is asked for."""
-    stored = await client.call(methods.SESSION_GET, GetSessionParams(session_id=session_id))
+async def _choose(client: Client, stored: Session, choices: Settings, *, may_begin: bool) -> int:
+    """Gives the revision that has the choices. A chat that has begun keeps its mode, unless told another."""
     if may_begin and stored.provisional and not (choices.mode or stored.settings.mode):
         choices = replace(choices, mode="search")
-    if choices != Settings():
-        await client.call(methods.SESSION_UPDATE, UpdateSessionParams(session_id=session_id, set=choices))
+    if choices == Settings():
+        return stored.revision
+    change = UpdateSessionParams(session_id=stored.session_id, set=choices, if_revision=stored.revision)
+    return (await client.call(methods.SESSION_UPDATE, change)).revision
 
 
 async def _ask_permission(asked: Question) -> Choice:

@@ -106,8 +106,8 @@ async def export(
 async def rename(session_id: SessionId, title: list[str], as_json: Json = False) -> None:
     """Give a chat a title."""
     async with open_client() as client:
-        await _stored(client, session_id)
-        change = UpdateSessionParams(session_id=session_id, title=" ".join(title))
+        revision = (await _stored(client, session_id)).revision
+        change = UpdateSessionParams(session_id=session_id, title=" ".join(title), if_revision=revision)
         show(await client.call(methods.SESSION_UPDATE, change), as_json, lambda _: out.print("Renamed."))
 
 
@@ -151,7 +151,7 @@ async def _messages(client: Client, session_id: str) -> list[Message]:
 
 async def _stored(client: Client, session_id: str) -> Session:
     session = await client.call(methods.SESSION_GET, GetSessionParams(session_id=session_id))
-    if session.revision == 0:
+    if session.revision == 0 or session.deleted:
         raise SidecarError(
             "not_found", f'There is no session "{session_id}".', "`sidecar sessions` lists them."
         )

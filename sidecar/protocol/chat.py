@@ -9,7 +9,7 @@ from sidecar.protocol.base import Notice, Params, RequestId, Timestamp, Value
 from sidecar.protocol.claims import CheckedBy, Claim
 from sidecar.protocol.reasons import Reason
 from sidecar.protocol.search import Filters, Outcome, Result, SessionId
-from sidecar.protocol.sessions import Settings
+from sidecar.protocol.sessions import IfRevision, Settings
 from sidecar.protocol.tools import OpenedPage, Tool
 
 TurnStatus = Literal["answered", "sources", "empty", "refused", "failed", "interrupted"]
@@ -35,9 +35,9 @@ class Call(Value, frozen=True, kw_only=True):
     message: str | None = None
     outcomes: list[Outcome] | None = None
     pages: list[OpenedPage] | None = None
-    earlier: Annotated[bool, Meta(description="It was made for an answer that `chat/retry` replaced.")] = (
-        False
-    )
+    earlier: Annotated[
+        bool, Meta(description="It was made for another attempt, which `chat/retry` replaced or discarded.")
+    ] = False
 
 
 class Source(Result, frozen=True, kw_only=True):
@@ -108,6 +108,9 @@ class Message(Value, frozen=True, kw_only=True):
         | None
     ) = None
     attachments: Attachments = ()
+    discarded: Annotated[
+        bool, Meta(description="From `chat/retry`: the chat keeps its earlier answer, and not this one.")
+    ] = False
 
 
 class HistoryParams(Params, frozen=True, kw_only=True):
@@ -133,6 +136,12 @@ class SendParams(Params, frozen=True, kw_only=True):
     session_id: SessionId
     text: str
     attachments: Attachments = ()
+    if_revision: IfRevision | None = None
+
+
+class RetryParams(Params, frozen=True):
+    session_id: SessionId
+    if_revision: IfRevision | None = None
 
 
 class TurnStart(Value, frozen=True, kw_only=True):

@@ -141,8 +141,8 @@ TURN_END = Request("turn/end", chat.EndTurnParams, chat.Message,
     "Checks and stores the answer of a host's model, with its receipt.")
 CHAT_SEND = Request("chat/send", chat.SendParams, chat.Message,
     "Runs a whole turn with Sidecar's model.")
-CHAT_RETRY = Request("chat/retry", sessions.SessionParams, chat.Message,
-    "Runs the last message again, uncached and with the current settings, and replaces its answer.")
+CHAT_RETRY = Request("chat/retry", chat.RetryParams, chat.Message,
+    "Runs the last message again, uncached and with the current settings. A whole answer replaces the old.")
 CHAT_STOP = Request("chat/stop", sessions.SessionParams, sessions.Session,
     "Interrupts the session's turn, if one is running, whichever client began it.")
 CHAT_EVENT = Notification("chat/event", chat.ChatEvent,

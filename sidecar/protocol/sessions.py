@@ -22,6 +22,9 @@ SettingName = Literal[
     "model",
 ]
 Name = Annotated[str, Meta(min_length=1, max_length=128)]
+IfRevision = Annotated[
+    int, Meta(description="Unless the session is at this revision, nothing is done: the error is `conflict`.")
+]
 
 MODE_LABELS: dict[Mode, str] = {
     "chat": "Chat",
@@ -70,6 +73,9 @@ class Session(Value, frozen=True, kw_only=True):
     ]
     title: str | None = None
     answering: Annotated[bool, Meta(description="True while a turn runs, in any client.")] = False
+    deleted: Annotated[
+        bool, Meta(description="It was deleted. Any write would begin a new session under its id.")
+    ] = False
 
 
 class SessionParams(Params, frozen=True):
@@ -85,7 +91,7 @@ class UpdateSessionParams(Params, frozen=True, kw_only=True):
     session_id: SessionId
     set: Settings | None = None
     unset: tuple[SettingName, ...] = ()
-    if_revision: int | None = None
+    if_revision: IfRevision | None = None
     title: str | None = None
 
 

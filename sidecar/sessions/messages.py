@@ -13,10 +13,11 @@ from sidecar.protocol.chat import Call, History, Message, ModelUsed, Receipt, So
 from sidecar.protocol.claims import Claim
 from sidecar.protocol.errors import SidecarError
 from sidecar.sessions.records import position_of
+from sidecar.sessions.retries import answer_to_keep
 from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
 
-PartKey = tuple[Literal["call", "source", "text", "model"], int]
-Part = Call | Source | str | ModelUsed
+PartKey = tuple[Literal["call", "source", "text", "model", "replaced"], int]
+Part = Call | Source | str | ModelUsed | Message
 
 _UNCHECKED = Notice(code="unchecked", message="The answer was not finished, so its citations are unchecked.")
 _PAGE_SIZE = 50
@@ -43,9 +44,16 @@ def put_parts(db: sqlite3.Connection, session_id: str, turn_id: str, parts: Mapp
     )
 
 
-def put_final_answer(db: sqlite3.Connection, session_id: str, answer: Message) -> None:
-    db.execute("UPDATE messages SET body = ? WHERE id = ?", (_body(answer), answer.id))
-    db.execute("DELETE FROM turn_parts WHERE session_id = ? AND turn_id = ?", (session_id, answer.id))
+def put_final_answer(db: sqlite3.Connection, session_id: str, answer: Message) -> Message:
+    """Gives what was stored, which after a retry can be the answer from before it."""
+    turn = session_id, answer.id
+    replaced = db.execute(
+        "SELECT kind, body FROM turn_parts WHERE session_id = ? AND turn_id = ? AND kind = 'replaced'", turn
+    )
+    kept = _or_replaced(answer, replaced.fetchall())
+    db.execute("UPDATE messages SET id = ?, body = ? WHERE id = ?", (kept.id, _body(kept), answer.id))
+    db.execute("DELETE FROM turn_parts WHERE session_id = ? AND turn_id = ?", turn)
+    return kept
 
 
 def take_last_turn(db: sqlite3.Connection, session_id: str) -> tuple[Message, Message]:
@@ -56,10 +64,10 @@ def take_last_turn(db: sqlite3.Connection, session_id: str) -> tuple[Message, Me
     if len(rows) < 2:
         raise SidecarError("not_found", "This chat has no message to retry.", "Send one first.")
     answer, question = (msgspec.json.decode(body, type=Message) for (body,) in rows)
-    answer = _with_parts(answer, _parts(db, session_id, answer))
+    parts = _parts(db, session_id, answer)
     db.execute("DELETE FROM messages WHERE id IN (?, ?)", (question.id, answer.id))
     db.execute("DELETE FROM turn_parts WHERE session_id = ? AND turn_id = ?", (session_id, answer.id))
-    return question, answer
+    return question, _with_parts(answer, parts)
 
 
 def erase_messages(db: sqlite3.Connection, session_id: str) -> None:
@@ -122,7 +130,12 @@ def _with_parts(answer: Message, parts: list[tuple[str, str]]) -> Message:
     models = (msgspec.json.decode(body, type=ModelUsed) for kind, body in parts if kind == "model")
     earlier = [call for call in answer.receipt.calls if call.earlier] if answer.receipt else []
     receipt = receipt_of([*earlier, *calls], sources, next(models, None))
-    return replace(answer, text=text, receipt=as_unchecked(receipt, text))
+    return _or_replaced(replace(answer, text=text, receipt=as_unchecked(receipt, text)), parts)
+
+
+def _or_replaced(answer: Message, parts: list[tuple[str, str]]) -> Message:
+    old = next((msgspec.json.decode(body, type=Message) for kind, body in parts if kind == "replaced"), None)
+    return answer_to_keep(old, answer) if old else answer
 
 
 def receipt_of(calls: list[Call], sources: list[Source], model: ModelUsed | None) -> Receipt:

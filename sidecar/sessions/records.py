@@ -38,6 +38,10 @@ class SessionRecord(Struct, frozen=True):
     turn_process: str | None = None
     has_messages: bool = False
 
+    @property
+    def is_deleted(self) -> bool:
+        return self.revision > 0 and self.updated is None
+
 
 def session_topic(session_id: str) -> tuple[str, str]:
     """What a read or a write of this row is `about`."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import asdict, replace
 
 from sidecar.config.snapshot import Config
-from sidecar.protocol.sessions import SettingName, Settings
+from sidecar.protocol.sessions import SettingName, Settings, UpdateSessionParams
 
 
 def overlay(*layers: Settings) -> Settings:
@@ -17,6 +17,10 @@ def overlay(*layers: Settings) -> Settings:
 
 def without(settings: Settings, names: Iterable[SettingName]) -> Settings:
     return replace(settings, **dict.fromkeys(names))
+
+
+def updated(settings: Settings, change: UpdateSessionParams) -> Settings:
+    return overlay(without(settings, change.unset), change.set or Settings())
 
 
 def effective_settings(settings: Settings, config: Config) -> Settings:

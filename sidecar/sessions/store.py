@@ -15,7 +15,8 @@ from sidecar.protocol.sessions import Session, SessionList, Settings, UpdateSess
 from sidecar.sessions import messages, records
 from sidecar.sessions.presence import Presence
 from sidecar.sessions.records import SessionRecord, read_session, session_topic, write_session
-from sidecar.sessions.settings import effective_settings, overlay, without
+from sidecar.sessions.settings import effective_settings, updated, without
+from sidecar.sessions.unsaved import ChangesInFlight
 from sidecar.storage.database import Database, Work
 from sidecar.storage.order import Place, Topics
 
@@ -27,6 +28,7 @@ class SessionStore:
     def __init__(self, database: Database, presence: Presence) -> None:
         self.database = database
         self.presence = presence
+        self.changes = ChangesInFlight()
         # Told of every write, some more than once, and of other processes' within a second.
         self.listeners: list[Callable[[SessionRecord], None]] = []
         self._announced: int | None = None
@@ -50,6 +52,20 @@ class SessionStore:
             effective=effective_settings(record.settings, config),
             title=record.title,
             answering=self.running_turn(record) is not None,
+            deleted=record.is_deleted,
+        )
+
+    def check_revision(self, record: SessionRecord, expected: int | None, config: Config) -> None:
+        if expected in (None, record.revision):
+            return
+        session = self.describe(record, config)
+        if record.is_deleted:
+            raise SidecarError("conflict", "This chat was deleted.", "Start a new one.", session=session)
+        raise SidecarError(
+            "conflict",
+            f"This chat has changed: it is at revision {record.revision}, not {expected}.",
+            "Look at its settings, and try again.",
+            session=session,
         )
 
     async def history(self, session_id: str, cursor: str | None = None) -> History:
@@ -79,19 +95,13 @@ class SessionStore:
 
         def update(db: sqlite3.Connection) -> SessionRecord:
             record = read_session(db, params.session_id)
-            if params.if_revision not in (None, record.revision):
-                raise SidecarError(
-                    "conflict",
-                    f"The session is at revision {record.revision}, not {params.if_revision}.",
-                    "Start again from the session in this error's data.",
-                    session=self.describe(record, config),
-                )
-            settings = overlay(without(record.settings, params.unset), changes)
-            record = replace(record, settings=settings, title=title or record.title)
+            self.check_revision(record, params.if_revision, config)
+            record = replace(record, settings=updated(record.settings, params), title=title or record.title)
             # A chat is dated by its latest message, so that changing a control does not move it in a list.
             return write_session(db, record, keeps_date=record.has_messages)
 
-        return await self.write(update, about=[session_topic(params.session_id)])
+        with self.changes.writing(params):
+            return await self.write(update, about=[session_topic(params.session_id)])
 
     async def load_tools(self, session: SessionRecord, names: frozenset[str]) -> None:
         def load(db: sqlite3.Connection) -> SessionRecord:

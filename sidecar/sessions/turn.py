@@ -17,6 +17,7 @@ from sidecar.protocol.search import Result
 from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.sessions.messages import Part, PartKey, as_unchecked, messages_topic, put_parts, receipt_of
 from sidecar.sessions.records import SessionRecord, read_session
+from sidecar.sessions.unsaved import Unsaved
 from sidecar.storage.database import Database
 
 
@@ -57,6 +58,9 @@ class Turn:
         self.model: ModelUsed | None = None
         # The answer that `chat/retry` is replacing with this one.
         self.replaces: Message | None = None
+        # The user's choices that restrict it, though they are not stored.
+        self.unsaved_choices: Unsaved | None = None
+        self._is_halted = False
         self.stopped = False
         # Another request has ended it in the database, with only the text that was known there.
         self.was_overtaken = False
@@ -72,7 +76,7 @@ class Turn:
         """Work that `stop` cuts short, with the error `cancelled`."""
         with anyio.CancelScope() as scope:
             self._scopes.add(scope)
-            if self.stopped:
+            if self._is_halted:
                 scope.cancel()
             try:
                 yield
@@ -83,6 +87,11 @@ class Turn:
 
     def stop(self) -> None:
         self.stopped = True
+        self.halt()
+
+    def halt(self) -> None:
+        """Cut its work short, and leave the turn to be ended."""
+        self._is_halted = True
         for scope in self._scopes:
             scope.cancel()
 

@@ -1,5 +1,7 @@
 """What a call may do right now. A running turn can lose a right, but never gain one."""
 
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -12,13 +14,13 @@ from sidecar.permissions.current import read_permissions
 from sidecar.permissions.policy import Policy
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.permissions import Action
+from sidecar.protocol.permissions import Action, Grant, SetPermissionParams
 from sidecar.protocol.sessions import Settings
 from sidecar.protocol.tools import TOOL_SEARCH
 from sidecar.sessions.records import SessionRecord
-from sidecar.sessions.settings import effective_settings
+from sidecar.sessions.settings import effective_settings, updated
+from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn, turn_over
-from sidecar.storage.database import Database
 from sidecar.text import clean_line
 from sidecar.tools.resolver import resolve_tools
 
@@ -68,10 +70,16 @@ class RightsCheck:
     """Asked at a call's start, and again whenever something may have changed."""
 
     def __init__(
-        self, files: ConfigFiles, database: Database, workspace: Workspace, session_id: str, turn: Turn | None
+        self,
+        files: ConfigFiles,
+        sessions: SessionStore,
+        workspace: Workspace,
+        session_id: str,
+        turn: Turn | None,
     ) -> None:
         self._files = files
-        self._database = database
+        self._database = sessions.database
+        self._unsaved = (turn and turn.unsaved_choices) or sessions.changes.follow()
         self._workspace = workspace
         self._session_id = session_id
         self._turn = turn
@@ -87,13 +95,11 @@ class RightsCheck:
             raise turn_over()
         self._deletions = session.deletions
 
-        settings = effective_settings(session.settings, config)
-        toolset = resolve_tools(settings, config.user.file)
-        tools = [*toolset.listed, *toolset.deferred]
-        if tool in toolset.withheld:
-            raise SidecarError("tool_unavailable", toolset.withheld[tool], "Change this chat's settings.")
-        if tool not in tools and not (tool == TOOL_SEARCH and tools):
-            raise SidecarError("tool_unavailable", f'This chat has no tool named "{clean_line(tool, 64)}".')
+        # What is stored must permit the call, and so must each choice that is not stored yet.
+        chosen = accumulate(self._unsaved.settings_of(session.id), updated, initial=session.settings)
+        limits = [effective_settings(each, config) for each in chosen]
+        permitted = [_tools_with(tool, each, config) for each in limits]
+        tools = [name for name in permitted[0] if all(name in each for each in permitted)]
         if self._turn:
             frozen = self._turn.config
             tools = [name for name in tools if name in frozen.tools or name in frozen.deferred]
@@ -104,9 +110,43 @@ class RightsCheck:
                     f"This turn began without {tool}. {why}".strip(),
                     "Send a new message.",
                 )
-            settings = replace(
-                frozen.settings,
-                sandbox=frozen.settings.sandbox or settings.sandbox,
-                read=min(frozen.settings.read, settings.read, key=("off", None, "on").index),
+            limits.insert(0, frozen.settings)
+        if action == "web.search" and any(each.provider not in (None, limits[0].provider) for each in limits):
+            raise SidecarError(
+                "tool_unavailable",
+                "Another search engine was chosen for this chat meanwhile.",
+                "Retry, or send a new message.",
             )
+        settings = replace(
+            limits[0],
+            sandbox=any(each.sandbox for each in limits),
+            read=min((each.read for each in limits), key=("off", None, "on").index),
+        )
+        policy = replace(policy, grants=_restricted(policy.grants, self._unsaved.grants(), session.id))
         return Rights(config, session, settings, tools, policy, bool(self._turn and self._turn.replaces))
+
+
+def _tools_with(tool: str, settings: Settings, config: Config) -> list[str]:
+    """The tools that these settings permit. Raises unless `tool` is one of them."""
+    toolset = resolve_tools(settings, config.user.file)
+    tools = [*toolset.listed, *toolset.deferred]
+    if tool in toolset.withheld:
+        raise SidecarError("tool_unavailable", toolset.withheld[tool], "Change this chat's settings.")
+    if tool not in tools and not (tool == TOOL_SEARCH and tools):
+        raise SidecarError("tool_unavailable", f'This chat has no tool named "{clean_line(tool, 64)}".')
+    return tools
+
+
+def _restricted(
+    grants: Sequence[Grant], unsaved: Iterable[SetPermissionParams], session_id: str
+) -> Sequence[Grant]:
+    """A denial, or the removal of a grant, holds before it is stored. A new grant does not."""
+    for change in unsaved:
+        if change.state != "granted" and change.session_id in (None, session_id):
+            granted = Grant(
+                action=change.action, origin=change.origin, state="granted", session_id=change.session_id
+            )
+            grants = [grant for grant in grants if grant != granted]
+            if change.state == "denied":
+                grants.append(replace(granted, state="denied"))
+    return grants

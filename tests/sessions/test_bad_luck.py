@@ -60,7 +60,7 @@ async def test_a_blocked_write_holds_up_only_what_it_bears_on(allowed, home, pat
         write = client.send("session/update", sessionId="a", set={"search": "off"})
         search = chat.send()
         assert not (await Chat(client, "b").call())["isError"]
-        assert not (await other.call())["isError"]
+        assert (await other.get())["settings"] == {"search": "on"}
         assert await other.history() == []
         home.add("# A change")
         await other.wire.next("config/didChange")

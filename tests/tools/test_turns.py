@@ -106,12 +106,12 @@ async def test_switching_search_on_gives_a_running_turn_nothing(searx, chat):
     assert len(searx.requests) == 1
 
 
-async def test_a_turn_keeps_the_provider_that_it_began_with(run, searx, home, chat):
+async def test_a_turn_searches_neither_engine_once_another_is_chosen(run, searx, home, chat):
     home.add((other := run(FakeSearxng())).toml("other"))
     await chat.begin()
     await chat.set(provider="other")
-    await chat.call(answer="once")
-    assert (searx.queries, other.queries) == (["q"], [])
+    assert (await chat.call())["reason"] == "tool_unavailable"
+    assert (searx.queries, other.queries) == ([], [])
 
 
 async def test_one_turn_runs_in_a_session(client, chat):

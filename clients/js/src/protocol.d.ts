@@ -71,8 +71,8 @@ export interface Requests {
   "turn/end": { params: EndTurnParams; result: Message };
   /** Runs a whole turn with Sidecar's model. */
   "chat/send": { params: SendParams; result: Message };
-  /** Runs the last message again, uncached and with the current settings, and replaces its answer. */
-  "chat/retry": { params: SessionParams; result: Message };
+  /** Runs the last message again, uncached and with the current settings. A whole answer replaces the old. */
+  "chat/retry": { params: RetryParams; result: Message };
   /** Interrupts the session's turn, if one is running, whichever client began it. */
   "chat/stop": { params: SessionParams; result: Session };
   /** Parses Markdown as the citation check does, with highlighted code and maths as MathML. */
@@ -160,7 +160,7 @@ export interface Call {
   message?: string;
   outcomes?: Outcome[];
   pages?: OpenedPage[];
-  /** It was made for an answer that `chat/retry` replaced. */
+  /** It was made for another attempt, which `chat/retry` replaced or discarded. */
   earlier?: boolean;
 }
 
@@ -437,6 +437,8 @@ export interface Message {
   partial?: string;
   /** At most 16, with 1,000,000 characters in all. */
   attachments?: Attachment[];
+  /** From `chat/retry`: the chat keeps its earlier answer, and not this one. */
+  discarded?: boolean;
 }
 
 export interface ModeInfo {
@@ -721,6 +723,13 @@ export interface Result {
   passages?: SourcePassage[];
 }
 
+export interface RetryParams {
+  /** Chosen by the client. A random value is best. */
+  sessionId: string;
+  /** Unless the session is at this revision, nothing is done: the error is `conflict`. */
+  ifRevision?: number;
+}
+
 export interface RuleInfo {
   action: Action;
   host?: string;
@@ -798,6 +807,8 @@ export interface SendParams {
   text: string;
   /** At most 16, with 1,000,000 characters in all. */
   attachments?: Attachment[];
+  /** Unless the session is at this revision, nothing is done: the error is `conflict`. */
+  ifRevision?: number;
 }
 
 export interface ServerInfo {
@@ -818,6 +829,8 @@ export interface Session {
   title?: string;
   /** True while a turn runs, in any client. */
   answering?: boolean;
+  /** It was deleted. Any write would begin a new session under its id. */
+  deleted?: boolean;
 }
 
 /** The chat with the latest message comes first. */
@@ -991,6 +1004,7 @@ export interface UpdateSessionParams {
   sessionId: string;
   set?: Settings;
   unset?: SettingName[];
+  /** Unless the session is at this revision, nothing is done: the error is `conflict`. */
   ifRevision?: number;
   title?: string;
 }

@@ -6,7 +6,7 @@ from sidecar.admin.checker import checker_status, remove_checker, save_checker
 from sidecar.protocol import methods
 from sidecar.protocol.attachments import Attachments
 from sidecar.protocol.base import Empty
-from sidecar.protocol.chat import Message, SendParams
+from sidecar.protocol.chat import Message, RetryParams, SendParams
 from sidecar.protocol.models import (
     CheckerStatus,
     ModelList,
@@ -26,12 +26,12 @@ if TYPE_CHECKING:
 
 @handles(methods.CHAT_SEND)
 async def send(context: Context, params: SendParams) -> Message:
-    return await _answer(context, params.session_id, params.text, params.attachments)
+    return await _answer(context, params.session_id, params.text, params.attachments, params.if_revision)
 
 
 @handles(methods.CHAT_RETRY)
-async def retry(context: Context, params: SessionParams) -> Message:
-    return await _answer(context, params.session_id, None)
+async def retry(context: Context, params: RetryParams) -> Message:
+    return await _answer(context, params.session_id, None, (), params.if_revision)
 
 
 @handles(methods.CHAT_STOP, writes=True)
@@ -82,14 +82,14 @@ async def unset_checker(context: Context, params: Empty) -> CheckerStatus:
 
 
 async def _answer(
-    context: Context, session_id: str, text: str | None, attachments: Attachments = ()
+    context: Context, session_id: str, text: str | None, attachments: Attachments, if_revision: int | None
 ) -> Message:
     from sidecar.chat.service import Chat
 
     app = context.app
     context.connection.watch(session_id)
     return await Chat(app.services, app.keys, app.turns, app.models).send(
-        context, session_id, text, attachments
+        context, session_id, text, attachments, if_revision
     )
 
 

@@ -35,6 +35,7 @@ async def update(context: Context, params: UpdateSessionParams) -> Session:
 async def delete(context: Context, params: SessionParams) -> Session:
     config = context.app.files.load()
     context.connection.watch(params.session_id)
+    context.app.turns.halt(params.session_id)
     sessions = context.app.sessions
     return sessions.describe(await sessions.delete(params.session_id, erase_also=forget_session), config)
 

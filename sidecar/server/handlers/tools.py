@@ -34,7 +34,9 @@ async def read_url(context: Context, params: ReadParams) -> ReadResult:
 async def begin_turn(context: Context, params: SendParams) -> TurnStart:
     connection = context.connection
     connection.watch(params.session_id)
-    turn, start = await context.app.turns.begin(params.session_id, params.text, params.attachments)
+    turn, start = await context.app.turns.begin(
+        params.session_id, params.text, params.attachments, params.if_revision
+    )
     connection.turns = {turn, *(earlier for earlier in connection.turns if not earlier.stopped)}
     return await start_for_host(turn, start)
 

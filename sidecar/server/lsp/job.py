@@ -117,12 +117,12 @@ class Job(Context):
         """It is a chat like any other, which any client can go on with."""
         app, session_id, title = self.app, f"editor-{secrets.token_hex(6)}", f"Explain: {offer.subject}"
         settings = SEARCHING if offer.searches else NOT_SEARCHING
-        await app.sessions.update(
+        session = await app.sessions.update(
             UpdateSessionParams(session_id=session_id, set=settings, title=title), app.files.load()
         )
         text, attachments = offer.request
         answer = await Chat(app.services, app.keys, app.turns, app.models).send(
-            self, session_id, text, attachments
+            self, session_id, text, attachments, session.revision
         )
         question = Message(id="", role="user", created=answer.created, text=text, attachments=attachments)
         # The answer comes first, since the user has the code before them already.
