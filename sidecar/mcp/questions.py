@@ -64,10 +64,7 @@ def answers_brought(params: types.CallToolRequestParams) -> list[Answered]:
     """What `ask_between_calls` has asked in this call's earlier rounds, and what the user chose."""
     if params.request_state is None:
         return []
-    try:
-        earlier, question = msgspec.json.decode(params.request_state, type=tuple[list[Answered], Question])
-    except msgspec.DecodeError:
-        raise MCPError(types.INVALID_PARAMS, "Send `requestState` back as it was given.") from None
+    earlier, question = msgspec.json.decode(params.request_state, type=tuple[list[Answered], Question])
     return [*earlier, (question, _chosen(question, (params.input_responses or {}).get(_FORM_KEY)))]
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import anyio
+from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.stdio import stdio_server
 
 from sidecar.mcp.bridge import Bridge
@@ -13,12 +14,16 @@ from sidecar.mcp.tools import new_server
 from sidecar.protocol.errors import SidecarError
 
 _CLEAN_UP_SECONDS = 10
+_ANSWER_SECONDS = 12 * 3600  # A form may be left open over lunch.
 
 
 async def serve(workspace: Path) -> None:
     """Until the host closes stdin, or sends a signal."""
     bridge = Bridge(workspace)
     server = new_server(bridge.list_tools, bridge.call_tool)
+    # `requestState` carries the user's answers through the host. This seals it, and ties it to its call.
+    sealing = RequestStateSecurity.ephemeral(ttl=_ANSWER_SECONDS)
+    server.middleware.append(RequestStateBoundary(sealing, default_audience=server.name))
     async with anyio.create_task_group() as group:
         group.start_soon(_end_on_signal, bridge)
         async with stdio_server() as (incoming, outgoing):

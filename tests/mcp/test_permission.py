@@ -1,6 +1,7 @@
 """The permission question, as each version of MCP carries it."""
 
 import asyncio
+import json
 import re
 import shlex
 
@@ -133,12 +134,29 @@ async def test_an_answer_belongs_to_its_own_question(open_host, user, searx):
             )
 
         public, private = await round_trip("public"), await round_trip("private")
-        assert isinstance(await round_trip("private", public, "Allow once"), types.InputRequiredResult)
+        with pytest.raises(MCPError, match="requestState"):
+            await round_trip("private", public, "Allow once")
         assert not (await round_trip("public", public, "Always allow")).is_error
         assert (await round_trip("private", private, "Don't allow")).is_error
         with pytest.raises(MCPError, match="requestState"):
             await host.call_tool("web_search", {"query": "private"}, request_state="garbled")
     assert searx.queries == ["public"]
+
+
+@pytest.mark.parametrize("mode", ["auto"])
+async def test_only_a_state_that_the_bridge_gave_out_counts(open_host, searx, grants):
+    question = {"requestId": 1, "sessionId": "s", "action": "web.search", "origins": [searx.url]}
+    question |= {"query": "tides", "choices": ["once", "never"]}
+    never = {"permission": types.ElicitResult(action="accept", content={"choice": "Never allow"})}
+    async with open_host() as host:
+        asked = await host.session.call_tool("web_search", {"query": "tides"}, allow_input_required=True)
+        assert "tides" not in asked.request_state
+        for state in (json.dumps([[], question]), asked.request_state[:-4]):
+            with pytest.raises(MCPError, match="requestState"):
+                await host.session.call_tool(
+                    "web_search", {"query": "tides"}, request_state=state, input_responses=never
+                )
+    assert searx.requests == grants() == []
 
 
 async def test_a_search_that_is_read_asks_twice_and_a_refusal_leaves_snippets(
