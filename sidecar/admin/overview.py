@@ -33,7 +33,7 @@ _VENDORS = [
 def config_info(files: ConfigFiles, keys: Keys, workspace: Workspace) -> ConfigInfo:
     """It answers even when a file is broken, since that is when a screen most needs to say so."""
     config = None
-    warnings: list[Notice] = []
+    warnings = keys.warnings()
     try:
         config = files.load()
         warnings += map(_notice, _exclusions(config))

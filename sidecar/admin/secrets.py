@@ -1,8 +1,7 @@
 """Storing and erasing keys, and knowing which origins each is sent to."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 
 from sidecar.config.editor import Edit, editing
 from sidecar.config.files import ConfigFiles
@@ -55,7 +54,7 @@ class KeySettings:
             )
             async with AsyncExitStack() as undo:
                 for name, secret in moving.items():
-                    await undo.enter_async_context(self._copying(after, name, secret))
+                    await undo.enter_async_context(self._keys.replacing(after, name, secret))
                 await edit.commit()
             for name in moving:
                 with suppress(SidecarError):  # The move itself is done, and must be reported as done.
@@ -65,16 +64,6 @@ class KeySettings:
     async def _stored_secrets(self, config: Config) -> dict[str, str]:
         names = dict.fromkeys(name for name, _ in _secret_users(config))
         return {name: secret for name in names if (secret := await self._keys.stored(config, name))}
-
-    @asynccontextmanager
-    async def _copying(self, config: Config, name: str, secret: str) -> AsyncIterator[None]:
-        """`Keys.replacing` would not do: undoing it erases the secret from both stores."""
-        await self._keys.put(config, name, secret)
-        try:
-            yield
-        except SidecarError:
-            await self._keys.erase_copy(config, name)
-            raise
 
     async def _config(self) -> Config:
         """A half-saved file would name the wrong store. Changes that wait for it keep their order."""
@@ -95,8 +84,7 @@ def if_unused(secret_name: str | None, config: Config) -> str | None:
 
 async def erase_if_unused(secret_name: str | None, config: Config, keys: Keys) -> None:
     if unused := if_unused(secret_name, config):
-        with suppress(SidecarError):  # The save itself is done, and must be reported as done.
-            await keys.put(config, unused, None)
+        await keys.erase(config, unused)
 
 
 def origins_using(config: Config, secret_name: str) -> set[str | None]:

@@ -39,7 +39,8 @@ async def logout(name: Name, as_json: Json = False) -> None:
     """Erase a stored key."""
     async with open_client() as client:
         result = await client.call(methods.KEY_DELETE, NameParams(name))
-    show(result, as_json, lambda _: out.print(f"No key is stored for {name} now."))
+        may_remain = await warn_of_unerased_keys(client)
+    show(result, as_json, lambda _: None if may_remain else out.print(f"No key is stored for {name} now."))
     _warn_of_variable(name)
 
 
@@ -60,6 +61,13 @@ async def offer_file_store(client: Client) -> None:
     if not await confirm(f"{status.message} Keep keys in a file that only you can read?", default=False):
         raise SidecarError("keyring_unavailable", "There is nowhere to keep a key.", status.fix)
     await client.call(methods.KEY_CONFIGURE, ConfigureKeysParams("file"))
+
+
+async def warn_of_unerased_keys(client: Client) -> bool:
+    warnings = (await client.call(methods.CONFIG_GET)).warnings
+    for warning in (unerased := [each for each in warnings if each.code == "key_not_erased"]):
+        print_problem(warning.message, warning.fix, label="warning", style="yellow")
+    return bool(unerased)
 
 
 def _warn_of_variable(name: str) -> None:

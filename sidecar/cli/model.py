@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from sidecar.cli import pull
 from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, print_json, show
-from sidecar.cli.keys import offer_file_store
+from sidecar.cli.keys import offer_file_store, warn_of_unerased_keys
 from sidecar.cli.pull_checker import pull_checker
 from sidecar.cli.terminal import (
     ask_secret,
@@ -129,6 +129,7 @@ async def remove(model_id: Which = None, as_json: Json = False) -> None:
     """Remove a model and erase its key. A model's file stays on the disk."""
     async with open_client() as client:
         left = await client.call(methods.MODEL_REMOVE, ModelParams(id=model_id))
+        await warn_of_unerased_keys(client)
     show(left, as_json, lambda _: out.print("Removed."))
 
 

@@ -9,7 +9,7 @@ import typer
 from msgspec.structs import replace
 
 from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, show
-from sidecar.cli.keys import ask_to_store
+from sidecar.cli.keys import ask_to_store, warn_of_unerased_keys
 from sidecar.cli.terminal import err, out, print_problem, print_table, waiting
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
@@ -96,6 +96,7 @@ async def remove(name: Name, as_json: Json = False) -> None:
     """Remove a provider, and erase its key."""
     async with open_client() as client:
         show(await client.call(methods.PROVIDER_REMOVE, NameParams(name)), as_json, print_providers)
+        await warn_of_unerased_keys(client)
 
 
 @app.command()

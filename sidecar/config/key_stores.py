@@ -90,6 +90,8 @@ class KeyFile:
         return self._read().get(name)
 
     async def put(self, name: str, secret: str | None) -> None:
+        if secret is None and not self._path.parent.exists():
+            return
         async with locked(self._path):
             keys = self._read()
             if keys.get(name) == secret:

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 from sidecar.config.files import signature
 from sidecar.config.key_stores import KeyFile, Keyring, NoKeyring
@@ -11,6 +12,7 @@ from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_basic_auth, check_key
 from sidecar.paths import Paths, key_variable
+from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
 
 
@@ -25,6 +27,8 @@ class Keys:
         self._file = KeyFile(paths.key_file)
         # The keyring cannot be watched, so other processes watch this file instead.
         self.stamp = paths.data / "keys.stamp"
+        # An empty file for each key that was to be erased, while a store could not be reached.
+        self._unerased = paths.data / "unerased-keys"
 
     async def get(self, config: Config, name: str) -> str | None:
         return key_in_environment(name) or await self.stored(config, name)
@@ -39,34 +43,55 @@ class Keys:
         return SecretReader(self, config)
 
     async def put(self, config: Config, name: str, secret: str | None) -> None:
-        """Store a secret, or with None erase it."""
-        try:
-            await self._store(config).put(name, secret)
-        except NoKeyring:
-            if secret is not None:
-                raise
-        if secret is None and self._store(config) is not self._file:
-            with suppress(SidecarError):  # It may be there from before the store was changed.
-                if await self._file.get(name):
-                    await self._file.put(name, None)
-        with suppress(OSError):
-            self.stamp.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.stamp.touch(mode=0o600)
+        """Store a secret, or with None erase it. Raises if the store in use fails."""
+        await self._write(config, name, secret)
+        if secret is None:
+            await self.erase(config, name)
 
     @asynccontextmanager
     async def replacing(self, config: Config, name: str, secret: str | None) -> AsyncIterator[None]:
         """As `put`, but undone if the block fails."""
         previous = await self.stored(config, name)
-        await self.put(config, name, secret)
+        await self._write(config, name, secret)
         try:
             yield
         except SidecarError:
-            await self.put(config, name, previous)
+            await self._write(config, name, previous)
             raise
+        if secret is None:
+            await self.erase(config, name)
+
+    async def erase(self, config: Config, name: str) -> None:
+        """From both stores, since the other may have been in use before. A failure becomes a warning."""
+        may_remain = False
+        for store in (self._file, self._keyring):
+            try:
+                await store.put(name, None)
+            except NoKeyring:  # A login over ssh may lack the keyring in which the desktop stored the key.
+                may_remain |= store is self._store(config) and self.stamp.exists()
+            except SidecarError:
+                may_remain = True
+        if may_remain:
+            _touch(self._unerased / name)
+        else:
+            with suppress(OSError):
+                (self._unerased / name).unlink()
+        if self.stamp.exists():
+            _touch(self.stamp)
 
     async def erase_copy(self, config: Config, name: str) -> None:
         """Erase a secret from the store of `config` alone, after it was moved to the other."""
         await self._store(config).put(name, None)
+
+    def warnings(self) -> list[Notice]:
+        return [
+            Notice(
+                code="key_not_erased",
+                message=f'The key "{note.name}" may still be stored, as a key store could not be reached.',
+                fix=f"Unlock the keyring, and run `sidecar logout {note.name}`. To dismiss, delete {note}.",
+            )
+            for note in sorted(self._unerased.glob("*"))
+        ]
 
     def revision(self, config: Config) -> str:
         """Changes whenever a key may have. It is made from the files' times and sizes, not from any key."""
@@ -79,8 +104,23 @@ class Keys:
     def close(self) -> None:
         self._keyring.close()
 
+    async def _write(self, config: Config, name: str, secret: str | None) -> None:
+        try:
+            await self._store(config).put(name, secret)
+        except NoKeyring:
+            if secret is not None:
+                raise
+        else:
+            _touch(self.stamp)
+
     def _store(self, config: Config) -> Keyring | KeyFile:
         return self._file if config.user.file.keys.store == "file" else self._keyring
+
+
+def _touch(path: Path) -> None:
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
 
 
 class SecretReader:

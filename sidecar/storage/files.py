@@ -36,6 +36,8 @@ async def locked(path: Path) -> AsyncIterator[None]:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             await lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.01)
         try:
+            with suppress(OSError):  # What a killed process was writing may hold a key that is to be erased.
+                _draft_of(path.resolve()).unlink()
             yield
         finally:
             await lock.release()
@@ -47,11 +49,15 @@ async def replace_file(path: Path, content: bytes) -> None:
         await asyncio.to_thread(_replace, path.resolve(), content)
 
 
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.new")
+
+
 def _replace(path: Path, content: bytes) -> None:
     mode = path.stat().st_mode & 0o777 if path.exists() else 0o600
     if not mode & 0o200:  # Renaming over it would work, against its owner's wish.
         raise OSError(errno.EROFS, "it is read-only")
-    draft = path.with_name(f".{path.name}.new")
+    draft = _draft_of(path)
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(content)

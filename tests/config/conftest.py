@@ -3,6 +3,7 @@ import threading
 
 import keyring
 import pytest
+from keyring.errors import KeyringLocked
 
 from tests.support.wire import PATIENCE
 
@@ -33,3 +34,27 @@ def blocked_keyring(monkeypatch):
     monkeypatch.setattr(keyring, "get_keyring", lambda: backend)
     yield backend
     backend.unlock(None)
+
+
+class MemoryKeyring:
+    def __init__(self):
+        self.keys = {}
+        self.is_locked = False
+
+    def get_password(self, service, name):
+        if self.is_locked:
+            raise KeyringLocked
+        return self.keys.get(name)
+
+    def set_password(self, service, name, secret):
+        self.keys[name] = secret
+
+    def delete_password(self, service, name):
+        del self.keys[name]
+
+
+@pytest.fixture
+def memory_keyring(monkeypatch):
+    backend = MemoryKeyring()
+    monkeypatch.setattr(keyring, "get_keyring", lambda: backend)
+    return backend

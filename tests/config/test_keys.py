@@ -85,6 +85,48 @@ async def test_removing_a_provider_erases_a_key_left_in_the_file_store(brave, ho
     assert files_holding(home, KEY) == []
 
 
+@pytest.fixture
+async def left_in_keyring(brave, client, memory_keyring):
+    await client.call("key/configure", store="keyring")
+    await client.call("key/set", name="brave", key=KEY)
+    await client.call("key/configure", store="file")
+    assert memory_keyring.keys == {"brave": KEY}
+    return memory_keyring
+
+
+@pytest.mark.parametrize("method", ["provider/remove", "key/delete"])
+async def test_a_key_left_in_the_keyring_is_erased_too(left_in_keyring, client, method):
+    await client.call(method, name="brave")
+    assert left_in_keyring.keys == {}
+    assert (await client.call("config/get"))["warnings"] == []
+
+
+async def test_a_key_that_cannot_be_erased_is_said_to_remain_until_it_is(left_in_keyring, daemon, client):
+    left_in_keyring.is_locked = True
+    assert (await client.call("provider/remove", name="brave"))["providers"] == []
+    await daemon.restart()
+    client = await daemon.connect()
+    (warning,) = (await client.call("config/get"))["warnings"]
+    assert (warning["code"], "sidecar logout brave" in warning["fix"]) == ("key_not_erased", True)
+
+    left_in_keyring.is_locked = False
+    await client.call("key/delete", name="brave")
+    assert (left_in_keyring.keys, (await client.call("config/get"))["warnings"]) == ({}, [])
+
+
+async def test_a_removal_that_fails_erases_no_key(left_in_keyring, home, client):
+    home.config.chmod(0o400)
+    await client.fails("provider/remove", name="brave")
+    assert left_in_keyring.keys == {"brave": KEY}
+
+
+async def test_a_key_in_a_half_written_file_is_erased_too(brave, home, client):
+    await client.call("key/set", name="other", key="other")
+    (home.path / "data/.keys.json.new").write_text(json.dumps({"version": 1, "keys": {"brave": KEY}}))
+    await client.call("provider/remove", name="brave")
+    assert files_holding(home, KEY) == []
+
+
 async def test_keys_that_cannot_be_moved_stay_in_use(brave, home, client):
     await client.call("key/set", name="brave", key=KEY)
     assert (await client.fails("key/configure", store="keyring", move=True)).reason == "keyring_unavailable"
