@@ -58,6 +58,11 @@ class Paths(NamedTuple):
         return self.data / "keys.json"
 
     @property
+    def results(self) -> Path:
+        """Where an editor with no plugin is given its answers, as files."""
+        return self.cache / "results"
+
+    @property
     def daemon_log(self) -> Path:
         return self.cache / "daemon.log"
 

@@ -14,6 +14,7 @@ from sidecar.protocol.sessions import (
     UpdateSessionParams,
 )
 from sidecar.server.context import Context, handles
+from sidecar.server.lsp.results import erase_deleted_chats
 
 
 @handles(methods.SESSION_GET)
@@ -37,7 +38,9 @@ async def delete(context: Context, params: SessionParams) -> Session:
     context.connection.watch(params.session_id)
     context.app.turns.halt(params.session_id)
     sessions = context.app.sessions
-    return sessions.describe(await sessions.delete(params.session_id, erase_also=forget_session), config)
+    record = await sessions.delete(params.session_id, erase_also=forget_session)
+    await erase_deleted_chats(context.app.paths.results, sessions)
+    return sessions.describe(record, config)
 
 
 @handles(methods.SESSION_LIST)

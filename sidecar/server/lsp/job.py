@@ -15,7 +15,7 @@ from sidecar.protocol.sessions import Settings, UpdateSessionParams
 from sidecar.server.context import Context
 from sidecar.server.daemon import Daemon
 from sidecar.server.lsp.offers import Explain, Search
-from sidecar.server.lsp.results import save_result
+from sidecar.server.lsp.results import save_result, with_chat_named
 from sidecar.server.lsp.window import Progress, Window
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
@@ -94,9 +94,7 @@ class Job(Context):
             kind, markdown = "search", await self._search(self._offer.query)
         else:
             kind, markdown = "answer", await self._explain(self._offer)
-        await self._window.open(
-            await asyncio.to_thread(save_result, self.app.paths.cache / "results", kind, markdown)
-        )
+        await self._window.open(await asyncio.to_thread(save_result, self.app.paths.results, kind, markdown))
 
     async def _search(self, query: str) -> str:
         try:
@@ -127,4 +125,6 @@ class Job(Context):
         question = Message(id="", role="user", created=answer.created, text=text, attachments=attachments)
         # The answer comes first, since the user has the code before them already.
         markdown = await asyncio.to_thread(as_markdown, title, [answer, question])
-        return f"{markdown}\nTo go on with this chat: `sidecar ask --session {session_id} QUESTION`\n"
+        if not (await app.sessions.get(session_id)).has_messages:
+            raise SidecarError("cancelled", "The chat was deleted.")
+        return with_chat_named(markdown, session_id)
