@@ -33,6 +33,12 @@ class PageCache:
         self._entries.move_to_end(key)
         return entry[1]
 
+    def forget(self, url: str) -> None:
+        """Also under any address that redirected to it."""
+        for key, (_, fetched) in list(self._entries.items()):
+            if any(hop == url for hop, _ in fetched.hops):
+                del self._entries[key]
+
     def put(self, key: Hashable, fetched: Fetched) -> None:
         self._entries[key] = time.time(), fetched
         self._entries.move_to_end(key)

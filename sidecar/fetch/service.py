@@ -5,8 +5,10 @@ import hashlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 import anyio
 
@@ -16,7 +18,6 @@ from sidecar.documents.workers import Workers
 from sidecar.fetch.address import redirect_target
 from sidecar.fetch.cache import Fetched, PageCache
 from sidecar.fetch.hop import Download, Reach, Redirect
-from sidecar.fetch.sharing import FairShare
 from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate
 from sidecar.protocol.errors import SidecarError
@@ -31,33 +32,56 @@ JudgeHop = Callable[[str], Awaitable[Reach]]
 _PAGE_SECONDS = 20
 _MAX_REDIRECTS = 5
 _FILE_CACHE_SECONDS = 3600
+# It bounds the memory that one client's pages take. No limit is shared, so no client waits for another.
+_PAGES_AT_ONCE = 3
+
+
+@dataclass
+class Trace:
+    """It is filled in as a fetch goes, so it is true of one that failed or was cancelled too."""
+
+    was_sent: bool = False
 
 
 class Fetcher:
     def __init__(self, network: WorkerLoop, workers: Workers) -> None:
         self._network = network
         self._workers = workers
-        self._share = FairShare()
+        self._places: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
         self._cache = PageCache()
         self._http: Http | None = None
 
     async def fetch(
-        self, url: str, client: Hashable, judge: JudgeHop, *, max_age: float, seconds: float | None = None
+        self,
+        url: str,
+        client: Hashable,
+        judge: JudgeHop,
+        *,
+        max_age: float,
+        seconds: float | None = None,
+        trace: Trace | None = None,
     ) -> tuple[str, Prepared]:
         """The last address, and its page. A cached page is given only if each hop is still allowed."""
         fetched = self._cache.get(url, max_age)
         if not fetched or [await judge(hop) for hop, _ in fetched.hops] != [
             reach for _, reach in fetched.hops
         ]:
-            async with self._place_for(client, seconds):
-                fetched = await self._follow(url, client, judge, keep=max_age > 0)
+            self._cache.forget(url)  # Whatever comes of this, the old copy is no longer the latest word.
+            async with self._place_for(client, seconds, trace := trace or Trace()):
+                fetched = await self._follow(url, client, judge, trace, keep=max_age > 0)
         return fetched.hops[-1][0], fetched.page
 
     async def read_file(
-        self, client: Hashable, load: Callable[[], tuple[bytes, str]], *, seconds: float | None = None
+        self,
+        client: Hashable,
+        load: Callable[[], tuple[bytes, str]],
+        *,
+        seconds: float | None = None,
+        trace: Trace | None = None,
     ) -> Prepared:
         """`load` gives its content and name, and may block. It is cached by content, so an edit is seen."""
-        async with self._place_for(client, seconds):
+        async with self._place_for(client, seconds, trace := trace or Trace()):
+            trace.was_sent = True
             body, name = await asyncio.to_thread(load)
             digest = (await asyncio.to_thread(hashlib.sha256, body)).digest()
             if fetched := self._cache.get((name, digest), _FILE_CACHE_SECONDS):
@@ -73,17 +97,23 @@ class Fetcher:
             await self._network.run(self._http.aclose())
 
     @asynccontextmanager
-    async def _place_for(self, client: Hashable, seconds: float | None) -> AsyncIterator[None]:
+    async def _place_for(self, client: Hashable, seconds: float | None, trace: Trace) -> AsyncIterator[None]:
         seconds = seconds or _PAGE_SECONDS
+        places = self._places.setdefault(client, asyncio.Semaphore(_PAGES_AT_ONCE))
         with anyio.move_on_after(seconds) as clock:
-            async with self._share.place_for(client):
+            async with places:
                 yield
         if clock.cancelled_caught:
-            raise SidecarError(
-                "timeout", f"Reading the page timed out after {seconds:g} s.", "Try again later."
+            message = (
+                f"Reading the page timed out after {seconds:g} s."
+                if trace.was_sent
+                else f"The page was not requested: other pages or a slow connection took the {seconds:g} s."
             )
+            raise SidecarError("timeout", message, "Try again later.")
 
-    async def _follow(self, first_url: str, client: Hashable, judge: JudgeHop, *, keep: bool) -> Fetched:
+    async def _follow(
+        self, first_url: str, client: Hashable, judge: JudgeHop, trace: Trace, *, keep: bool
+    ) -> Fetched:
         chain = await self._network.run(self._new_chain())
         url, hops = first_url, list[tuple[str, Reach]]()
         for _ in range(_MAX_REDIRECTS + 1):
@@ -91,7 +121,7 @@ class Fetcher:
             hops.append((url, reach))
             gate = Gate(self._network, partial(_check_unchanged, judge, reach), time.monotonic())
             reply: Download | Redirect = await self._network.run(
-                chain.download(url, reach, partial(gate.pass_through, url))
+                chain.download(url, reach, partial(_before_sending, gate, url, trace))
             )
             if isinstance(reply, Redirect):
                 url = reply.url
@@ -122,6 +152,11 @@ class Fetcher:
         self._workers.warm(*WEB_MODULES, prepare.__module__)
         self._http = self._http or Http()
         return Chain(self._http)
+
+
+async def _before_sending(gate: Gate[str], url: str, trace: Trace) -> None:
+    await gate.pass_through(url)
+    trace.was_sent = True
 
 
 async def _check_unchanged(judge: JudgeHop, reach: Reach, url: str) -> None:

@@ -38,6 +38,11 @@ class Cache:
         self._entries.move_to_end((target, query))
         return entry[1]
 
+    def forget(self, text: str) -> None:
+        """Every provider's answer to these words, since any of them could win the next search."""
+        for key in [key for key in self._entries if key[1].text == text]:
+            del self._entries[key]
+
     def put(self, target: Target, query: Query, found: Found) -> None:
         self._entries[target, query] = time.time(), found
         self._entries.move_to_end((target, query))

@@ -35,6 +35,8 @@ class SearchEngine:
     async def search(self, plan: Plan, gate: Gate[Provider]) -> SearchResult:
         lineup = [Attempt(entry) if isinstance(entry, Target) else entry for entry in plan.lineup]
         attempts = [entry for entry in lineup if isinstance(entry, Attempt)]
+        if plan.skips_cache:
+            self._cache.forget(plan.query.text)
         answered = await self._run(plan, attempts, gate)
         outcomes = [entry if isinstance(entry, Outcome) else entry.outcome() for entry in lineup]
         if not answered:
@@ -101,8 +103,7 @@ class SearchEngine:
 
     async def _ask_web(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Provider]) -> Found:
         target, query = attempt.target, plan.query
-        reads_cache = plan.cache_seconds and not plan.skips_cache
-        if reads_cache and (found := self._cache.get(target, query, plan.cache_seconds)):
+        if plan.cache_seconds and (found := self._cache.get(target, query, plan.cache_seconds)):
             attempt.cached = True
             return found
         pacer = self._pacer(target)

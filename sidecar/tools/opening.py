@@ -6,7 +6,7 @@ from sidecar.config.snapshot import Config
 from sidecar.documents.ranking import Prepared
 from sidecar.fetch.hop import Reach
 from sidecar.fetch.sandbox import check_literal_host
-from sidecar.fetch.service import Fetcher
+from sidecar.fetch.service import Fetcher, Trace
 from sidecar.net.addresses import host_of, origin_of
 from sidecar.permissions.policy import Policy
 from sidecar.protocol.caller import Caller
@@ -32,7 +32,12 @@ def check_folders_allowed(policy: Policy) -> None:
 
 
 async def open_file(
-    url: str, config: Config, fetcher: Fetcher, caller: Caller, seconds: float | None = None
+    url: str,
+    config: Config,
+    fetcher: Fetcher,
+    caller: Caller,
+    seconds: float | None = None,
+    trace: Trace | None = None,
 ) -> Prepared:
     """Only a file that one of the user's folder providers would search."""
     from sidecar.search.folder.opening import read_indexed_file
@@ -41,4 +46,6 @@ async def open_file(
         each for each in config.user.providers.values() if each.path and not config.provider_refusal(each)
     ]
     url = url.strip().partition("#")[0]
-    return await fetcher.read_file(caller.client, partial(read_indexed_file, url, folders), seconds=seconds)
+    return await fetcher.read_file(
+        caller.client, partial(read_indexed_file, url, folders), seconds=seconds, trace=trace
+    )

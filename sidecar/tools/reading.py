@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sidecar.documents.ranking import Prepared
 from sidecar.fetch.address import page_url
 from sidecar.fetch.hop import Reach
+from sidecar.fetch.service import Trace
 from sidecar.net.addresses import origin_of
 from sidecar.permissions.consent import Proposal
 from sidecar.protocol.chat import Call, ChatEvent
@@ -29,10 +30,10 @@ async def read_top_results(
     urls = _worth_opening(findings, rights)
     if not urls:
         return findings
-    reading = _Reading(invocation, urls)
+    reading = _Reading(invocation, call, urls)
     await invocation.record(call)
     await reading.get_consent()
-    await invocation.record(replace(call, pages=reading.record()))
+    await reading.save()
     if pending := [urls[place] for place in reading.pending]:
         caller = invocation.caller
         caller.emit(
@@ -63,10 +64,12 @@ def _worth_opening(findings: SearchFindings, rights: Rights) -> dict[int, str]:
 
 
 class _Reading:
-    def __init__(self, invocation: Invocation, urls: dict[int, str]) -> None:
+    def __init__(self, invocation: Invocation, call: Call, urls: dict[int, str]) -> None:
         self.pages: dict[int, Prepared] = {}
         self._invocation = invocation
         self._urls = urls
+        self._call = call
+        self._begun: set[int] = set()
         self._failures: dict[int, OpenedPage] = {}
         self._agreed_once: Collection[str] = ()
 
@@ -75,13 +78,20 @@ class _Reading:
         return [place for place in self._urls if place not in self._failures and place not in self.pages]
 
     def record(self) -> list[OpenedPage]:
-        """A page that is still pending counts as cancelled, which is what a crash would leave true."""
-        return [
-            OpenedPage(url=url, status="read")
-            if place in self.pages
-            else self._failures.get(place) or OpenedPage(url=url, status="failed", reason="cancelled")
-            for place, url in self._urls.items()
-        ]
+        """A page that is still pending counts as cancelled, which is what a stop or a crash leaves true."""
+
+        def entry(place: int, url: str) -> OpenedPage:
+            if place in self.pages:
+                return OpenedPage(url=url, status="read")
+            cancelled = OpenedPage(
+                url=url, status="failed" if place in self._begun else "skipped", reason="cancelled"
+            )
+            return self._failures.get(place, cancelled)
+
+        return [entry(place, url) for place, url in self._urls.items()]
+
+    async def save(self) -> None:
+        await self._invocation.record(replace(self._call, pages=self.record()))
 
     async def get_consent(self) -> None:
         """One question covers all the web pages. A folder's files need none."""
@@ -114,10 +124,12 @@ class _Reading:
 
     async def open(self, place: int) -> None:
         caller, _, rights, services, *_ = self._invocation
-        url, hops = self._urls[place], set[str]()
+        url, trace = self._urls[place], Trace()
 
         async def judge(hop: str) -> Reach:
-            hops.add(hop)
+            if place not in self._begun:  # Its turn has come. A request is recorded before it is sent.
+                self._begun.add(place)
+                await self.save()
             now = await self._rights()
             origin = check_address(hop, now.policy, now.reach)
             # A redirect is the site's choice and not the model's, so the user's answer covers where it leads.
@@ -130,7 +142,7 @@ class _Reading:
             now = await rights.to_use(WEB_SEARCH, "web.search")
             if is_file(url):
                 self.pages[place] = await open_file(
-                    url, now.config, services.fetcher, caller, _READING_SECONDS
+                    url, now.config, services.fetcher, caller, _READING_SECONDS, trace
                 )
             else:
                 _, self.pages[place] = await services.fetcher.fetch(
@@ -139,10 +151,11 @@ class _Reading:
                     judge,
                     max_age=now.cache_seconds,
                     seconds=_READING_SECONDS,
+                    trace=trace,
                 )
         except SidecarError as error:
-            was_refused = error.reason in ("not_permitted", "forbidden_by_org", "tool_unavailable")
-            self._fail(place, error, was_requested=len(hops) > 1 or not was_refused)
+            # A site that cannot be reached has failed, though no request got as far as being written.
+            self._fail(place, error, was_requested=trace.was_sent or error.reason in ("unreachable", "tls"))
 
     async def _rights(self) -> Rights:
         now = await self._invocation.rights.to_use(WEB_SEARCH, "web.read")

@@ -184,3 +184,60 @@ async def test_calls_side_by_side_share_one_numbering(engine, client, chat):
     texts = [(await client.result(request))["text"] for request in requests]
     assert sorted("[6] Title 1" in text for text in texts) == [False, True]
     assert [each["n"] for each in (await chat.end())["receipt"]["sources"]] == list(range(1, 11))
+
+
+async def test_a_page_that_never_had_its_turn_is_skipped(engine, site, client, monkeypatch):
+    await client.call("permission/set", action="web.read", state="granted")
+    monkeypatch.setattr(reading, "_READING_SECONDS", 1)
+    site.hold()
+    requests = [Chat(client, f"chat{n}").send("web_search", QUESTION) for n in range(6)]
+    pages = [page for request in requests for page in pages_of(await client.result(request))]
+    await site.arrived(pages.count(("failed", "timeout")))
+    assert pages.count(("skipped", "timeout")) == 18 - len(site.requests) > 0
+
+
+async def test_a_stopped_turn_tells_which_pages_were_requested(engine, site, client, chat):
+    await client.call("permission/set", action="web.read", state="granted")
+    await client.call("permission/set", action="net.fetch", origin=site.url, state="granted")
+    site.hold()
+    for n in (8, 9):
+        Chat(client, "other").send("fetch_url", {"url": f"{site.url}/{n}"})
+    await site.arrived(2)
+    await chat.begin()
+    request = chat.send("web_search", QUESTION)
+    await site.arrived(3)
+    await client.call("chat/stop", sessionId=chat.id)
+    await client.result(request)
+    (call,) = (await chat.history())[-1]["receipt"]["calls"]
+    assert sorted(pages_of(call)) == [("failed", "cancelled"), *[("skipped", "cancelled")] * 2]
+
+
+async def test_a_site_that_cannot_be_reached_has_failed(engine, site, chat):
+    site.stop()
+    assert pages_of(await chat.call("web_search", QUESTION, answer="once")) == [("failed", "unreachable")] * 3
+
+
+@pytest.mark.parametrize("now", [html_reply("<p>A quokka sleeps for 7 days."), html_reply("Gone", 404)])
+async def test_after_a_retry_no_chat_gets_the_old_page(engine, site, client, now):
+    await client.call("permission/set", action="web.read", state="granted")
+    del engine.results[1:]
+
+    async def passages(method, chat, **params):
+        await Chat(client, chat).set(mode="search")
+        return str((await client.call(method, sessionId=chat, **params))["receipt"]["sources"])
+
+    assert "11 hours" in await passages("chat/send", "first", text=QUESTION["query"])
+    site.script(now, now)
+    for sources in (
+        await passages("chat/retry", "first"),
+        await passages("chat/send", "new", text=QUESTION["query"]),
+    ):
+        assert ("11 hours" in sources, "7 days" in sources) == (False, now.status == 200)
+
+
+async def test_after_a_retry_that_failed_no_chat_gets_the_old_results(engine, client, chat):
+    await chat.set(mode="search", read="off")
+    await client.call("chat/send", sessionId=chat.id, text="quokka")
+    engine.script(html_reply("Down", 502))
+    await client.call("chat/retry", sessionId=chat.id)
+    assert not (await client.call("search/query", query="quokka"))["outcomes"][0]["cached"]
