@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sidecar.chat.excerpts import Part, Surprise, under_headings
-from sidecar.protocol.search import Outcome, Result, nothing_found
+from sidecar.protocol.search import Outcome, Result, nothing_found, partly_searched
 from sidecar.protocol.tools import FETCH_URL, OpenedPage
 from sidecar.text import clean_line
 from sidecar.tools.base import Failure, PageFindings
@@ -41,7 +41,7 @@ def search_text(
     opened: Sequence[OpenedPage] = (),
 ) -> str:
     entries = "\n\n".join(_entry(n, each, _body(each)) for n, each in enumerate(results, first_number))
-    unfinished = "".join(f"\n{outcome.indexing}" for outcome in outcomes if outcome.indexing)
+    unfinished = "".join(f"\n{warning.message}" for warning in partly_searched(outcomes))
     return f"Search results. {_WARNING}\n{_framed(entries)}{_gaps(outcomes)}{unfinished}{_unread(opened)}"
 
 

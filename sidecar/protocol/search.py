@@ -1,11 +1,11 @@
 """Searches and their results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from sidecar.protocol.base import Params, Slot, Value
+from sidecar.protocol.base import Notice, Params, Slot, Value
 from sidecar.protocol.reasons import Reason
 
 Kind = Literal["self_hosted", "api", "scrape", "folder"]
@@ -138,6 +138,24 @@ class Outcome(Value, frozen=True, kw_only=True):
 class SearchResult(Value, frozen=True, kw_only=True):
     results: list[Result]
     outcomes: list[Outcome]
+
+
+def partly_searched(outcomes: Iterable[Outcome]) -> list[Notice]:
+    """A warning for each folder that was searched only in part. It names no file, so a model may read it."""
+    notices = {}
+    for outcome in outcomes:
+        gaps = [str(outcome.indexing)] if outcome.indexing else []
+        if skipped := sum(files.count for files in outcome.skipped or ()):
+            gaps.append(f"{skipped:,} of its files could not be searched.")
+        if gaps:
+            notices[outcome.provider] = Notice(
+                code="partly_searched",
+                message=" ".join([f'Only part of "{outcome.provider}" was searched.', *gaps]),
+                fix="Ask again shortly."
+                if outcome.indexing
+                else f"To see which, and why, run `sidecar providers test {outcome.provider}`.",
+            )
+    return list(notices.values())
 
 
 def nothing_found(outcomes: Sequence[Outcome]) -> str:

@@ -13,7 +13,7 @@ from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call, Message, ModelUsed, Receipt, Source, TurnConfig
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import Result
+from sidecar.protocol.search import Result, partly_searched
 from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.sessions.messages import Part, PartKey, as_unchecked, messages_topic, put_parts, receipt_of
 from sidecar.sessions.records import SessionRecord, read_session
@@ -160,7 +160,8 @@ class Turn:
         before = self.replaces.receipt.calls if self.replaces and self.replaces.receipt else []
         earlier = [replace(call, earlier=True) for call in before]
         receipt = receipt_of([*earlier, *self.calls], list(self.sources), self.model)
-        return replace(receipt, warnings=list(self.warnings))
+        outcomes = [outcome for call in self.calls for outcome in call.outcomes or ()]
+        return replace(receipt, warnings=[*partly_searched(outcomes), *self.warnings])
 
     def interrupted_answer(self) -> Message:
         return Message(

@@ -116,5 +116,5 @@ def _unresponsive(outcomes: Sequence[Outcome]) -> list[list[str]]:
     return [
         [each.provider, each.message or each.reason or ""]
         for each in outcomes
-        if each.reason or each.indexing
+        if each.reason or each.indexing or each.skipped
     ]
