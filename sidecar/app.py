@@ -51,7 +51,8 @@ class App:
 
         workers = Workers()
         closing.push_async_callback(lambda: network.run(workers.aclose()))
-        searcher = Searcher(self.keys, network, workers, paths.cache / "folders", self.watcher.announce)
+        searcher = Searcher(self.files, self.keys, network, paths.cache / "folders", self.watcher.announce)
+        self.watcher.listeners.append(searcher.review_folders)
         closing.push_async_callback(searcher.aclose)
         self.models = ModelHost(on_change=self.watcher.announce)
         closing.push_async_callback(self.models.aclose)
@@ -78,9 +79,12 @@ async def open_app(paths: Paths) -> AsyncIterator[App]:
     async with WorkerLoop.start() as network, AsyncExitStack() as closing:
         app = App(paths, network, closing)
         await app.watcher.look()
-        watching = asyncio.create_task(app.watcher.run())
+        watching = [
+            asyncio.create_task(each) for each in (app.watcher.run(), app.services.searcher.follow_folders())
+        ]
         try:
             yield app
         finally:
-            watching.cancel()
-            await asyncio.wait([watching])
+            for task in watching:
+                task.cancel()
+            await asyncio.wait(watching)

@@ -66,8 +66,7 @@ class ProviderSettings:
             await commit_with_secret(edit, self._keys, secret_name, secret)
             if old := replaced or before.user.providers.get(params.name):
                 await erase_if_unused(old.secret_name, after, self._keys)
-        if replaced:
-            await self._searcher.stop_indexing(replaced)
+        await self._searcher.erase_unwanted_indexes()
         return await self._describe(after)
 
     async def remove(self, name: str) -> ProviderList:
@@ -85,7 +84,7 @@ class ProviderSettings:
                 edit.update("defaults", values={"provider": None})
             after = _keep_others_left_out(edit, name)
             await commit_with_secret(edit, self._keys, if_unused(provider.secret_name, after), None)
-        await self._searcher.stop_indexing(provider)
+        await self._searcher.erase_unwanted_indexes()
         return await self._describe(after)
 
     async def configure(self, params: ConfigureSearchParams) -> ProviderList:

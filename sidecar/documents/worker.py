@@ -24,6 +24,7 @@ from sidecar.protocol.reasons import Reason
 T = TypeVar("T")
 
 LENGTH = struct.Struct("!Q")
+REINSTALL_FIX = "If Sidecar was being upgraded, try again. Otherwise install it again."
 _ALARM_MARGIN_SECONDS = 5
 
 
@@ -49,10 +50,11 @@ def main(memory_mib: int, modules: list[str]) -> None:
     _limit_memory(memory_mib)
     for module in modules:
         importlib.import_module(module)
+    reply = b""  # The first says only that the worker has started.
     while True:
-        reply = _answer(jobs.get(), memory_mib)
         replies.write(LENGTH.pack(len(reply)) + reply)
         replies.flush()
+        reply = _answer(jobs.get(), memory_mib)
 
 
 def _receive(pipe: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
@@ -65,6 +67,7 @@ def _receive(pipe: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
 
 
 def _answer(job: bytes, memory_mib: int) -> bytes:
+    function = None
     try:
         function, args, seconds = pickle.loads(job)
         _set_alarm(math.ceil(seconds) + _ALARM_MARGIN_SECONDS)
@@ -75,6 +78,8 @@ def _answer(job: bytes, memory_mib: int) -> bytes:
         failure, is_last = Failure("too_large", f"Reading it needs over {memory_mib} MiB of memory."), True
     except Exception as error:
         failure, is_last = Failure("bad_reply", f"The reader failed with {type(error).__name__}."), True
+        if function is None or isinstance(error, ImportError):  # Its code is missing, or of two versions.
+            failure = Failure("internal", "A part of Sidecar's reader could not be loaded.", REINSTALL_FIX)
     finally:
         _set_alarm(0)
     return msgspec.msgpack.encode(Reply(failure=failure, is_last=is_last))

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 
-from sidecar.documents.worker import LENGTH, Reply
+from sidecar.documents.worker import LENGTH, REINSTALL_FIX, Reply
 from sidecar.paths import environment_without_keys
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
@@ -25,6 +25,7 @@ T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
 _MAX_REPLY_BYTES = 128 << 20
+_START_SECONDS = 60
 
 
 class Workers:
@@ -37,7 +38,7 @@ class Workers:
     def __init__(
         self, *, per_client: int = 2, size: int = 16, memory_mib: int = 1024, idle_seconds: float = 120
     ) -> None:
-        self._per_client = per_client
+        self.per_client = per_client
         self._memory_mib = memory_mib
         self._idle_seconds = idle_seconds
         self._slots = asyncio.Semaphore(size)
@@ -50,9 +51,10 @@ class Workers:
         """Call a module-level function in a worker, and return its result or raise its SidecarError.
 
         The result is decoded as the function's return annotation, which must be a type that msgspec reads.
-        `seconds` does not count the wait in the queue. Cancelling kills the worker.
+        `seconds` does not count the wait for a process. Cancelling kills the worker.
+        The reason `internal` means that the job is not to blame.
         """
-        client_slots = self._client_slots.setdefault(client, asyncio.Semaphore(self._per_client))
+        client_slots = self._client_slots.setdefault(client, asyncio.Semaphore(self.per_client))
         async with client_slots, self._slots:
             job = pickle.dumps((function, args, seconds))
             worker = self._take()
@@ -84,6 +86,7 @@ class Workers:
     async def _ask(
         self, worker: "_Worker", job: bytes, decoder: "msgspec.msgpack.Decoder[Any]", seconds: float
     ) -> Reply[Any]:
+        await worker.ready()
         try:
             async with asyncio.timeout(seconds):
                 reply: Reply[Any] = decoder.decode(await worker.exchange(job))
@@ -134,13 +137,25 @@ class _Worker:
         self._process: asyncio.subprocess.Process | None = None
         self._start_error: OSError | None = None
         self._started = asyncio.Event()
-        self._is_stopped = False
+        self._is_stopped = self._is_ready = False
         self.life = asyncio.create_task(self._live(arguments))
 
-    async def exchange(self, job: bytes) -> bytes:
+    async def ready(self) -> None:
+        if self._is_ready:
+            return
         await self._started.wait()
         if not self._process:
             raise SidecarError("internal", f"A process to read it could not start: {self._start_error}.")
+        assert self._process.stdout
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                await self._process.stdout.readexactly(LENGTH.size)
+        except (EOFError, OSError):
+            raise SidecarError("internal", "A process to read it could not start.", REINSTALL_FIX) from None
+        self._is_ready = True
+
+    async def exchange(self, job: bytes) -> bytes:
+        assert self._process
         jobs, replies = self._process.stdin, self._process.stdout
         assert jobs and replies
         if jobs.is_closing():

@@ -14,6 +14,7 @@ from sidecar.providers.base import Query
 from sidecar.search.attempt import Attempt
 from sidecar.search.cache import Found
 from sidecar.search.cleaning import clean_hits
+from sidecar.search.folder.index_files import Scope, erase_abandoned, sweep
 
 if TYPE_CHECKING:
     from sidecar.search.folder.follower import Follower
@@ -28,38 +29,61 @@ class FolderSource:
         self._index_dir = index_dir
         self._workers = workers
         self._on_progress = on_progress
-        self._followers: dict[tuple[Path | None, tuple[str, ...]], Follower] = {}
+        self._followers: dict[Scope, Follower] = {}
+        self._saved: set[Scope] = set()
+        self._has_swept = False
+        self._sweeping = asyncio.Lock()
 
     async def ask(self, attempt: Attempt, folder: Path, query: Query) -> Found:
         """Indexing goes on if the search is cancelled."""
         provider = attempt.target.provider
-        follower = await self._follower(folder, provider.exclude)
+        scope, is_draft = Scope(folder, provider.exclude), attempt.target.is_draft
+        if not is_draft:
+            self._saved.add(scope)
+        follower = await self._follower(scope)
         attempt.sent = True
-        hits, indexing = await follower.search(query)
+        hits, indexing = await follower.search(query, is_draft=is_draft)
         asked_for = msgspec.to_builtins(query.filters)
         ignored = tuple(name for name in get_args(FilterName) if name in asked_for)
         return Found(clean_hits(hits, provider, query), ignored, indexing, tuple(follower.skipped))
 
     def state_of(self, provider: Provider) -> tuple[Indexing | None, list[SkippedFiles]]:
         """What is known without touching the disk. It only reads finished values, so any thread may ask."""
-        follower = self._followers.get((provider.path, provider.exclude))
+        follower = self._followers.get(Scope(provider.path, provider.exclude)) if provider.path else None
         return (follower.backlog, follower.skipped) if follower else (None, [])
 
-    async def stop(self, provider: Provider) -> None:
-        if follower := self._followers.get((provider.path, provider.exclude)):
-            await follower.stop()
+    async def keep_only(self, providers: list[Provider]) -> None:
+        """Stops and erases the index of each folder that was removed, has gone, or now excludes otherwise."""
+        before = set(self._saved)  # What is searched from now on may be newer than `providers`.
+        async with self._sweeping:
+            saved = await asyncio.to_thread(_scopes_on_disk, providers)
+            if not self._has_swept:
+                await asyncio.to_thread(erase_abandoned)
+            elif saved == before:
+                return
+            changed = {scope.folder for scope in before - saved}
+            for scope in self._followers.keys() - saved:
+                if scope.folder in changed and (follower := self._followers.pop(scope, None)):
+                    await follower.aclose()
+            self._saved = self._saved - before | saved
+            await asyncio.to_thread(sweep, self._index_dir, set(self._saved), before)
+            self._has_swept = True
 
     async def aclose(self) -> None:
         await asyncio.gather(*(follower.aclose() for follower in self._followers.values()))
 
-    async def _follower(self, folder: Path, exclude: tuple[str, ...]) -> "Follower":
+    async def _follower(self, scope: Scope) -> "Follower":
         from sidecar.search.folder.follower import Follower
 
         idle = [key for key, follower in self._followers.items() if not follower.is_busy]
         if len(idle) > _MAX_IDLE_FOLDERS:
             await self._followers.pop(idle[0]).aclose()
-        follower = self._followers.pop((folder, exclude), None) or Follower(
-            folder, exclude, self._index_dir, self._workers, self._on_progress
+        follower = self._followers.pop(scope, None) or Follower(
+            scope, self._index_dir, self._workers, self._on_progress
         )
-        self._followers[folder, exclude] = follower  # The most recently used is last.
+        self._followers[scope] = follower  # The most recently used is last.
         return follower
+
+
+def _scopes_on_disk(providers: list[Provider]) -> set[Scope]:
+    return {Scope(each.path, each.exclude) for each in providers if each.path and not each.missing_folder()}

@@ -32,7 +32,6 @@ async def plan_search(
             lineup.append(candidate)
         elif missing := provider.missing_folder():
             lineup.append(unasked(provider, "skipped", missing))
-            continue
         else:
             try:
                 lineup.append(Target(provider, await secrets.of(provider)))
@@ -41,7 +40,7 @@ async def plan_search(
                     lineup.append(unasked(provider, "skipped", error))
                     continue
                 lineup.append(unasked(provider, "failed", error))
-        if strategy == "single":  # The next provider is tried only if the key or the folder is missing.
+        if strategy == "single":
             break
     outcomes = [entry for entry in lineup if isinstance(entry, Outcome)]
     if len(outcomes) == len(lineup):
@@ -84,8 +83,15 @@ def _candidates(chosen: str | Target | None, strategy: Strategy, config: Config)
         raise not_configured(config)
     if chosen is not None:
         return [user.provider(chosen)]
-    names = dict.fromkeys([user.default, *user.order]) if strategy == "single" else user.order
-    return [user.providers[name] for name in names if name]
+    if strategy != "single":
+        return [user.providers[name] for name in user.order]
+    # A vendor with no key yet is passed over. What was meant for the user's own folder or server never is.
+    candidates: list[Provider | Target] = []
+    for name in filter(None, dict.fromkeys([user.default, *user.order])):
+        candidates.append(provider := user.providers[name])
+        if provider.kind != "api":
+            break
+    return candidates
 
 
 def not_configured(config: Config) -> SidecarError:
@@ -120,7 +126,7 @@ def draft_target(draft: Draft, name: str | None = None, saved_secret: str | None
         raise SidecarError(
             "no_key", f"{provider.vendor.label} needs a key.", "Give it with the draft, as `key`."
         )
-    return Target(provider, secret)
+    return Target(provider, secret, is_draft=True)
 
 
 def check_secret(provider: Provider, key: str | None, basic_auth: str | None) -> str | None:

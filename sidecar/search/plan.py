@@ -15,6 +15,7 @@ class Target(Struct, frozen=True):
 
     provider: Provider
     secret: str | None = None
+    is_draft: bool = False
 
     def __repr__(self) -> str:
         return f"Target({self.provider.name})"

@@ -1,10 +1,13 @@
 """The main loop's side of search."""
 
 import asyncio
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
 from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
@@ -12,6 +15,7 @@ from sidecar.documents.workers import Workers
 from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate, Judge
 from sidecar.permissions.policy import Policy
+from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import DEFAULT_COUNT, Filters, Indexing, SearchResult, SkippedFiles, Strategy
 from sidecar.protocol.sessions import Settings
 from sidecar.providers.base import Query
@@ -22,21 +26,29 @@ from sidecar.search.plan import Plan, Target
 if TYPE_CHECKING:
     from sidecar.search.engine import SearchEngine
 
+_INDEXERS_PER_FOLDER = min(4, os.cpu_count() or 1)
+
 
 class Searcher:
     def __init__(
         self,
+        files: ConfigFiles,
         keys: Keys,
         network: WorkerLoop,
-        workers: Workers,
         index_dir: Path,
         on_indexing: Callable[[], None],
     ) -> None:
         """`on_indexing` is called on this loop when there is news for `folder_state`."""
+        self._files = files
         self._keys = keys
         self._network = network
         loop = asyncio.get_running_loop()
-        self._folders = FolderSource(index_dir, workers, lambda: loop.call_soon_threadsafe(on_indexing))
+        # Not the pool that reads pages, which many folders would fill. One folder takes at most half of it.
+        self._indexers = Workers(per_client=_INDEXERS_PER_FOLDER, size=2 * _INDEXERS_PER_FOLDER)
+        self._folders = FolderSource(
+            index_dir, self._indexers, lambda: loop.call_soon_threadsafe(on_indexing)
+        )
+        self._may_have_changed = asyncio.Event()
         self._engine: SearchEngine | None = None
 
     async def plan(
@@ -51,7 +63,12 @@ class Searcher:
     ) -> Plan:
         query = Query(text=text, count=count, filters=settings.filters or Filters())
         chosen, strategy = _choice(settings, config, draft)
-        return await plan_search(query, chosen, strategy, config, policy, self._keys)
+        plan = None
+        try:
+            return (plan := await plan_search(query, chosen, strategy, config, policy, self._keys))
+        finally:
+            if plan is None or len(plan.targets) < len(plan.lineup):  # Perhaps a folder has gone.
+                self.review_folders()
 
     async def run(self, plan: Plan, judge: Judge[Provider]) -> SearchResult:
         return await self._network.run(self._search(plan, Gate(self._network, judge, plan.judged_at)))
@@ -59,12 +76,25 @@ class Searcher:
     def folder_state(self, provider: Provider) -> tuple[Indexing | None, list[SkippedFiles]]:
         return self._folders.state_of(provider)
 
-    async def stop_indexing(self, provider: Provider) -> None:
-        await self._network.run(self._folders.stop(provider))
+    def review_folders(self) -> None:
+        self._may_have_changed.set()
+
+    async def follow_folders(self) -> None:
+        """Keeps the indexes in step with the config file, whoever changes it, until it is cancelled."""
+        while True:
+            await self.erase_unwanted_indexes()
+            await self._may_have_changed.wait()
+            self._may_have_changed.clear()
+
+    async def erase_unwanted_indexes(self) -> None:
+        with suppress(SidecarError):  # A broken file does not mean that no folder is wanted.
+            config, _ = await self._files.settled()
+            await self._network.run(self._folders.keep_only(list(config.user.providers.values())))
 
     async def aclose(self) -> None:
         if self._engine is not None:
             await self._network.run(self._engine.aclose())
+        await self._network.run(self._indexers.aclose())
 
     async def _search(self, plan: Plan, gate: Gate[Provider]) -> SearchResult:
         if self._engine is None:  # Loaded over there, so that importing an HTTP library holds nobody up.

@@ -1,16 +1,21 @@
 """A slow index is no error, is never taken for an empty one, and holds nothing else up."""
 
 import asyncio
+import shutil
 import sqlite3
 import tempfile
 import threading
 from contextlib import closing
 
+import openai
 import pytest
 
 from sidecar.documents.workers import Workers
 from sidecar.search.folder import follower, tree
+from sidecar.search.folder.index import add_files
 from tests.support.chats import ALLOW_SEARCH
+from tests.support.fake_model import FakeModel
+from tests.support.http_server import LoopbackServer, html_reply
 from tests.support.wire import PATIENCE
 
 
@@ -26,12 +31,12 @@ def slow(home, monkeypatch):
     """The provider "slow". Its index stops after the first file, until this event is set."""
     go_on, run, batches = threading.Event(), Workers.run, []
 
-    async def held(self, client, function, index, batch, **options):
-        if index.folder.name == "slow":
-            batches.append(batch)
+    async def held(self, client, function, *args, **options):
+        if function is add_files and args[0].folder.name == "slow":
+            batches.append(args[1])
             if len(batches) > 1:
                 await asyncio.to_thread(go_on.wait, PATIENCE)
-        return await run(self, client, function, index, batch, **options)
+        return await run(self, client, function, *args, **options)
 
     monkeypatch.setattr(Workers, "run", held)
     for name, value in {"_BATCH_FILES": 1, "_PATIENCE_SECONDS": 0, "_BRIEF_WAIT_SECONDS": 0.05}.items():
@@ -84,15 +89,71 @@ async def test_no_match_so_far_does_not_read_as_nothing_found(slow, client, home
         assert "found nothing" not in text
 
 
-async def test_removing_a_folder_stops_its_indexing_and_the_work_is_kept(slow, client, home):
+async def test_an_answer_from_part_of_a_folder_has_a_warning(slow, client, home, run):
+    home.add(ALLOW_SEARCH, run(FakeModel()).toml())
+    await client.call("provider/test")
+    await progress_reaches(client, {"done": 1, "total": 3})
+
+    async def warnings(chat):
+        await client.call("session/update", sessionId=chat, set={"mode": "search"})
+        receipt = (await client.call("chat/send", sessionId=chat, text="needle"))["receipt"]
+        return [each["message"] for each in receipt["warnings"] if each["code"] == "partly_searched"]
+
+    (warning,) = await warnings("early")
+    assert "1 of 3 files" in warning
+    tool = await client.call("tools/call", sessionId="t", name="web_search", arguments={"query": "needle"})
+    assert warning in tool["text"]
+    address = (await client.call("page/open"))["url"].partition("#")[0].rstrip("/")
+    token = (await client.call("token/create", name="test"))["token"]
+    async with openai.AsyncOpenAI(base_url=f"{address}/v1", api_key=token) as api:
+        question = [{"role": "user", "content": "needle"}]
+        reply = await api.chat.completions.create(model="sidecar-search", messages=question)
+    assert "1 of 3 files" in reply.choices[0].message.content
+
+    slow.set()
+    await complete_search(client, "slow")
+    assert await warnings("late") == []
+    (home.path / "slow/scan.pdf").write_text("%PDF-1.7")
+    await complete_search(client, "slow")
+    assert await warnings("later") == [
+        'Only part of "slow" was searched. 1 of its files could not be searched.'
+    ]
+
+
+async def test_removing_a_folder_stops_its_indexing_and_erases_what_was_indexed(slow, client, home):
     await client.call("provider/test")
     await progress_reaches(client, {"done": 1, "total": 3})
     await client.call("provider/remove", name="slow")
+    slow.set()
+    assert not list(home.path.glob("cache/folders/*"))
     listing = await client.call("provider/save", name="slow", kind="folder", path=str(home.path / "slow"))
     assert not any("indexing" in provider for provider in listing["providers"])
-    slow.set()
     assert len(await complete_search(client, "slow")) == 3
-    assert slow.batches.count(slow.batches[0]) == 1
+
+
+async def test_an_index_that_is_deleted_halfway_is_begun_again(slow, client, home):
+    await client.call("provider/test")
+    await progress_reaches(client, {"done": 1, "total": 3})
+    shutil.rmtree(home.path / "cache/folders")
+    slow.set()
+    async with asyncio.timeout(PATIENCE):
+        while slow.batches.count(slow.batches[0]) < 2:  # With no further search to set it going.
+            await client.next("config/didChange")
+
+
+async def test_many_folders_that_are_indexing_leave_pages_to_be_read(run, home, client, monkeypatch):
+    home.configure(*(add_folder(home, f"f{n}", files=4) for n in range(20)))
+    monkeypatch.setattr(follower, "_BATCH_FILES", 1)
+    monkeypatch.setattr(follower, "_PATIENCE_SECONDS", 0)
+    ask = Workers._ask
+
+    async def for_ever(self, worker, job, *rest):
+        return await (asyncio.Future() if b"add_files" in job else ask(self, worker, job, *rest))
+
+    monkeypatch.setattr(Workers, "_ask", for_ever)
+    await asyncio.gather(*(client.call("provider/test", name=f"f{n}") for n in range(20)))
+    site = run(LoopbackServer(lambda request: html_reply("<p>Small.")))
+    assert (await client.call("url/read", url=site.url))["text"] == "Small."
 
 
 async def test_searches_of_a_stalled_folder_hold_up_no_other(home, client, monkeypatch):

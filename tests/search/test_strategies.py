@@ -4,9 +4,10 @@ import threading
 import pytest
 
 from sidecar.search.folder import tree
+from tests.support.chats import ALLOW_SEARCH
 from tests.support.http_server import html_reply
 from tests.support.outcomes import statuses, urls
-from tests.support.vendors import FakeBrave, Page
+from tests.support.vendors import FakeBrave, FakeSearxng, Page
 from tests.support.wire import PATIENCE
 
 DOWN = html_reply("Bad gateway", 502)
@@ -45,13 +46,30 @@ async def test_single_passes_over_a_default_that_has_no_key(run, engines, home, 
     assert [outcome["sent"] for outcome in found["outcomes"]] == [False, True]
 
 
-async def test_single_passes_over_a_folder_that_is_not_there(engines, client):
-    engines("a")
-    listing = await client.call(
-        "provider/save", name="disk", kind="folder", path="/" + "x" * 300, makeDefault=True
-    )
-    assert not listing["providers"][1]["available"]
-    assert statuses(await client.call("search/query", query="q")) == {"disk": "invalid_config", "a": "ok"}
+@pytest.mark.parametrize("state", ["renamed", "a file", "a dead link", "empty", "no login"])
+@pytest.mark.parametrize("first", ["own", "keyless"])
+async def test_single_never_passes_on_what_was_meant_for_the_users_own_provider(
+    run, engines, home, client, state, first
+):
+    web, _ = engines("web", "unused", default=first, order=["own", "web"])
+    folder = home.path / "notes"
+    own = f'[providers.own]\nkind = "folder"\npath = "{folder}"'
+    if state == "a file":
+        folder.touch()
+    elif state == "a dead link":
+        folder.symlink_to("unplugged")
+    elif state == "empty":
+        folder.mkdir()
+    elif state == "no login":
+        own = run(FakeSearxng()).toml("own") + 'basic_auth = "own"'
+    home.add(own, run(FakeBrave()).toml("keyless"), ALLOW_SEARCH)
+
+    error = await client.fails("search/query", query="salary of Ann")
+    assert statuses(error.data)["own"] == ("no_key" if state == "no login" else "invalid_config")
+    assert state == "no login" or str(folder) in error.message
+    tool = await client.call("tools/call", sessionId="s", name="web_search", arguments={"query": "salary"})
+    assert tool["isError"]
+    assert web.connections_opened == 0
 
 
 async def test_fallback_moves_on_after_a_failure_or_nothing_and_then_stops(engines, client):

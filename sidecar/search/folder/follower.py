@@ -1,12 +1,11 @@
 """Keeping one folder's index up to date in the background, for all the searches that want it."""
 
 import asyncio
-import os
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import anyio
 
@@ -15,7 +14,8 @@ from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Indexing, SkippedFiles
 from sidecar.providers.base import Hit, Query
-from sidecar.search.folder.index import Index, add_files
+from sidecar.search.folder.index import Index, Survey, add_files
+from sidecar.search.folder.index_files import Scope, TemporaryIndexDir, renew_lease
 from sidecar.search.folder.ranking import search
 from sidecar.search.folder.tree import SUFFIXES, File, Skipped
 
@@ -30,33 +30,28 @@ _BATCH_BYTES = 2 << 20
 _BATCH_FILES = 200
 _BATCH_SECONDS = 60
 _SECONDS_PER_MIB = 10
-_LANES = min(4, os.cpu_count() or 1)
 
 
 class Follower:
     """Lives on the network loop. Each folder has its own threads, so a slow one delays no other."""
 
     def __init__(
-        self,
-        folder: Path,
-        exclude: tuple[str, ...],
-        index_dir: Path,
-        workers: Workers,
-        on_progress: Callable[[], object],
+        self, scope: Scope, index_dir: Path, workers: Workers, on_progress: Callable[[], object]
     ) -> None:
         self.skipped: list[SkippedFiles] = []
-        self._index_in = partial(Index.of, folder, exclude)
+        self._index_in = partial(Index.of, *scope)
         self._index_dir = index_dir
-        self._scratch: TemporaryDirectory[str] | None = None
+        self._scratch: TemporaryIndexDir | None = None
         self._workers = workers
         self._on_progress = on_progress
         self._surveys = Threads("folder", 1)
         self._queries = Threads("folder", 1)
+        self._scrubs = Threads("folder", 1)
         self._progress = Indexing(done=0, total=0)
         self._skipped_by_walk: list[Skipped] = []
         self._began = self._announced = 0.0
         self._rebuilds = 0
-        self._is_damaged = False
+        self._is_damaged = self._is_closed = False
         self._next: asyncio.Future[SidecarError | None] | None = None
         self._task: asyncio.Task[None] | None = None
 
@@ -69,8 +64,10 @@ class Follower:
         progress = self._progress
         return progress if self.is_busy and progress.done < progress.total else None
 
-    async def search(self, query: Query) -> tuple[list[Hit], Indexing | None]:
+    async def search(self, query: Query, *, is_draft: bool) -> tuple[list[Hit], Indexing | None]:
         """The hits, and the progress if they come from only part of the folder."""
+        if is_draft:
+            await self._queries.run(self._renew_lease)
         indexing = await self._catch_up()
         rebuilds = self._rebuilds
         try:
@@ -80,24 +77,35 @@ class Follower:
             indexing = await self._catch_up()
             return await self._look_up(query), indexing
 
-    async def stop(self) -> None:
-        """Searches that wait answer from what is indexed, and the next one takes the work up again."""
+    async def aclose(self) -> None:
+        """Searches that still wait will fail. The work that is done stays in the index."""
+        self._is_closed = True
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
-
-    async def aclose(self) -> None:
-        await self.stop()
-        self._surveys.close()
-        self._queries.close()
+        for threads in (self._surveys, self._queries, self._scrubs):
+            threads.close()
         if self._scratch:
-            self._scratch.cleanup()
+            self._scratch.erase()
+
+    def _renew_lease(self) -> None:
+        index = self._index_in(self._index_dir)
+        renew_lease(index.path, index.folder)
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise SidecarError(
+                "not_configured",
+                "The folder was removed or changed while the search was running.",
+                "Search again.",
+            )
 
     async def _catch_up(self) -> Indexing | None:
         """Waits for a pass that begins after this call, so that a search sees every edit made before it.
 
         All the searches that arrive during one pass share the next.
         """
+        self._check_open()
         ending = self._next = self._next or asyncio.get_running_loop().create_future()
         if not self.is_busy:
             self._began = self._announced = time.monotonic()
@@ -109,6 +117,7 @@ class Follower:
             await asyncio.wait([ending], timeout=patience)
             while self.is_busy and not (ending.done() or self.backlog):  # Only the look for changes is left.
                 await asyncio.wait([ending], timeout=_BRIEF_WAIT_SECONDS)
+        self._check_open()
         if not ending.done():
             return self._progress
         if error := ending.result():
@@ -149,10 +158,10 @@ class Follower:
                     raise
                 if has_rebuilt:
                     try:
-                        self._scratch = TemporaryDirectory(prefix="sidecar-", ignore_cleanup_errors=True)
+                        self._scratch = TemporaryIndexDir()
                     except OSError:
                         raise error from None
-                    self._index_dir = Path(self._scratch.name)
+                    self._index_dir = self._scratch.path
                 self._is_damaged = has_rebuilt = True
 
     async def _pass(self) -> None:
@@ -161,27 +170,37 @@ class Follower:
             self._is_damaged = False
             self._rebuilds += 1
             await self._surveys.run(index.discard)
-        total, stale, self._skipped_by_walk = await self._surveys.run(index.survey)
-        self._progress = Indexing(done=total - len(stale), total=total)
-        batches = _batches(stale)
-
-        async def work(lane: int) -> None:
-            for batch in batches:
-                await self._add(index, batch, lane)
-                self._advance(len(batch))
-
-        for failure in await asyncio.gather(*map(work, range(_LANES)), return_exceptions=True):
-            if failure:
-                raise failure
-        self.skipped = await self._surveys.run(index.skipped, self._skipped_by_walk)
-        if total + len(self._skipped_by_walk) == sum(group.count for group in self.skipped):
+        survey = await self._read_changes(index)
+        if survey.stale and await self._surveys.run(index.file_count) < survey.total:
+            survey = await self._read_changes(index)  # The index was deleted meanwhile.
+        # A large index takes seconds to scrub, and can be searched meanwhile.
+        await asyncio.wait([self._scrubs.run(_try_to_scrub, index)], timeout=_BRIEF_WAIT_SECONDS)
+        self.skipped = await self._surveys.run(index.skipped, survey.skipped)
+        if survey.total + len(survey.skipped) == sum(group.count for group in self.skipped):
             raise _no_documents(index.folder, self.skipped)
 
-    async def _add(self, index: Index, batch: list[File], lane: int) -> None:
+    async def _read_changes(self, index: Index) -> Survey:
+        survey = await self._surveys.run(index.survey)
+        self._skipped_by_walk = survey.skipped
+        self._progress = Indexing(done=survey.total - len(survey.stale), total=survey.total)
+        batches = _batches(survey.stale)
+
+        async def work() -> None:
+            for batch in batches:
+                await self._add(index, batch)
+                self._advance(len(batch))
+
+        lanes = [work() for _ in range(self._workers.per_client)]
+        for failure in await asyncio.gather(*lanes, return_exceptions=True):
+            if failure:
+                raise failure
+        return survey
+
+    async def _add(self, index: Index, batch: list[File]) -> None:
         """If a worker crashes or hangs, the files are tried one by one, to find the one that is to blame."""
         seconds = _BATCH_SECONDS + _SECONDS_PER_MIB * (sum(file.size for file in batch) >> 20)
         try:
-            await self._workers.run((self, lane), add_files, index, batch, seconds=seconds)
+            await self._workers.run(self, add_files, index, batch, seconds=seconds)
         except SidecarError as error:
             if error.reason in ("storage", "internal"):
                 raise
@@ -189,13 +208,18 @@ class Follower:
                 await self._surveys.run(index.give_up_on, batch[0], error.message)
                 return
             for file in batch:
-                await self._add(index, [file], lane)
+                await self._add(index, [file])
 
     def _advance(self, files: int) -> None:
         self._progress = Indexing(done=self._progress.done + files, total=self._progress.total)
         if (now := time.monotonic()) - self._announced > _PROGRESS_SECONDS:
             self._announced = now
             self._on_progress()
+
+
+def _try_to_scrub(index: Index) -> None:
+    with suppress(SidecarError):  # Every pass tries again.
+        index.scrub()
 
 
 def _batches(stale: list[File]) -> Iterator[list[File]]:

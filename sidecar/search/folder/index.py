@@ -3,28 +3,29 @@
 All of this blocks. Threads and processes may share an index, as each file is replaced in one transaction.
 """
 
-import hashlib
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from sidecar.documents.document import Document
 from sidecar.documents.formats import read_document
 from sidecar.documents.ranking import Prepared, prepare_document
-from sidecar.paths import make_private_folder
+from sidecar.paths import installation, make_private_folder
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import SkippedFiles
 from sidecar.search.folder import tree
+from sidecar.search.folder.index_files import VERSION, Scope
 from sidecar.search.folder.tree import File, Skipped
 from sidecar.text import MAX_TITLE_CHARS, clean_line
 
-VERSION = 3  # Raise it with any change to the tables, or to how a file becomes rows.
-
 _LOCK_SECONDS = 60
 _EXAMPLES = 3
+_INSTALLATION = zlib.crc32(ascii(installation()).encode())
 # The words are stems already, so the tokenizer only has to split them at spaces.
 # Large pages and rare merges save a quarter of the time that writing takes.
 _SCHEMA = f"""
@@ -35,6 +36,7 @@ _SCHEMA = f"""
     CREATE INDEX files_with_problems ON files (problem, path) WHERE problem IS NOT NULL;
     CREATE TABLE passages (id INTEGER PRIMARY KEY, path BLOB, anchor TEXT, title TEXT, text TEXT);
     CREATE INDEX passages_by_path ON passages (path);
+    CREATE TABLE deletions (id INTEGER PRIMARY KEY);  -- One row for each that awaits `scrub`.
     CREATE VIRTUAL TABLE words USING fts5 (context, heading, body, tokenize = ascii);
     INSERT INTO words (words, rank) VALUES ('automerge', 16);
     PRAGMA user_version = {VERSION};
@@ -57,9 +59,7 @@ class Index(NamedTuple):
 
     @classmethod
     def of(cls, folder: Path, exclude: tuple[str, ...], index_dir: Path) -> "Index":
-        folder = Path(os.path.realpath(folder))
-        digest = hashlib.sha256(os.fsencode("\0".join([str(folder), *exclude]))).hexdigest()
-        return cls(folder, exclude, index_dir / f"{digest[:16]}.db")
+        return cls(Path(os.path.realpath(folder)), exclude, Scope(folder, exclude).index_in(index_dir))
 
     @contextmanager
     def open(self) -> Iterator[sqlite3.Connection]:
@@ -86,14 +86,31 @@ class Index(NamedTuple):
         found, skipped = tree.walk(self.folder, self.exclude)
         with self.open() as db:
             unseen: dict[bytes, str] = dict(db.execute("SELECT path, stamp FROM files"))
-            stale = [file for file in found if unseen.pop(os.fsencode(file.path), None) != file.stamp]
+            stale = [
+                file for file in found if not _is_current(unseen.pop(os.fsencode(file.path), None), file)
+            ]
             for key in unseen:
                 _forget(db, key)
         return Survey(len(found), stale, skipped)
 
-    def give_up_on(self, file: File, problem: str) -> None:
+    def file_count(self) -> int:
         with self.open() as db:
-            _store(db, file, problem)
+            return int(db.execute("SELECT count(*) FROM files").fetchone()[0])
+
+    def give_up_on(self, file: File, problem: str) -> None:
+        """For today. A crash or a timeout may be the machine's fault, and not the file's."""
+        with self.open() as db:
+            _store(db, _for_today(file), problem)
+
+    def scrub(self) -> None:
+        """Clears deleted text from the disk. SQLite leaves it in FTS5's segments, in pages and in its log."""
+        with self.open() as db:
+            if (last := db.execute("SELECT max(id) FROM deletions").fetchone()[0]) is None:
+                return
+            db.executescript("INSERT INTO words (words) VALUES ('optimize'); VACUUM;")
+            is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not is_blocked:
+                db.execute("DELETE FROM deletions WHERE id <= ?", (last,))
 
     def skipped(self, by_walk: Sequence[Skipped]) -> list[SkippedFiles]:
         with self.open() as db:
@@ -131,21 +148,31 @@ class Index(NamedTuple):
 
 def add_files(index: Index, batch: list[File]) -> None:
     """Run this in a worker. All the reading comes first, so that other workers can write meanwhile."""
-    contents = [_read(index.folder, file.path) for file in batch]
+    contents = [_read(index.folder, file) for file in batch]
     with index.open() as db:
-        for file, content in zip(batch, contents, strict=True):
+        for file, content in contents:
             _store(db, file, content)
 
 
-def _read(folder: Path, path: str) -> Prepared | str | None:
+def _read(folder: Path, file: File) -> tuple[File, Prepared | str | None]:
     """The document, or why it cannot be read. A blank file or a redirect has nothing that could be missed."""
     try:
-        body = tree.read(folder, path)
-        document = read_document(body, "", path) if body.strip() else None
+        body = tree.read(folder, file.path)
+        document = read_document(body, "", file.path) if body.strip() else None
     except SidecarError as error:
-        return clean_line(error.message)
-    label = clean_line(path.rpartition(".")[0])
-    return prepare_document(document, label) if isinstance(document, Document) else None
+        may_pass = isinstance(error.__cause__, OSError)
+        return _for_today(file) if may_pass else file, clean_line(error.message)
+    label = clean_line(file.path.rpartition(".")[0])
+    return file, prepare_document(document, label) if isinstance(document, Document) else None
+
+
+def _for_today(file: File) -> File:
+    """With a stamp that lapses at midnight, or when Sidecar is installed anew."""
+    return file._replace(stamp=f"{file.stamp} {date.today()} {_INSTALLATION}")
+
+
+def _is_current(stamp: str | None, file: File) -> bool:
+    return stamp is not None and (stamp == file.stamp or stamp == _for_today(file).stamp)
 
 
 def _store(db: sqlite3.Connection, file: File, content: Prepared | str | None) -> None:
@@ -173,6 +200,7 @@ def _forget(db: sqlite3.Connection, key: bytes) -> None:
     if db.execute("DELETE FROM files WHERE path = ?", (key,)).rowcount:
         db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE path = ?)", (key,))
         db.execute("DELETE FROM passages WHERE path = ?", (key,))
+        db.execute("INSERT INTO deletions DEFAULT VALUES")
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -84,6 +84,22 @@ export class Config {
     return this.providers.result?.providers.find((provider) => provider.name === name);
   }
 
+  /**
+   * The providers that a search would go to, by the daemon's rule: under "single", only a vendor that has no
+   * key is passed over.
+   *
+   * @param {P.Settings} [settings] A chat's, which outrank the defaults.
+   */
+  recipients(settings = {}) {
+    const { strategy, order = [], default: first } = this.providers.result ?? {};
+    /** @param {(string | undefined)[]} names */
+    const named = (names) => names.flatMap((name) => this.provider(name ?? "") ?? []);
+    if (settings.provider) return named([settings.provider]);
+    if ((settings.strategy ?? strategy) !== "single") return named(order);
+    const next = named([first, ...order]).find(({ kind, reason }) => kind !== "api" || reason !== "no_key");
+    return named([next?.name ?? first]);
+  }
+
   /** @param {string} id */
   model(id) {
     return this.models.result?.models.find((model) => model.id === id);

@@ -47,9 +47,7 @@ export class Grants {
 
   /** The rows of the providers that a search would go to, less those that the user has denied. */
   get searches() {
-    const { strategy, order = [], default: first } = this.#config.providers.result ?? {};
-    const names = strategy === "single" && first ? [first] : order;
-    const origins = names.map((name) => this.#config.provider(name)?.origin);
+    const origins = this.#config.recipients().map(({ origin }) => origin);
     return this.rows.filter(
       ({ subject: { action, origin, sessionId }, state }) =>
         action === "web.search" && !sessionId && origins.includes(origin) && state !== "denied",

@@ -79,7 +79,7 @@ function log(app, pane) {
       {},
       isOpen && notice("error", transcript.error),
       transcript.hasEarlier && button("Show earlier messages", showEarlier, { class: "earlier" }),
-      isEmpty && welcome(app),
+      isEmpty && welcome(app, pane),
       [
         ...messages.map((message) => messageView(app, chat, message)),
         ...(turn ? turnView(app, chat, turn) : []),
@@ -123,11 +123,16 @@ function follow({ scroll, conversation: { transcript, turn, questions } }, eleme
   element.scrollTop = Math.max(element.scrollTop, (last?.offsetTop ?? 0) - NEAR_THE_END_PX);
 }
 
-/** @param {App} app */
-function welcome(app) {
-  const { hasNoProvider, providers } = app.config;
-  const { strategy, order = [], default: first } = providers.result ?? {};
-  const engine = strategy === "single" ? first : order.join(", ");
+/**
+ * @param {App} app
+ * @param {Pane} pane
+ */
+function welcome(app, pane) {
+  const { hasNoProvider } = app.config;
+  const engine = app.config
+    .recipients(pane.session?.effective)
+    .map(({ name, available }) => (available ? name : `${name} (unavailable)`))
+    .join(", ");
   return h(
     "div.empty",
     {},
