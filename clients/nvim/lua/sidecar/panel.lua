@@ -16,11 +16,14 @@ local HIGHLIGHTS = {
   SidecarTitle = "Function",
   SidecarUrl = "Underlined",
   SidecarCitation = "Special",
+  SidecarVerified = "DiagnosticOk",
+  SidecarFound = "Comment",
   SidecarCode = "String",
   SidecarNote = "Comment",
   SidecarWarning = "DiagnosticWarn",
   SidecarError = "DiagnosticError",
   SidecarUnsupported = "DiagnosticUnderlineWarn",
+  SidecarContradicted = "DiagnosticUnderlineError",
 }
 local WINDOW_OPTIONS = {
   wrap = true,
@@ -206,6 +209,10 @@ function Panel:_write(kept)
     for _, span in ipairs(line.spans) do
       local mark = { end_col = span.to, hl_group = span.group }
       api.nvim_buf_set_extmark(self.buffer, NAMESPACE, kept + index - 1, span.from - 1, mark)
+      if span.sign then
+        local sign = { virt_text = { span.sign }, virt_text_pos = "inline" }
+        api.nvim_buf_set_extmark(self.buffer, NAMESPACE, kept + index - 1, span.to, sign)
+      end
     end
   end
 end

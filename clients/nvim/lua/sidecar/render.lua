@@ -12,6 +12,7 @@ local M = {}
 ---@field group? string
 ---@field link? sidecar.Link
 ---@field claim? table
+---@field sign? [string, string] Virtual text that follows it, and that text's group.
 
 ---@class sidecar.Line
 ---@field text string
@@ -50,16 +51,21 @@ local function link_to(place, asked)
   return { url = place.url, quote = place.text, attachment = number and (asked.attachments or {})[number] }
 end
 
----A source leads to what the answer quotes of it, or else to what the model was given.
-local function link_to_source(source, receipt, asked)
+---A source leads to `quote`, or to the first that the answer has of it, or else to what the model was given.
+local function link_to_source(source, receipt, asked, quote)
   for _, claim in ipairs(receipt.claims or {}) do
-    for _, quote in ipairs(claim.quotes) do
-      if quote.n == source.n then
-        return link_to(quote, asked)
-      end
+    for _, each in ipairs(claim.quotes) do
+      quote = quote or each.n == source.n and each
     end
   end
-  return link_to((source.passages or {})[1] or { url = source.url, text = source.snippet }, asked)
+  local place = quote or (source.passages or {})[1] or { url = source.url, text = source.snippet }
+  if source.attachedTo then -- An earlier message's, of which the receipt has what the model was given.
+    local texts = vim.tbl_map(function(passage)
+      return passage.text
+    end, source.passages or {})
+    return { url = "attachment:", quote = place.text, attachment = { text = table.concat(texts, "\n") } }
+  end
+  return link_to(place, asked)
 end
 
 local function add_source(lines, number, source, link, with_snippet)
@@ -105,22 +111,59 @@ local function add_answer(lines, text)
 end
 
 local function add_checked_answer(lines, message, asked)
-  local found = message.receipt and claims.of(message.text, message.receipt) or {}
-  local answer = add_answer({}, message.text)
-  claims.mark(answer, found, function(quote)
-    return link_to(quote, asked)
-  end)
-  add(vim.list_extend(lines, answer), "")
-  local unchecked = 0
-  for _, claim in ipairs(found) do
-    if claims.DOUBTS[claim.verdict] then
-      add(lines, claims.DOUBTS[claim.verdict] .. ": " .. claim.text:gsub("%s+", " "), "SidecarWarning")
-      lines[#lines].spans[1].claim = claim
-    end
-    unchecked = unchecked + (claim.verdict == "unchecked" and 1 or 0)
+  local receipt = message.receipt
+  local found = receipt and claims.of(message.text, receipt) or {}
+  local function link_to_number(n, quote)
+    local source = vim.iter(receipt.sources):find(function(source)
+      return source.n == n
+    end)
+    return link_to_source(source, receipt, asked, quote)
   end
-  if unchecked > 0 then
-    add(lines, ("Sentences that could not be checked: %d"):format(unchecked), "SidecarNote")
+  local answer = add_answer({}, message.text)
+  claims.mark(answer, found, link_to_number)
+  add(vim.list_extend(lines, answer), "")
+  for _, claim in ipairs(vim.tbl_filter(claims.flag, found)) do
+    local is_contradicted, quote = claim.verdict == "contradicted", claim.quotes[1]
+    add(lines, claims.flag(claim), is_contradicted and "SidecarError" or "SidecarWarning")
+    lines[#lines].spans[1].claim = claim
+    if is_contradicted and quote then
+      local words = claims.words_of(quote):gsub("%s+", " ")
+      add(lines, ("    [%d] “%s”"):format(quote.n, words), nil, link_to_number(quote.n, quote))
+    end
+  end
+end
+
+---The numbers of the sources that were cited or quoted, as a set.
+local function used_sources(receipt)
+  local used = {}
+  for _, n in ipairs(receipt.cited) do
+    used[n] = true
+  end
+  for _, claim in ipairs(receipt.claims or {}) do
+    for _, citation in ipairs(claims.citations(claim)) do
+      used[citation.n] = true
+    end
+  end
+  return used
+end
+
+---Pages that failed for one cause are told together.
+local function add_pages(lines, pages)
+  local causes, urls = {}, {}
+  for _, page in ipairs(pages) do
+    local cause = page.message or page.reason
+    if page.status == "read" then
+      add(lines, "read: " .. page.url, "SidecarNote", link_to(page))
+    elseif urls[cause] then
+      table.insert(urls[cause], page.url)
+    else
+      urls[cause] = { page.url }
+      table.insert(causes, { why = cause, fix = page.fix })
+    end
+  end
+  for _, cause in ipairs(causes) do
+    local message = ("not read: %s (%s)"):format(table.concat(urls[cause.why], ", "), cause.why)
+    add_problem(lines, { message = message, fix = cause.fix }, "SidecarWarning")
   end
 end
 
@@ -129,9 +172,10 @@ local function add_receipt(lines, receipt, asked, is_answered)
     add_problem(lines, warning, "SidecarWarning")
   end
   end_paragraph(lines)
+  local used = used_sources(receipt)
   for _, source in ipairs(receipt.sources) do
     local link = link_to_source(source, receipt, asked)
-    if #receipt.cited == 0 or vim.list_contains(receipt.cited, source.n) then
+    if not next(used) or used[source.n] then
       add_source(lines, source.n, source, link, not is_answered)
     else
       add(lines, ("[%d] %s (not cited)"):format(source.n, source.title), "SidecarNote", link)
@@ -139,18 +183,14 @@ local function add_receipt(lines, receipt, asked, is_answered)
   end
   end_paragraph(lines)
   for _, call in ipairs(receipt.calls) do
-    local failure = call.reason and (" (%s)"):format((call.reason:gsub("_", " "))) or ""
+    -- A turn that ended with no answer has given the message already.
+    local why = is_answered and not call.outcomes and call.message
+      or call.reason and call.reason:gsub("_", " ")
+    local failure = why and (" (%s)"):format(why) or ""
     local tool = call.earlier and call.tool .. ", before the retry" or call.tool
     add(lines, ("%s: %s%s"):format(tool, call.query or call.url or "", failure), "SidecarNote")
     add_outcomes(lines, call.outcomes)
-    for _, page in ipairs(call.pages or {}) do
-      if page.status == "read" then
-        add(lines, "read: " .. page.url, "SidecarNote", link_to(page))
-      else
-        local message = ("not read: %s (%s)"):format(page.url, page.message or page.reason)
-        add_problem(lines, { message = message, fix = page.fix }, "SidecarWarning")
-      end
-    end
+    add_pages(lines, call.pages or {})
   end
   if receipt.model and receipt.model.id ~= "default" then
     add(lines, "model: " .. receipt.model.id, "SidecarNote")

@@ -11,6 +11,8 @@ export class Reader {
   #client;
   /** @type {ReadParams | undefined} */
   showing;
+  /** @type {string | undefined} What the reader came for. */
+  quote;
   /** @type {Task<ReadResult & { blocks?: Node[] }>} */
   task = new Task();
 
@@ -24,6 +26,7 @@ export class Reader {
    * @param {string} [quote] Shows the passages that match it.
    */
   open(url, quote) {
+    this.quote = quote;
     this.read({ url, query: quote?.slice(0, MOST_QUERY_CHARS).toWellFormed() });
   }
 

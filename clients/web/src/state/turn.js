@@ -2,7 +2,7 @@ import { redrawNextFrame } from "../dom.js";
 import { GrowingText } from "./markdown.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
-/** @import { ChatEvent, Source } from "../../../js/src/protocol.js" */
+/** @import { ChatEvent, Source, TurnConfig } from "../../../js/src/protocol.js" */
 /** @import { Asked } from "./draft.js" */
 
 const MOST_THINKING_CHARS = 50_000;
@@ -13,6 +13,8 @@ export class Turn {
   stop = new AbortController();
   /** @type {string | undefined} The id of its answer, once the daemon has accepted the message. */
   id;
+  /** @type {TurnConfig | undefined} */
+  config;
   /** @type {ChatEvent | undefined} */
   lastEvent;
   /** @type {Source[]} */
@@ -33,6 +35,7 @@ export class Turn {
   advance(event) {
     this.lastEvent = event;
     this.id ??= event.turnId;
+    this.config ??= event.config;
     this.sources = event.sources ?? this.sources;
     if (event.thinking) this.thinking = (this.thinking + event.thinking).slice(-MOST_THINKING_CHARS);
     if (event.draft !== undefined) this.answer = new GrowingText(this.#client);

@@ -1,88 +1,142 @@
-// Where the receipt's claims are in an answer, and what the reader is told about the doubtful ones.
+// The receipt's claims, drawn over an answer and explained below it.
 
 import { h } from "../dom.js";
+import {
+  citationsOf,
+  flagOf,
+  flaggedClaims,
+  flaggedSpans,
+  isFound,
+  marksOf,
+  sentenceOf,
+} from "../state/citations.js";
+import { icon } from "./icons.js";
+import { citationButton, quotation } from "./sources.js";
 
-/** @import { Claim, Message } from "../../../js/src/protocol.js" */
-/** @import { Child } from "../dom.js" */
-/** @import { Mark } from "./prose.js" */
-
-const NOT_FOUND = "Not found in the sources";
-const CONTRADICTED = "A source seems to say otherwise";
+/** @import { Claim, Message, Source } from "../../../js/src/protocol.js" */
+/** @import { App } from "../state/app.js" */
+/** @import { Insert, Notes } from "./prose.js" */
 
 /**
- * An answer from before claims were recorded has only the text of its doubtful sentences.
- *
  * @param {Message} message
- * @returns {Claim[]}
+ * @returns {Notes}
  */
-export function doubtfulClaims({ text, receipt }) {
-  if (receipt?.claims)
-    return receipt.claims.filter(({ verdict }) => verdict === "unsupported" || verdict === "contradicted");
-  return (receipt?.unsupported ?? [])
-    .map((sentence) => ({ text: sentence, start: text.indexOf(sentence), quotes: [] }))
-    .map((claim) => /** @type {Claim} */ ({ ...claim, verdict: "unsupported" }))
-    .sort((a, b) => a.start - b.start);
-}
-
-/** @param {Claim} claim */
-function doubtAbout({ verdict }) {
-  return verdict === "contradicted" ? CONTRADICTED : NOT_FOUND;
+export function notesOn(message) {
+  const { sources = [], claims } = message.receipt ?? {};
+  // The marks of these were not listed: the answer is unfinished, or an earlier release stored it.
+  const unlisted = claims?.filter(({ marks, verdict }) => !marks && verdict === "unchecked");
+  return {
+    guess: guesser(sources, unlisted),
+    inserts: claims?.flatMap((claim) => buttonsIn(claim, sources)),
+    highlights: flaggedClaims(message).flatMap((claim) => {
+      const title = claim.verdict === "contradicted" ? "A source says otherwise" : "Not in the sources";
+      return flaggedSpans(claim).map((span) => ({ ...span, props: { title, class: claim.verdict } }));
+    }),
+  };
 }
 
 /**
+ * Takes `[1]` for a citation unless it follows a name, as in `items[1]`.
+ *
+ * @param {Source[]} sources
+ * @param {Claim[]} [within] Left out: anywhere.
+ * @returns {Notes["guess"]}
+ */
+export function guesser(sources, within) {
+  return (n, at = -1, before) =>
+    (within?.some(({ start, text }) => start <= at && at < start + text.length) ?? true) &&
+    !/[A-Za-z_]/.test(before) &&
+    citationButton(sources, n);
+}
+
+/**
+ * The model's marks become buttons where they stand. What Sidecar found follows the sentence.
+ *
  * @param {Claim} claim
- * @returns {Mark}
+ * @param {Source[]} sources
+ * @returns {Insert[]}
  */
-export function markOf(claim) {
-  return { start: claim.start, end: claim.start + claim.text.length, title: doubtAbout(claim) };
-}
-
-/**
- * The claim whose citation is the `[n]` at this place. In "use args[1] here [1]" only the last is one.
- *
- * @param {Claim[]} claims
- * @param {number} n
- * @param {number} at
- */
-export function claimCitedAt(claims, n, at) {
-  const claim = claims.find(({ text, start }) => start <= at && at < start + text.length);
-  if (claim?.verdict !== "supported") return claim?.verdict === "unchecked" ? claim : undefined;
-  const isLast = claim.start + claim.text.lastIndexOf(`[${n}]`) === at;
-  return isLast && claim.quotes.some((quote) => quote.n === n) ? claim : undefined;
-}
-
-/**
- * @param {Message} message
- * @param {(n: number, claim: Claim) => Child} citation
- */
-export function checkNotes(message, citation) {
-  const doubtful = doubtfulClaims(message);
-  const notFound = doubtful.filter(({ verdict }) => verdict === "unsupported");
-  const unchecked = message.receipt?.claims?.filter(({ verdict }) => verdict === "unchecked") ?? [];
-  const caution = unchecked.length > 0 && "Its citations are unchecked.";
-  if (message.status === "interrupted") return aside("Stopped before the answer was finished. ", caution);
-  if (message.status !== "answered") return false;
+function buttonsIn(claim, sources) {
+  const citations = citationsOf(claim);
+  /** @param {number} n */
+  const button = (n) =>
+    citationButton(
+      sources,
+      n,
+      citations.find((citation) => citation.n === n),
+    );
+  const end = claim.start + claim.text.length;
   return [
-    notFound.length > 0 &&
-      aside(
-        h("mark", {}, "Marked"),
-        ": not found in the sources. It may still be true.",
-        h("span.unseen", {}, notFound.map(({ text }) => text).join(" ")),
-      ),
-    doubtful
+    ...marksOf(claim).map(({ start, text, numbers }) => ({
+      start,
+      end: start + text.length,
+      child: numbers.map(button),
+    })),
+    ...citations.filter(isFound).map(({ n }) => ({ start: end, end, child: button(n) })),
+  ];
+}
+
+/**
+ * @param {App} app
+ * @param {Message} message
+ */
+export function checkNotes(app, message) {
+  const { sources = [], claims = [] } = message.receipt ?? {};
+  const flagged = flaggedClaims(message);
+  const unsupported = flagged.filter(({ verdict }) => verdict === "unsupported");
+  return [
+    message.status === "interrupted" && h("p.aside", {}, "Stopped before the answer was finished."),
+    unsupported.length > 0 && missingNote(unsupported),
+    flagged
       .filter(({ verdict }) => verdict === "contradicted")
-      .map((claim) =>
-        aside(`${CONTRADICTED} `, citation(claim.quotes[0].n, claim), ": ", h("mark", {}, claim.text)),
-      ),
-    unchecked.length > 0 &&
-      aside(
-        unchecked.length === 1 ? "One sentence" : `${unchecked.length} sentences`,
-        " could not be checked against the sources.",
+      .map((claim) => contradictionNote(app, claim, sources)),
+    claims.flatMap(citationsOf).some(isFound) &&
+      h(
+        "p.aside",
+        {},
+        h("span.citation.found", { "aria-hidden": true }, icon("search")),
+        " Found by Sidecar: the closest passage, which the model did not cite.",
       ),
   ];
 }
 
-/** @param {Child[]} children */
-function aside(...children) {
-  return h("p.aside", {}, children);
+/** @param {Claim[]} claims */
+function missingNote(claims) {
+  const words = [...new Set(claims.flatMap(({ missing }) => missing ?? "the marked sentences"))];
+  return h(
+    "div.flag",
+    { role: "note" },
+    icon("alert"),
+    h(
+      "p",
+      { "aria-hidden": true },
+      "Not in the sources: ",
+      words.map((word, index) => [index > 0 && ", ", h("mark.unsupported", {}, word)]),
+      ". ",
+      h("span.hint", {}, "It may still be true."),
+    ),
+    // A screen reader passes over a highlight in silence, so it is told the sentences too.
+    h("p.unseen", {}, claims.map(flagOf).join(" ")),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {Claim} claim
+ * @param {Source[]} sources
+ */
+function contradictionNote(app, claim, sources) {
+  const proof = citationsOf(claim).find(({ standing }) => standing === "otherwise");
+  return h(
+    "div.flag.contradicted",
+    { role: "note" },
+    icon("alert"),
+    h(
+      "div",
+      {},
+      h("p", {}, "A source says otherwise: ", h("mark.contradicted", { dir: "auto" }, sentenceOf(claim))),
+      proof?.quote &&
+        h("div.quote", {}, quotation(app, proof.quote, citationButton(sources, proof.n, proof))),
+    ),
+  );
 }

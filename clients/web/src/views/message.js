@@ -1,21 +1,20 @@
 import { h } from "../dom.js";
 import { writtenByModel } from "../state/markdown.js";
 import { attachmentList } from "./attachments.js";
-import { checkNotes, claimCitedAt, doubtfulClaims, markOf } from "./claims.js";
+import { checkNotes, guesser, notesOn } from "./claims.js";
 import { answerAsMarkdown } from "./clipboard.js";
 import { notice, progress, silent } from "./notices.js";
 import { growingProse, prose } from "./prose.js";
 import { receiptView } from "./receipt.js";
 import { ending, isFalseClaim, shortfalls } from "./shortfalls.js";
-import { citationButton, sourceCards } from "./sources.js";
+import { sourceCards } from "./sources.js";
 import { copyButton, count, dateAndTime } from "./widgets.js";
 
-/** @import { Attachment, Claim, Message, Node, Source } from "../../../js/src/protocol.js" */
+/** @import { Attachment, Message, Node, TurnConfig } from "../../../js/src/protocol.js" */
 /** @import { Tree } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
 /** @import { Conversation } from "../state/conversation.js" */
 /** @import { Turn } from "../state/turn.js" */
-/** @import { Notes } from "./prose.js" */
 
 const FENCED = /\n{0,2}^(`{3,})[^`\n]*\n([^]*?)\n\1$\n*/m;
 const GLIMPSE_CHARS = 160;
@@ -55,7 +54,10 @@ export function turnView(app, { questions, hostQuestions }, turn) {
         "article.message.answer",
         { key: turn.id ?? "answering", "aria-label": "Answer", "aria-busy": true },
         thought(thinking),
-        answer.text && growingProse(app, answer, { citation: citer(turn.sources) }),
+        answer.text &&
+          (isPlain(turn.config)
+            ? prose(app, answer.text, undefined)
+            : growingProse(app, answer, guesser(turn.sources))),
         lastEvent?.type !== "delta" &&
           !questions.length &&
           progress(hostQuestions ? "Waiting for your permission" : activity(turn)),
@@ -111,17 +113,15 @@ function asked({ id, text, attachments = [] }) {
  */
 function answer(app, message, blocks, thinking) {
   const { id, receipt, created } = message;
-  const sources = receipt?.sources ?? [];
   const written = writtenByModel(message);
-  const notes = { citation: citer(sources, receipt?.claims), marks: doubtfulClaims(message).map(markOf) };
   return h(
     "article.message.answer",
     { key: id, id: `answer-${id}`, tabindex: -1, "aria-label": "Answer" },
     thought(thinking),
     receipt?.warnings.filter(isFalseClaim).map((warning) => silent(notice("warning", warning))),
-    written && prose(app, written, blocks, notes),
+    written && prose(app, written, isPlain(message.config) ? undefined : blocks, notesOn(message)),
     ending(app, message),
-    checkNotes(message, (n, claim) => citationButton(sources, n, claim)),
+    checkNotes(app, message),
     shortfalls(app, message),
     receipt && sourceCards(app, receipt),
     h(
@@ -132,21 +132,17 @@ function answer(app, message, blocks, thinking) {
         "div.tools",
         {},
         h("time", { datetime: created }, dateAndTime(created)),
-        written && copyButton(app, "Copy the answer", answerAsMarkdown(message)),
+        written && copyButton(app, "Copy the answer", answerAsMarkdown(message, blocks)),
       ),
     ),
   );
 }
 
 /**
- * @param {Source[]} sources
- * @param {Claim[]} [claims] Left out while the answer is being written, and in old answers.
- * @returns {Notes["citation"]}
+ * These modes give back the user's own text, in which `2*3*4` is no emphasis.
+ *
+ * @param {TurnConfig | undefined} config
  */
-function citer(sources, claims) {
-  return (n, at, before) => {
-    const claim = at === undefined ? undefined : claims && claimCitedAt(claims, n, at);
-    const isIndex = /[A-Za-z_]/.test(before) && claim?.verdict !== "supported";
-    return (!claims || claim) && !isIndex && citationButton(sources, n, claim);
-  };
+function isPlain(config) {
+  return config?.settings.mode === "grammar" || config?.settings.mode === "tone";
 }

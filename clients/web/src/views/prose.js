@@ -1,4 +1,4 @@
-// The daemon's tree of an answer, with citations, doubtful stretches and buttons added to it.
+// The daemon's tree of an answer, with citations, highlights and buttons added to it.
 
 import { h } from "../dom.js";
 import { copyButton, iconButton, link } from "./widgets.js";
@@ -7,18 +7,21 @@ import { copyButton, iconButton, link } from "./widgets.js";
 /** @import { Child, Props } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
 
-/** @typedef {{ start: number, end: number, title: string }} Mark */
+/** @typedef {{ start: number, end: number, props: Props }} Highlight */
+/** @typedef {{ start: number, end: number, child: Child }} Insert It takes the place of that stretch. */
 
 /**
- * @typedef {object} Notes What the receipt adds to the text. Places are in the answer's source.
- * @property {(n: number, at: number | undefined, before: string) => Child} [citation] Nothing, if those
- *   brackets cite no source.
- * @property {Mark[]} [marks] In order.
+ * @typedef {object} Notes What is drawn over the text. Places are in its source.
+ * @property {Insert[]} [inserts]
+ * @property {Highlight[]} [highlights] In order.
+ * @property {(n: number, at: number | undefined, before: string) => Child} [guess] For a text whose marks
+ *   are not known. Nothing, if those brackets cite no source.
  */
 
-/** @typedef {Notes & { app: App, headings: string[] }} Style */
+/** @typedef {Omit<Notes, "inserts"> & { app: App, headings: string[], inserts?: Map<Node, Insert[]> }} Style */
 
 const CITATION = /\[(\d{1,3})\]/g;
+const LITERAL = new Set(["code", "pre", "a", "math"]);
 const HEADING = /^h[1-6]$/;
 
 /** @type {WeakMap<Node, Child>} */
@@ -32,11 +35,10 @@ const drawnWhileGrowing = new WeakMap();
  */
 export function prose(app, text, blocks, notes) {
   const tags = new Set(blocks?.map(({ tag = "" }) => tag));
-  const style = { ...notes, app, headings: [...tags].filter((tag) => HEADING.test(tag)) };
-  return frame(
-    blocks?.map((block) => view(block, style)) ?? [],
-    blocks ? "" : run({ text, start: 0 }, style),
-  );
+  const whole = { text, start: 0 };
+  const inserts = placed(notes?.inserts ?? [], blocks ?? [whole]);
+  const style = { ...notes, app, inserts, headings: [...tags].filter((tag) => HEADING.test(tag)) };
+  return frame(blocks?.map((block) => view(block, style)) ?? [], blocks ? "" : run(whole, style));
 }
 
 /**
@@ -44,10 +46,10 @@ export function prose(app, text, blocks, notes) {
  *
  * @param {App} app
  * @param {import("../state/markdown.js").GrowingText} answer
- * @param {Notes} notes
+ * @param {Notes["guess"]} guess
  */
-export function growingProse(app, { blocks, rest }, notes) {
-  const style = { ...notes, app, headings: ["h1", "h2", "h3", "h4"] };
+export function growingProse(app, { blocks, rest }, guess) {
+  const style = { guess, app, headings: ["h1", "h2", "h3", "h4"] };
   for (const block of blocks) {
     if (!drawnWhileGrowing.has(block)) drawnWhileGrowing.set(block, view(block, style));
   }
@@ -71,11 +73,19 @@ function frame(blocks, unparsed) {
  * @returns {Child}
  */
 function view(node, style) {
-  const { tag, attributes = {} } = node;
-  if (!tag) return run(node, style);
-  const isLiteral = tag === "code" || tag === "a" || tag === "math";
-  const inner = isLiteral ? { ...style, citation: undefined } : style;
-  const children = node.children?.map((child) => view(child, inner));
+  if (!node.tag) return run(node, style);
+  if (!LITERAL.has(node.tag)) return element(node, style);
+  return [element(node, { ...style, guess: undefined }), style.inserts?.get(node)?.map(({ child }) => child)];
+}
+
+/**
+ * @param {Node} node
+ * @param {Style} style
+ * @returns {Child}
+ */
+function element(node, style) {
+  const { tag = "", attributes = {} } = node;
+  const children = node.children?.map((child) => view(child, style));
   if (HEADING.test(tag)) {
     // A screen reader expects no level to be skipped, and the chat's title has the first.
     const level = Math.min(2 + style.headings.filter((other) => other < tag).length, 6);
@@ -83,18 +93,18 @@ function view(node, style) {
   }
   if (tag === "a") return link(style.app, String(attributes.href), children);
   if (tag === "pre") return listing(style.app, node, children);
-  const element = h(tag, /** @type {Props} */ (attributes), children);
+  const drawn = h(tag, /** @type {Props} */ (attributes), children);
   // What can scroll sideways has to be reachable by the keyboard.
-  if (tag === "table") return h("div.table", { tabindex: 0 }, element);
-  return attributes.display === "block" ? h("span.formula", { tabindex: 0 }, element) : element;
+  if (tag === "table") return h("div.table", { tabindex: 0 }, drawn);
+  return attributes.display === "block" ? h("span.formula", { tabindex: 0 }, drawn) : drawn;
 }
 
 /**
  * @param {App} app
  * @param {Node} node
- * @param {Child} highlighted
+ * @param {Child} coloured
  */
-function listing(app, node, highlighted) {
+function listing(app, node, coloured) {
   const code = textOf(node);
   const { insertCode } = app.host;
   return h(
@@ -107,7 +117,7 @@ function listing(app, node, highlighted) {
       insertCode && iconButton("insert", "Insert the code in the editor", () => insertCode(code)),
       copyButton(app, "Copy the code", code),
     ),
-    h("pre", { tabindex: 0, dir: "ltr" }, highlighted),
+    h("pre", { tabindex: 0, dir: "ltr" }, coloured),
   );
 }
 
@@ -120,38 +130,75 @@ function textOf({ text, children = [] }) {
 }
 
 /**
+ * Gives each insert to the run of text that holds it. One that falls in markup, code or a link follows that.
+ *
+ * @param {Insert[]} inserts
+ * @param {Node[]} blocks
+ */
+function placed(inserts, blocks) {
+  /** @type {(node: Node, literal?: Node) => { owner: Node, from: number, to: number }[]} */
+  const runsOf = (node, literal) => {
+    const { tag, text = "", start, children = [] } = node;
+    if (tag)
+      return children.flatMap((child) => runsOf(child, literal ?? (LITERAL.has(tag) ? node : undefined)));
+    return start === undefined ? [] : [{ owner: literal ?? node, from: start, to: start + text.length }];
+  };
+  const runs = inserts.length ? blocks.flatMap((block) => runsOf(block)) : [];
+  /** @type {Map<Node, Insert[]>} */
+  const owned = new Map();
+  for (const insert of inserts) {
+    const run = runs.findLast(({ from }) => from < insert.end);
+    if (!run) continue;
+    const end = Math.min(insert.end, run.to);
+    const start = run.from <= insert.start && insert.end <= run.to ? insert.start : end;
+    owned.set(run.owner, [...(owned.get(run.owner) ?? []), { ...insert, start, end }]);
+  }
+  return owned;
+}
+
+/**
  * @param {Node} node
  * @param {Style} style
  * @returns {Child}
  */
-function run({ text = "", start }, { citation, marks = [] }) {
+function run(node, { guess, inserts, highlights = [] }) {
+  const { text = "", start } = node;
   const at = (/** @type {number} */ index) => (start === undefined ? undefined : start + index);
+  const guessed = [...(guess ? text.matchAll(CITATION) : [])].map(({ 0: brackets, 1: n, index }) => ({
+    from: index,
+    to: index + brackets.length,
+    child: guess?.(Number(n), at(index), text[index - 1] ?? ""),
+  }));
+  const given = (inserts?.get(node) ?? []).map((each) => ({
+    from: each.start - (start ?? 0),
+    to: each.end - (start ?? 0),
+    child: each.child,
+  }));
   /** @type {Child[]} */
   const children = [];
   let done = 0;
-  for (const { 0: brackets, 1: n, index } of citation ? text.matchAll(CITATION) : []) {
-    const button = citation?.(Number(n), at(index), text[index - 1] ?? "");
-    if (!button) continue;
-    children.push(marked(text.slice(done, index), at(done), marks), button);
-    done = index + brackets.length;
+  for (const { from, to, child } of [...guessed, ...given].sort((a, b) => a.from - b.from)) {
+    if (!child) continue;
+    children.push(highlighted(text.slice(done, from), at(done), highlights), child);
+    done = to;
   }
-  return [...children, marked(text.slice(done), at(done), marks)];
+  return [...children, highlighted(text.slice(done), at(done), highlights)];
 }
 
 /**
  * @param {string} text
  * @param {number | undefined} at
- * @param {Mark[]} marks
+ * @param {Highlight[]} highlights
  * @returns {Child}
  */
-function marked(text, at, marks) {
+function highlighted(text, at, highlights) {
   if (at === undefined) return text;
   const children = [];
   let done = 0;
-  for (const { start, end, title } of marks) {
+  for (const { start, end, props } of highlights) {
     const [from, to] = [Math.max(start - at, done), Math.min(end - at, text.length)];
     if (from >= to) continue;
-    children.push(text.slice(done, from), h("mark", { title }, text.slice(from, to)));
+    children.push(text.slice(done, from), h("mark", props, text.slice(from, to)));
     done = to;
   }
   return [...children, text.slice(done)];

@@ -9,6 +9,8 @@ import { button, iconButton } from "./widgets.js";
 
 /** @type {WeakSet<HTMLDialogElement>} */
 const opened = new WeakSet();
+/** @type {WeakSet<object>} */
+const scrolledTo = new WeakSet();
 
 /** A folder's file, above the page. @param {App} app */
 export function readerDialog(app) {
@@ -24,6 +26,11 @@ export function readerDialog(app) {
   const drawn = (element) => {
     if (!opened.has(element)) element.showModal();
     opened.add(element);
+    if (!result || scrolledTo.has(result)) return;
+    scrolledTo.add(result);
+    const quote = element.querySelector("mark");
+    if (quote) quote.scrollIntoView({ block: "center" });
+    else element.querySelector(".scroll")?.scrollTo(0, 0);
   };
   const { page = 1, pages = 1 } = result ?? {};
   return h(
@@ -44,7 +51,7 @@ export function readerDialog(app) {
         {},
         task.busy && progress("Reading…"),
         remedyNotice(app, "error", task.error),
-        result && prose(app, result.text, result.blocks),
+        result && prose(app, result.text, result.blocks, { highlights: quoteIn(result.text, reader.quote) }),
       ),
     ),
     h(
@@ -56,4 +63,20 @@ export function readerDialog(app) {
       result && h("p.hint", {}, showing.query ? "The passages around the quote" : `Part ${page} of ${pages}`),
     ),
   );
+}
+
+/**
+ * A quote from a snippet has lost the file's markup, so only its words are compared.
+ *
+ * @param {string} text
+ * @param {string} [quote]
+ */
+function quoteIn(text, quote = "") {
+  const words = quote.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const found = text.includes(quote)
+    ? { index: text.indexOf(quote), 0: quote }
+    : new RegExp(words.join("[^\\p{L}\\p{N}]+"), "u").exec(text);
+  return found?.[0]
+    ? [{ start: found.index, end: found.index + found[0].length, props: { class: "quoted" } }]
+    : [];
 }

@@ -5,7 +5,7 @@ import { silent } from "./notices.js";
 import { remedyNotice, reworded } from "./remedies.js";
 import { withCode } from "./widgets.js";
 
-/** @import { Call, Message, Notice } from "../../../js/src/protocol.js" */
+/** @import { Call, Message, Notice, OpenedPage } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
 
 /** A turn that ended in Sidecar's words, not a model's. Each way of ending has its own look. */
@@ -39,13 +39,21 @@ export function ending(app, { status = "answered", text: whole, partial = "", re
  * @param {Message} message
  */
 export function shortfalls(app, { status, receipt }) {
-  // An ending has told of its own call, and an unchecked answer says so beside its citations.
   const isWritten = status === "answered" || status === "interrupted";
   const calls = (receipt?.calls ?? []).filter(({ earlier }) => !earlier);
-  const missed = [...(isWritten ? calls.flatMap(failedCall) : []), ...calls.flatMap(unreadPages)];
-  const warnings = (receipt?.warnings ?? []).filter(
-    (each) => !isFalseClaim(each) && each.code !== "unchecked",
+  // An ending has told of its own call.
+  const failed = calls.filter(
+    ({ reason, pages }) => isWritten && reason && reason !== "cancelled" && !pages?.length,
   );
+  const unread = [
+    ...failed.filter(({ url }) => url),
+    ...calls.flatMap(({ pages = [] }) => pages.filter((page) => page.status !== "read")),
+  ];
+  const missed = [
+    ...failed.filter(({ query, url }) => query && !url).map(failedSearch),
+    ...unreadPages(unread),
+  ];
+  const warnings = (receipt?.warnings ?? []).filter((each) => !isFalseClaim(each));
   return [
     warnings.map((each) =>
       each.code === "snippets_only" ? snippetsOnly(app, each) : silent(remedyNotice(app, "warning", each)),
@@ -77,19 +85,21 @@ function snippetsOnly(app, { message }) {
 }
 
 /** @param {Call} call */
-function failedCall({ query, url, reason, pages }) {
-  if (!reason || reason === "cancelled" || pages?.length) return [];
-  const by = url ? "you, a rule or the Sandbox" : "you or a rule";
-  const why = reason === "not_permitted" ? `blocked by ${by}` : reason.replaceAll("_", " ");
-  return [url ? `Not read: ${url} (${why}).` : `No results for “${query ?? ""}” (${why}).`];
+function failedSearch(call) {
+  const wasSent = call.outcomes?.some(({ sent }) => sent);
+  return [`${wasSent ? "Search failed" : "Not searched"}: “${call.query}”. `, withCode(causeOf(call))];
 }
 
-/** @param {Call} call */
-function unreadPages({ pages = [] }) {
-  return pages
-    .filter(({ status }) => status !== "read")
-    .map((page) => {
-      const { message = "", fix = "" } = reworded(page);
-      return h("span", {}, `Not read: ${page.url}. `, withCode(`${message} ${fix}`));
-    });
+/** Pages that failed for one cause are told together. @param {(Call | OpenedPage)[]} pages */
+function unreadPages(pages) {
+  return [...new Set(pages.map(causeOf))].map((cause) => {
+    const urls = pages.filter((page) => causeOf(page) === cause).map(({ url }) => url);
+    return [`Not read: ${urls.join(", ")}. `, withCode(cause)];
+  });
+}
+
+/** Earlier releases stored only a call's `reason`. @param {Call | OpenedPage} failure */
+function causeOf(failure) {
+  const { message = `(${failure.reason?.replaceAll("_", " ")})`, fix = "" } = reworded(failure);
+  return `${message} ${fix}`.trim();
 }

@@ -1,20 +1,28 @@
 import { h } from "../dom.js";
+import { citationsOf, isFound, isVerified, labelOf, sentenceOf, wordsOf } from "../state/citations.js";
+import { icon } from "./icons.js";
 import { count, link } from "./widgets.js";
 
-/** @import { Claim, Quote, Receipt, Result, Source } from "../../../js/src/protocol.js" */
+/** @import { Quote, Receipt, Result, Source } from "../../../js/src/protocol.js" */
+/** @import { Child } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
+/** @import { Citation } from "../state/citations.js" */
+
+const OPENING_CHARS = 90;
 
 /** @type {WeakMap<Element, HTMLElement>} The mark that led to each card. */
 const cameFrom = new WeakMap();
 
 /**
- * The sources that were cited, with the rest folded away; all of them, if none was.
+ * The sources that were cited or quoted, with the rest folded away; all of them, if none was.
  *
  * @param {App} app
  * @param {Receipt} receipt
  */
 export function sourceCards(app, { sources, cited, claims = [] }) {
-  const shown = sources.filter(({ n }) => !cited.length || cited.includes(n));
+  const citations = claims.flatMap(citationsOf);
+  const used = new Set([...cited, ...citations.map(({ n }) => n)]);
+  const shown = sources.filter(({ n }) => !used.size || used.has(n));
   const rest = sources.filter((source) => !shown.includes(source));
   /** @type {(list: Source[], label: string) => ReturnType<typeof h>} */
   const cards = (list, label) =>
@@ -26,7 +34,15 @@ export function sourceCards(app, { sources, cited, claims = [] }) {
           "li.source",
           { "data-n": source.n, tabindex: -1, onkeydown: returnOnEscape },
           h("span.ordinal", {}, source.n),
-          h("div", {}, resultText(app, source), quoteList(app, source.n, claims)),
+          h(
+            "div",
+            {},
+            resultText(app, source),
+            quoteList(
+              app,
+              citations.filter(({ n }) => n === source.n),
+            ),
+          ),
         ),
       ),
     );
@@ -43,45 +59,55 @@ export function sourceCards(app, { sources, cited, claims = [] }) {
 }
 
 /**
- * A mark in an answer. It leads to the quotes of its claim, or else to its source's card.
+ * A number in an answer. It leads to its passage, or else to its source's card.
  *
  * @param {Source[]} sources
  * @param {number} n
- * @param {Claim} [claim]
+ * @param {Citation} [citation] Left out where the marks have not been checked.
  */
-export function citationButton(sources, n, claim) {
+export function citationButton(sources, n, citation) {
   const source = sources.find((source) => source.n === n);
-  const quotes = claim?.quotes.filter((quote) => quote.n === n).map(({ text }) => `“${text}”`) ?? [];
-  const isUnchecked = claim?.verdict === "unchecked";
+  const label = citation && labelOf(citation);
   return (
     source &&
     h(
       "button.citation",
       {
         type: "button",
-        class: isUnchecked && "unchecked",
-        title: [source.title, isUnchecked ? "Unchecked" : quotes].flat().join("\n\n"),
-        "aria-label": `Source ${n}: ${source.title}${isUnchecked ? " (unchecked)" : ""}`,
-        onclick: (event) => showProof(event.target, n, claim),
+        class: citation?.standing,
+        title: [label, source.title, citation?.quote && `“${wordsOf(citation.quote)}”`]
+          .filter(Boolean)
+          .join("\n\n"),
+        "aria-label": `Source ${n}: ${source.title}${label ? ` (${label})` : ""}`,
+        onclick: (event) => showProof(event.currentTarget, n, citation?.claim.start),
       },
+      citation && isFound(citation) && icon("search"),
       n,
+      citation && signOf(citation),
     )
   );
+}
+
+/** So that no standing is told by its colour alone. @param {Citation} citation */
+function signOf(citation) {
+  if (isVerified(citation)) return icon("check");
+  if (citation.standing === "otherwise") return icon("close");
+  return (citation.standing === "elsewhere" || citation.standing === "no-passage") && "?";
 }
 
 /**
  * @param {HTMLElement} citation
  * @param {number} n
- * @param {Claim} [claim]
+ * @param {number} [claimStart]
  */
-function showProof(citation, n, claim) {
+function showProof(citation, n, claimStart) {
   const answer = citation.closest("article");
   const card = answer?.querySelector(`.source[data-n="${n}"]`);
   if (!answer || !(card instanceof HTMLElement)) return;
   for (const quote of answer.querySelectorAll(".quote")) quote.removeAttribute("aria-current");
   /** @type {HTMLElement[]} */
   const quotes = [...card.querySelectorAll("li")].filter((quote) =>
-    quote.matches(`[data-claims~="${claim?.start}"]`),
+    quote.matches(`[data-claim="${claimStart}"]`),
   );
   for (const quote of quotes) quote.setAttribute("aria-current", "true");
   card.closest("details")?.setAttribute("open", "");
@@ -97,29 +123,37 @@ function returnOnEscape({ key, currentTarget }) {
 
 /**
  * @param {App} app
- * @param {number} n
- * @param {Claim[]} claims
+ * @param {Citation[]} citations Those of one source.
  */
-function quoteList(app, n, claims) {
-  /** @type {Map<string, Quote & { starts: number[] }>} Several claims may rest on one quote. */
-  const quotes = new Map();
-  for (const claim of claims) {
-    for (const quote of claim.quotes.filter((quote) => quote.n === n)) {
-      quotes.set(quote.text, { ...quote, starts: [...(quotes.get(quote.text)?.starts ?? []), claim.start] });
-    }
-  }
-  const items = [...quotes.values()].map(({ text, url, starts }) =>
+function quoteList(app, citations) {
+  const items = citations.map((citation) =>
     h(
       "li.quote",
-      { "data-claims": starts.join(" "), tabindex: -1 },
-      h("blockquote", { dir: "auto" }, text),
-      h("p.place", {}, link(app, url, placeOfQuote(url), text)),
+      { "data-claim": citation.claim.start, tabindex: -1 },
+      h(
+        "p.about",
+        {},
+        h("strong", {}, `${labelOf(citation)}: `),
+        h("bdi", {}, sentenceOf(citation.claim, OPENING_CHARS)),
+      ),
+      citation.quote && quotation(app, citation.quote),
     ),
   );
-  return (
-    items.length > 0 &&
-    h("details.quotes", {}, h("summary", {}, count(items.length, "quote")), h("ul.list", {}, items))
-  );
+  const { length } = citations.filter(({ quote }) => quote);
+  const summary = h("summary", {}, length ? count(length, "quote") : "No passage found");
+  return items.length > 0 && h("details.quotes", {}, summary, h("ul.list", {}, items));
+}
+
+/**
+ * @param {App} app
+ * @param {Quote} quote
+ * @param {Child} [number] Names its source, for a quote that is outside that source's card.
+ */
+export function quotation(app, quote, number) {
+  return [
+    h("blockquote", { dir: "auto" }, wordsOf(quote)),
+    h("p.place", {}, number && [number, " "], link(app, quote.url, placeOfQuote(quote.url), quote.text)),
+  ];
 }
 
 /** @param {string} url */
