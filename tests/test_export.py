@@ -1,13 +1,19 @@
-"""An exported chat, as a Markdown viewer would show it."""
+"""An exported chat, and the end of an answer over /v1, as a Markdown viewer would show it."""
+
+import re
 
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from sidecar.export import as_markdown, search_as_markdown
 from sidecar.protocol.attachments import Attachment
-from sidecar.protocol.chat import Message, Source
+from sidecar.protocol.chat import Message, Source, TurnConfig
 from sidecar.protocol.search import Outcome, Result, SearchResult
+from sidecar.protocol.sessions import Settings
+from sidecar.server.http.footer import footer
 from sidecar.sessions.messages import receipt_of
+from tests.support import cited
 
 MARKUP = "<img src=x> ![a](https://example.org/b) *c*"
 
@@ -62,3 +68,49 @@ def test_a_search_shows_its_results_as_text_and_what_became_of_each_provider():
     assert '1. <a href="https://example.org/a">&lt;img' in html
     assert "<li>home answered (cached).</li>\n<li>work failed. It is down.</li>" in html
     assert ("<img" in html, "<em>" in html) == (False, False)
+
+
+@pytest.mark.parametrize(
+    "text", ["```py\nx = 1", "````\n```\nx\n```", "~~~\n```", "- a\n  ```\n  x", "```\nx\n```"]
+)
+def test_the_sources_never_fall_inside_a_fence_that_was_left_open(text):
+    answer = replace(cited.ANSWER, text=text)
+    for markdown in (as_markdown("Why?", [answer]), text + footer(answer)):
+        assert f'<a href="{cited.FERRY}">Ferry</a>' in MarkdownIt().render(markdown)
+
+
+def test_each_standing_is_told_in_words_with_a_link_to_its_passage():
+    exported, ending = (
+        MarkdownIt().render(each) for each in (as_markdown("", [cited.ANSWER]), footer(cited.ANSWER))
+    )
+    for words in [
+        "✓ Verified: ",
+        "Cited: ",
+        "Found by Sidecar: ",
+        "Cited, but the closest passage is in [2]: Bikes cost nothing.",
+        "Cited, but no passage was found: The view is lovely.",
+        "Not in the sources: --lunar, 5, in",
+        "A source seems to contradict: “Dogs are welcome.”</p>\n<p>[1] “Dogs are not allowed",
+        f'href="{cited.CAFE.url}"',
+        cited.WARNING.message,
+        "Not searched: “dogs”",
+        "status 404",
+    ]:
+        assert (words in exported, words in ending) == (True, True), words
+    assert cited.TEXT in as_markdown("", [cited.ANSWER])
+    assert "“The ferry leaves at noon.”" in exported
+
+
+@pytest.mark.parametrize("title", ["[new] a[0]", "$5 or $x$", "[a](b) ![c] [[d]] [*e*] ]", "\\(x\\)"])
+def test_a_footer_has_nothing_that_a_front_end_would_set_as_maths(title):
+    source = Source(n=1, title=title, url="https://example.org/", snippet="", providers=[])
+    ending = footer(replace(cited.ANSWER, receipt=receipt_of([], [source], None)))
+    # Open WebUI's delimiters, once escaped backslashes and dollars are out of the way.
+    assert not re.search(r"\\\[.*\\\]|\\\(.*\\\)|\$.*\$", re.sub(r"\\[\\$]", "", ending))
+    assert f'[1] <a href="https://example.org/">{title}</a>' in MarkdownIt().render(ending)
+
+
+def test_a_corrected_text_is_not_read_as_markdown():
+    config = TurnConfig(settings=Settings(mode="grammar"), tools=[], deferred=[])
+    answer = replace(cited.ANSWER, text="It is 2*3*4.", config=config, receipt=None)
+    assert "<p>It is 2*3*4.</p>" in MarkdownIt().render(as_markdown("", [answer]))

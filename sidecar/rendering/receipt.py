@@ -90,7 +90,7 @@ def flag_of(claim: Claim) -> str:
     """Why it is flagged, in a line."""
     sentence = sentence_of(claim)
     if claim.verdict == "contradicted":
-        return f"A source says otherwise: “{sentence}”"
+        return f"A source seems to contradict: “{sentence}”"
     if not claim.missing or claim.missing == [sentence]:
         return f"Not in the sources: {sentence}"
     return f"Not in the sources: {clean_line(', '.join(claim.missing))}, in “{sentence}”"

@@ -69,7 +69,9 @@ RECEIPT = Receipt(
     ],
     sources=[
         Source(n=n, title=title, url=url, snippet="", providers=["home"])
-        for n, (title, url) in enumerate([("Ferry", FERRY), ("Fares", FARES), ("Quay", QUAY), ("News", NEWS)], 1)
+        for n, (title, url) in enumerate(
+            [("Ferry", FERRY), ("Fares", FARES), ("Quay", QUAY), ("News", NEWS)], 1
+        )
     ],
     cited=[1, 2],
     unsupported=[text for text, verdict, *_ in _SENTENCES if verdict in ("unsupported", "contradicted")],
@@ -100,5 +102,6 @@ def put_in_place_of_the_last_answer(home, answer):
         position, body = db.execute("SELECT position, body FROM messages ORDER BY position DESC").fetchone()
         stored = replace(msgspec.json.decode(body, type=Message), text=answer.text, receipt=answer.receipt)
         db.execute(
-            "UPDATE messages SET body = ? WHERE position = ?", (msgspec.json.encode(stored).decode(), position)
+            "UPDATE messages SET body = ? WHERE position = ?",
+            (msgspec.json.encode(stored).decode(), position),
         )

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.clients.web.driver import NARROW, WIDE, ask, button, choose, composer, last_answer, picker, send
+from tests.support import cited
 from tests.support.fake_model import says
 from tests.support.vendors import FakeSearxng, Page
 
@@ -50,6 +51,15 @@ def audit():
             assert page.evaluate(FIND_OVERFLOW) == []
 
     return audit
+
+
+def test_every_standing_of_a_citation_can_be_read(page, home, audit):
+    ask(page, "Ferry?")
+    cited.put_in_place_of_the_last_answer(home, cited.ANSWER)
+    page.reload()
+    page.locator(".prose .citation").first.click()
+    page.mouse.move(0, 0)
+    audit(page)
 
 
 def tab_to(page, target, key="Tab"):

@@ -293,4 +293,4 @@ def test_a_page_that_the_sandbox_blocked_is_told_outside_the_receipt(page, model
     model.script(calls("fetch_url", url=private.url), says("It is probably fine."))
     missed = ask(page, "Read it").get_by_role("list", name="Not searched or not read")
     expect(missed).to_be_visible()
-    expect(missed).to_contain_text(re.compile(f"{private.url}.*Sandbox"))
+    expect(missed).to_contain_text(re.compile(f"{private.url}.*sandbox is on"))

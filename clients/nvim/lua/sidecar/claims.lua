@@ -14,7 +14,7 @@ local STANDINGS = {
     sign = " (found in %d ✓)",
     group = "SidecarVerified",
   },
-  otherwise = { label = "Says otherwise", sign = "✗", group = "SidecarError" },
+  otherwise = { label = "Seems to contradict", sign = "✗", group = "SidecarError" },
   -- What earlier releases called supported. Shared words decided it, which verifies nothing.
   matched = { label = "Matched by its words", group = "SidecarCitation" },
 }
@@ -196,7 +196,7 @@ end
 function M.flag(claim)
   local sentence, missing = claim.text:gsub("%s+", " "), table.concat(claim.missing or {}, ", ")
   if claim.verdict == "contradicted" then
-    return "A source says otherwise: " .. sentence
+    return "A source seems to contradict: " .. sentence
   elseif claim.verdict == "unsupported" then
     return "Not in the sources: " .. (missing ~= "" and missing or sentence)
   end

@@ -117,7 +117,7 @@ local function add_checked_answer(lines, message, asked)
     local source = vim.iter(receipt.sources):find(function(source)
       return source.n == n
     end)
-    return link_to_source(source, receipt, asked, quote)
+    return quote and link_to_source(source, receipt, asked, quote) or link_to_source(source, {}, asked)
   end
   local answer = add_answer({}, message.text)
   claims.mark(answer, found, link_to_number)
@@ -187,7 +187,7 @@ local function add_receipt(lines, receipt, asked, is_answered)
     local why = is_answered and not call.outcomes and call.message
       or call.reason and call.reason:gsub("_", " ")
     local failure = why and (" (%s)"):format(why) or ""
-    local tool = call.earlier and call.tool .. ", before the retry" or call.tool
+    local tool = call.earlier and call.tool .. ", in another attempt" or call.tool
     add(lines, ("%s: %s%s"):format(tool, call.query or call.url or "", failure), "SidecarNote")
     add_outcomes(lines, call.outcomes)
     add_pages(lines, call.pages or {})

@@ -11,7 +11,7 @@ const LABELS = {
   "no-passage": "Cited, but no passage was found",
   found: "Found by Sidecar",
   "found-verified": "Found and verified by Sidecar",
-  otherwise: "Says otherwise",
+  otherwise: "Seems to contradict",
   // What earlier releases called supported. Shared words decided it, which verifies nothing.
   matched: "Matched by its words",
 };
@@ -110,7 +110,7 @@ export function flaggedClaims({ text, receipt }) {
 /** Why it is flagged, in a line. @param {Claim} claim */
 export function flagOf(claim) {
   const [sentence, missing] = [sentenceOf(claim), claim.missing?.join(", ")];
-  if (claim.verdict === "contradicted") return `A source says otherwise: “${sentence}”`;
+  if (claim.verdict === "contradicted") return `A source seems to contradict: “${sentence}”`;
   return `Not in the sources: ${missing && missing !== sentence ? `${missing}, in “${sentence}”` : sentence}`;
 }
 

@@ -29,7 +29,8 @@ export function notesOn(message) {
     guess: guesser(sources, unlisted),
     inserts: claims?.flatMap((claim) => buttonsIn(claim, sources)),
     highlights: flaggedClaims(message).flatMap((claim) => {
-      const title = claim.verdict === "contradicted" ? "A source says otherwise" : "Not in the sources";
+      const title =
+        claim.verdict === "contradicted" ? "A source seems to contradict this" : "Not in the sources";
       return flaggedSpans(claim).map((span) => ({ ...span, props: { title, class: claim.verdict } }));
     }),
   };
@@ -134,7 +135,12 @@ function contradictionNote(app, claim, sources) {
     h(
       "div",
       {},
-      h("p", {}, "A source says otherwise: ", h("mark.contradicted", { dir: "auto" }, sentenceOf(claim))),
+      h(
+        "p",
+        {},
+        "A source seems to contradict: ",
+        h("mark.contradicted", { dir: "auto" }, sentenceOf(claim)),
+      ),
       proof?.quote &&
         h("div.quote", {}, quotation(app, proof.quote, citationButton(sources, proof.n, proof))),
     ),

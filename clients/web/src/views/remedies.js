@@ -52,7 +52,7 @@ export function remedyNotice(app, tone, trouble, ...actions) {
   if (!trouble) return undefined;
   const [label, action] =
     remedyFor(trouble)?.[2] ?? (MENDED_IN_SETTINGS.includes(trouble.reason ?? "") ? SETTINGS : []);
-  return notice(tone, reworded(trouble), action && button(label, () => action(app)), actions);
+  return notice(tone, reworded(trouble), action && button(label, () => action(app)), ...actions);
 }
 
 /** @param {Trouble} trouble */

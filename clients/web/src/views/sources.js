@@ -137,6 +137,9 @@ function quoteList(app, citations) {
         h("bdi", {}, sentenceOf(citation.claim, OPENING_CHARS)),
       ),
       citation.quote && quotation(app, citation.quote),
+      citation.standing === "elsewhere" &&
+        !citation.quote &&
+        quotation(app, citation.claim.quotes[0], `[${citation.claim.quotes[0].n}]`),
     ),
   );
   const { length } = citations.filter(({ quote }) => quote);
