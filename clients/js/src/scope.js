@@ -1,5 +1,6 @@
 import { SidecarError } from "./errors.js";
 import { Listeners } from "./listeners.js";
+import { atRevision } from "./revision.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Session, SettingName, Settings } from "./protocol.js" */
@@ -100,13 +101,17 @@ export class SessionScope {
    * Writes to the session that is bound now. It resolves to false if that failed, and `error` says why.
    *
    * @param {Changes} changes
+   * @param {{ unlessDeleted?: boolean }} [options] Such a write may take a second request, so wait for it
+   *   before sending what depends on it.
    */
-  async update(changes) {
+  async update(changes, { unlessDeleted = false } = {}) {
     const binding = this.#binding;
     if (!binding) throw new TypeError("Bind the scope to a session before updating it.");
     const write = { ...changes };
     const askedAt = ++this.#clock;
-    const reply = this.#client.request("session/update", { sessionId: binding.sessionId, ...toWire(write) });
+    const request = (/** @type {number | undefined} */ ifRevision = undefined) =>
+      this.#client.request("session/update", { sessionId: binding.sessionId, ifRevision, ...toWire(write) });
+    const reply = unlessDeleted ? atRevision(binding.session, request) : request();
     for (const older of binding.writes) {
       for (const name of Object.keys(write)) Reflect.deleteProperty(older, name);
     }
@@ -116,8 +121,10 @@ export class SessionScope {
     try {
       accept(binding, await reply, askedAt);
       return true;
-    } catch (error) {
-      if (Object.keys(write).length) binding.writeError = SidecarError.from(error);
+    } catch (caught) {
+      const error = SidecarError.from(caught);
+      if (error.session) accept(binding, error.session, askedAt);
+      if (Object.keys(write).length) binding.writeError = error;
       return false;
     } finally {
       binding.writes.delete(write);

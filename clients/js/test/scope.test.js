@@ -154,3 +154,20 @@ test("the selection outlives the daemon", async (t) => {
   assert.notEqual((await client.request("daemon/status", {})).pid, pid);
   assert.deepEqual([shown, scope.error], [["on"], undefined]);
 });
+
+test("with unlessDeleted, a write passes over changes that it missed, but not over a deletion", async (t) => {
+  const { client, line, scope, id } = await boundScope(t);
+  await line.intercept(1, () =>
+    client.request("session/update", { sessionId: id, title: "T" }).catch(() => {}),
+  );
+  const writes = ["on", "off"].map((search) => scope.update({ search }, { unlessDeleted: true }));
+  assert.deepEqual(await Promise.all(writes), [true, true]);
+  assert.deepEqual(scope.session.settings, { search: "off" });
+
+  await line.intercept(1, () => client.request("session/delete", { sessionId: id }).catch(() => {}));
+  for (const isKnown of [undefined, true]) {
+    assert.equal(scope.session.deleted, isKnown);
+    assert.equal(await scope.update({ mode: "search" }, { unlessDeleted: true }), false);
+  }
+  assert.equal((await client.request("session/get", { sessionId: id })).deleted, true);
+});

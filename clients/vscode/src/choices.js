@@ -2,7 +2,6 @@
 
 import * as vscode from "vscode";
 
-import { wasDeleted } from "../../js/src/deletion.js";
 import { SidecarError } from "../../js/src/index.js";
 import { plain, withFix } from "./plain.js";
 import { SETTINGS } from "./status.js";
@@ -13,11 +12,10 @@ import { SETTINGS } from "./status.js";
 export const CHAT_WAS_DELETED = "Sidecar's current chat was deleted. Run Sidecar: New Chat.";
 
 /**
- * @param {Client} client
  * @param {SessionScope} scope
  * @param {Panel} panel
  */
-export function chooseSearch(client, scope, panel) {
+export function chooseSearch(scope, panel) {
   const { session } = scope;
   const fallback = !session?.settings.search && session?.effective.search;
   const items = /** @type {const} */ (["auto", "on", "off"]).map((name) => ({
@@ -25,7 +23,7 @@ export function chooseSearch(client, scope, panel) {
     label: name === "auto" && fallback ? `Default (${fallback})` : SETTINGS[name].label,
     detail: name === "auto" && fallback ? "As your config file says" : SETTINGS[name].meaning,
   }));
-  return choose(client, scope, panel, "search", async () => items);
+  return choose(scope, panel, "search", async () => items);
 }
 
 /**
@@ -34,7 +32,7 @@ export function chooseSearch(client, scope, panel) {
  * @param {Panel} panel
  */
 export function chooseModel(client, scope, panel) {
-  return choose(client, scope, panel, "model", async () => {
+  return choose(scope, panel, "model", async () => {
     const { models } = await client.request("model/list", {});
     const saved = models.map(({ id = "", name, path, baseUrl }) => ({
       value: id,
@@ -46,13 +44,12 @@ export function chooseModel(client, scope, panel) {
 }
 
 /**
- * @param {Client} client
  * @param {SessionScope} scope
  * @param {Panel} panel
  * @param {"search" | "model"} name
  * @param {() => Promise<(vscode.QuickPickItem & { value: string | null })[]>} options
  */
-async function choose(client, scope, panel, name, options) {
+async function choose(scope, panel, name, options) {
   const { signal: leftChat } = scope;
   const current = scope.session?.settings[name] ?? null;
   try {
@@ -61,10 +58,7 @@ async function choose(client, scope, panel, name, options) {
       description: item.value === current ? "current" : undefined,
     }));
     const chosen = await vscode.window.showQuickPick(items, { title: `Sidecar: ${name} in this chat` });
-    // A write would bring a deleted chat back, with default settings.
-    // If the daemon cannot say, the choice goes ahead, so that its failure holds the chat.
-    if (chosen && scope.session && (await wasDeleted(client, scope.session).catch(() => false)))
-      throw new Error(CHAT_WAS_DELETED);
+    if (chosen && scope.session?.deleted) throw new Error(CHAT_WAS_DELETED);
     if (chosen && !leftChat.aborted) await panel.choose({ [name]: chosen.value });
   } catch (error) {
     const why = withFix(SidecarError.from(error));

@@ -35,7 +35,7 @@ export function activate(context) {
     "sidecar.askAboutSelection": compose(askAboutSelection),
     "sidecar.askAboutFile": compose(askAboutFile),
     "sidecar.newChat": () => panel.run({ type: "newChat" }),
-    "sidecar.setSearch": () => chooseSearch(daemon.client, scope, panel),
+    "sidecar.setSearch": () => chooseSearch(scope, panel),
     "sidecar.setModel": () => chooseModel(daemon.client, scope, panel),
     "sidecar.openSettings": () => panel.run({ type: "showSettings" }),
     "sidecar.reconnect": reconnect,

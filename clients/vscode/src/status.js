@@ -56,6 +56,10 @@ function look(daemon, { session, error }, holds) {
   if (daemon.state !== "running" || !session) {
     return { text: "$(loading~spin) Sidecar", tooltip: "Connecting to Sidecar", command: "sidecar.showLog" };
   }
+  if (session.deleted) {
+    const tooltip = "Sidecar's current chat was deleted, so nothing is sent in it.";
+    return { text: "$(warning) Chat deleted", tooltip, command: "sidecar.panel.focus" };
+  }
   const choices = holds.of(session.sessionId);
   if (choices === "failed") {
     const tooltip = "A setting could not be saved. Nothing is sent in this chat until you choose again.";

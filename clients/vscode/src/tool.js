@@ -2,7 +2,6 @@
 
 import * as vscode from "vscode";
 
-import { wasDeleted } from "../../js/src/deletion.js";
 import { SidecarError } from "../../js/src/index.js";
 import { CHAT_WAS_DELETED } from "./choices.js";
 import { withFix } from "./plain.js";
@@ -36,7 +35,7 @@ export function webSearchTool(daemon, panel) {
       try {
         await daemon.ready();
         const session = await daemon.client.request("session/get", { sessionId: call.sessionId });
-        if (await wasDeleted(daemon.client, session)) throw new Error(CHAT_WAS_DELETED);
+        if (session.deleted) throw new Error(CHAT_WAS_DELETED);
         if (panel.holds.of(call.sessionId) !== "confirmed") throw new Error(CHAT_IS_HELD);
         const { text } = await daemon.client.request("tools/call", call, { signal: stop.signal });
         return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);

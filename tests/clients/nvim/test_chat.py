@@ -165,3 +165,16 @@ async def test_a_retry_may_take_longer_than_other_requests(nvim, model):
     await nvim.lua("assert(#deadlines > 0); for _, expire in ipairs(deadlines) do expire() end")
     gate.set()
     await nvim.shows("chat", "A slow one.")
+
+
+async def test_a_failed_or_stopped_retry_keeps_the_answer_and_says_why(nvim, model):
+    model.script(says("A good answer."), says("Half", DIES), says("So far", threading.Event()))
+    await nvim.run("Sidecar ask anything")
+    await nvim.shows("chat", "A good answer.")
+    await nvim.run("Sidecar retry")
+    assert "A good answer." in await nvim.shows("chat", "the earlier one was kept. The model failed.")
+    await nvim.run("Sidecar retry")
+    await nvim.shows("chat", "So far")
+    await nvim.run("Sidecar stop")
+    shown = await nvim.shows("chat", "was stopped, so the earlier answer was kept")
+    assert ("A good answer." in shown, "So far" in shown) == (True, False)

@@ -17,7 +17,10 @@ local STILL_ANSWERING = {
 
 ---Within a step.
 local function start(chat, asked)
-  local problem = not chat.turn and holds.check(chat)
+  local problem, session
+  if not chat.turn then
+    problem, session = holds.check(chat)
+  end
   chat.is_about_to_ask = false
   if chat.turn then
     chat.unsent = asked.text
@@ -29,7 +32,7 @@ local function start(chat, asked)
   if problem then
     turn:finish(problem)
   else
-    turn:send()
+    turn:send(session.revision)
   end
 end
 

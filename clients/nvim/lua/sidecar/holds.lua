@@ -24,27 +24,14 @@ function M.not_copied(chat, cause)
   chat.holds.not_copied = { message = message, fix = "Close this window, and go on in the first chat." }
 end
 
----A deleted session reads like a new one with default settings, but has been written and is not listed.
----@return sidecar.Problem?
-local function deletion(chat, session)
-  if session.revision == 0 or not session.provisional or session.title or next(session.settings) then
-    return nil
-  end
-  local problem, list = chat:call_daemon("session/list", vim.empty_dict())
-  if problem then
-    return problem
-  end
-  local is_listed = vim.iter(list.sessions):any(function(listed)
-    return listed.sessionId == session.sessionId
-  end)
-  return not is_listed and { message = "This chat was deleted.", fix = START_ANOTHER } or nil
-end
-
 ---Within a step, reads the session. A deleted one is a problem, since any write would bring it back.
 ---@return sidecar.Problem?, table?
 function M.living_session(chat)
   local problem, session = chat:call("session/get")
-  return problem or deletion(chat, session), session
+  if session and session.deleted then
+    return { message = "This chat was deleted.", fix = START_ANOTHER }, session
+  end
+  return problem, session
 end
 
 ---Within a step, reads the session, and says what keeps it from sending.

@@ -18,7 +18,20 @@ local MODE_MEANINGS = {
 
 local function not_changed(chat, command, problem)
   holds.unconfirmed(chat, command)
+  if chat.turn then
+    chat.turn.cancel() -- It would go on under settings that the user gave up.
+  end
   notify.warn({ message = "Not changed. " .. problem.message, fix = problem.fix })
+end
+
+---Within a step. A turn also raises the revision, so only a deletion stops the write.
+local function write(chat, params, revision)
+  local problem, session = chat:call("session/update", vim.tbl_extend("keep", params, { ifRevision = revision }))
+  local newer = problem and problem.session
+  if newer and not newer.deleted then
+    return write(chat, params, newer.revision)
+  end
+  return problem, session
 end
 
 ---Within a step.
@@ -27,7 +40,7 @@ end
 local function update(chat, command, change)
   local problem, session = holds.living_session(chat)
   if not problem then
-    problem, session = chat:call("session/update", type(change) == "function" and change(session) or change)
+    problem, session = write(chat, type(change) == "function" and change(session) or change, session.revision)
   end
   if problem then
     return not_changed(chat, command, problem)

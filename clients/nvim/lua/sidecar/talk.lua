@@ -15,6 +15,46 @@ local function end_turn(chat)
   end
 end
 
+---Within a step, every page of a listing.
+local function read_pages(chat, method, params)
+  local pages = {}
+  repeat
+    local problem, page = chat:call_daemon(method, params)
+    if problem then
+      notify.warn(problem)
+      return nil
+    end
+    table.insert(pages, page)
+    params.cursor = page.next
+  until not page.next
+  return pages
+end
+
+---Within a step, the whole chat as the daemon has stored it.
+---@return sidecar.Line[]?
+local function stored_transcript(chat, session_id)
+  local pages = read_pages(chat, "session/history", { sessionId = session_id })
+  if not pages then
+    return nil
+  end
+  local messages = {}
+  for page in vim.iter(pages):rev() do
+    vim.list_extend(messages, page.messages)
+  end
+  return render.messages(messages)
+end
+
+local function reload(chat)
+  chat:enqueue(function()
+    local transcript = not chat.turn and #chat.transcript > 0 and stored_transcript(chat, chat.session_id)
+    if transcript then
+      chat.transcript = transcript
+      chat.panel:show(transcript)
+      chat.panel:scroll_to_end()
+    end
+  end)
+end
+
 ---@param chat sidecar.Chat
 function M.open(chat)
   if #chat.transcript == 0 then
@@ -34,7 +74,7 @@ function M.retry(chat)
   chat.panel:open()
   chat:enqueue(function()
     end_turn(chat)
-    local hold = holds.check(chat)
+    local hold, session = holds.check(chat)
     if hold then
       return notify.warn(hold)
     end
@@ -46,7 +86,9 @@ function M.retry(chat)
     end
     local shown = chat.transcript
     chat.transcript = render.messages(vim.list_slice(messages, 1, #messages - 2))
-    Turn.new(chat, messages[#messages - 1]):retry(shown)
+    Turn.new(chat, messages[#messages - 1]):retry(session.revision, shown, function()
+      reload(chat)
+    end)
     chat.panel:scroll_to_end()
   end)
 end
@@ -75,33 +117,14 @@ function M.new(chat)
   M.open(chat)
 end
 
----Within a step, every page of a listing.
-local function read_pages(chat, method, params)
-  local pages = {}
-  repeat
-    local problem, page = chat:call_daemon(method, params)
-    if problem then
-      notify.warn(problem)
-      return nil
-    end
-    table.insert(pages, page)
-    params.cursor = page.next
-  until not page.next
-  return pages
-end
-
 local function load(chat, session_id)
   end_turn(chat)
-  local pages = read_pages(chat, "session/history", { sessionId = session_id })
-  if not pages then
+  local transcript = stored_transcript(chat, session_id)
+  if not transcript then
     return
   end
   chat:bind(session_id)
-  local messages = {}
-  for page in vim.iter(pages):rev() do
-    vim.list_extend(messages, page.messages)
-  end
-  chat.transcript = render.messages(messages)
+  chat.transcript = transcript
   chat.panel:show(chat.transcript)
   chat.panel:scroll_to_end()
 end

@@ -21,22 +21,32 @@ function Turn.new(chat, asked)
   return self
 end
 
-function Turn:send()
+---@param revision integer Of the session, as it was checked.
+function Turn:send(revision)
   local asked = self.asked
   local params = { sessionId = self.chat.session_id, text = asked.text, attachments = asked.attachments }
+  params.ifRevision = revision
   self.cancel = self.chat.connection:request("chat/send", params, function(problem, answer)
+    if problem and not self.is_accepted then
+      self.chat.unsent = asked.text
+    end
     self:finish(problem, answer)
   end)
 end
 
 ---@param transcript sidecar.Line[] What to show again, if the daemon keeps the last answer.
-function Turn:retry(transcript)
-  local params = { sessionId = self.chat.session_id }
+---@param reload fun() Shows what the daemon has stored, which says why an answer was kept.
+function Turn:retry(revision, transcript, reload)
+  local params = { sessionId = self.chat.session_id, ifRevision = revision }
   self.cancel = self.chat.connection:request("chat/retry", params, function(problem, answer)
-    if not (answer or self.is_accepted) then
-      self.chat.transcript = transcript
+    if answer and not answer.discarded then
+      return self:finish(nil, answer)
     end
+    self.chat.transcript = transcript
     self:finish(problem, answer)
+    if answer or self.is_accepted and problem.reason == "cancelled" then
+      reload()
+    end
   end)
 end
 

@@ -1,6 +1,7 @@
 import { Client } from "../../../js/src/index.js";
 import { focus, redraw } from "../dom.js";
 import { ChatList } from "./chat-list.js";
+import { flagOf, flaggedClaims } from "./citations.js";
 import { Config } from "./config.js";
 import { Conversation } from "./conversation.js";
 import { readLayout, writeLayout } from "./layout.js";
@@ -16,6 +17,8 @@ import { SettingsState } from "./settings.js";
 /** @import { PageOptions } from "../page.js" */
 /** @import { Asked } from "./draft.js" */
 /** @import { Screen } from "./layout.js" */
+
+const SCREEN_NAMES = { search: "Quick search", settings: "Settings", setup: "Set-up" };
 
 /** Everything that the page shows, and the moves between its screens. */
 export class App {
@@ -77,6 +80,13 @@ export class App {
     return chat?.lastSession?.title ?? stored?.title ?? chat?.turn?.asked.text ?? "New chat";
   }
 
+  /** What the tab is called. */
+  get title() {
+    const chats = [...this.conversations.values()];
+    const name = this.screen === "chat" ? this.titleOf(this.pane.sessionId) : SCREEN_NAMES[this.screen];
+    return `${chats.some(({ questions }) => questions.length) ? "(Asking) " : ""}${name.slice(0, 80)} – Sidecar`;
+  }
+
   /** @param {Conversation} chat */
   isInFront(chat) {
     return this.screen === "chat" && this.pane.conversation === chat;
@@ -119,7 +129,9 @@ export class App {
   }
 
   /** @param {string} [sessionId] */
-  open(sessionId = crypto.randomUUID()) {
+  open(sessionId = undefined) {
+    if (sessionId === undefined) this.list.clearFilter(); // It would hide the new chat.
+    sessionId ??= crypto.randomUUID();
     const showing = this.panes.find((pane) => pane.sessionId === sessionId);
     if (showing) this.pane = showing;
     else this.pane.show(this.conversation(sessionId));
@@ -127,12 +139,27 @@ export class App {
   }
 
   /**
+   * Opens a chat from the list, at the message that "Find a chat" matched.
+   *
+   * @param {string} sessionId
+   */
+  async openListed(sessionId) {
+    const match = this.list.chats.find((chat) => chat.sessionId === sessionId)?.match;
+    this.open(sessionId);
+    if (!match) return;
+    const { scroll, conversation } = this.pane;
+    await conversation.transcript.loadBackTo(match);
+    scroll.target = match;
+    redraw();
+  }
+
+  /**
    * Opens a new chat with the settings of another, so that it is no less private.
    *
    * @param {Conversation} other
    */
-  openLike({ lastSession, choices }) {
-    const settings = { ...lastSession?.settings, ...choices.unconfirmed };
+  openLike({ lastSettings, choices }) {
+    const settings = { ...lastSettings, ...choices.unconfirmed };
     this.open();
     if (Object.keys(settings).length) void this.pane.choose(settings);
     return this.pane.conversation;
@@ -165,11 +192,15 @@ export class App {
   /** @param {Pane} pane */
   async deleteChat(pane) {
     const { sessionId, conversation } = pane;
-    if (!(await pane.chore.restart(() => this.client.request("session/delete", { sessionId })))) return;
-    conversation.draft.take();
-    conversation.choices.giveUp();
+    let isDone = false; // News of the deletion ends the chore before its reply comes.
+    await pane.chore.restart(() =>
+      this.client.request("session/delete", { sessionId }).then(() => (isDone = true)),
+    );
+    if (!isDone) return;
+    conversation.erase();
     this.conversations.delete(sessionId);
     void this.list.refresh();
+    if (pane.sessionId !== sessionId) return;
     if (this.panes.length > 1) this.closePane(pane);
     else this.open();
   }
@@ -186,6 +217,7 @@ export class App {
    * @param {Asked} asked
    */
   send(pane, asked) {
+    if (pane.session?.provisional) this.list.clearFilter();
     return this.#follow(pane, pane.conversation.send(asked));
   }
 
@@ -203,6 +235,7 @@ export class App {
     pane.scroll.following = true;
     this.announcement = "";
     const reply = await answering;
+    if (!reply?.receipt) pane.readAgain();
     this.announcement = reply ? spoken(reply) : "";
     void this.list.refresh();
   }
@@ -256,6 +289,9 @@ export class App {
     if (this.host.ask) return chat.waitFor(this.host.ask(question, withdrawn));
     if (!this.isInFront(chat))
       this.announcement = `“${this.titleOf(chat.sessionId)}” is asking for permission.`;
+    withdrawn.addEventListener("abort", () => {
+      if (document.activeElement?.closest(".question") && this.isInFront(chat)) this.focusScreen();
+    });
     return chat.ask(question, withdrawn);
   }
 
@@ -319,9 +355,13 @@ export class App {
 }
 
 /** An answer, with the cautions that the eye would catch at once. @param {Message} message */
-function spoken({ status, text, receipt }) {
+function spoken(message) {
+  const { status, text, receipt } = message;
   if (status === "interrupted") return "Stopped.";
-  const claims = receipt?.warnings.filter(({ code }) => code.startsWith("claimed_")) ?? [];
-  const doubts = receipt?.unsupported.map((sentence) => `Not found in the sources: ${sentence}`) ?? [];
-  return [...claims.map(({ message }) => message), text, ...doubts].join(" ");
+  const warnings = (/** @type {boolean} */ areFalseClaims) =>
+    (receipt?.warnings ?? [])
+      .filter(({ code }) => code.startsWith("claimed_") === areFalseClaims)
+      .map((warning) => warning.message);
+  const said = [...warnings(true), text, ...flaggedClaims(message).map(flagOf), ...warnings(false)].join(" ");
+  return message.discarded ? `The earlier answer was kept. ${said}` : said;
 }

@@ -50,6 +50,10 @@ export class ChatList {
     return this.refresh();
   }
 
+  clearFilter() {
+    if (this.query) this.filter("");
+  }
+
   /** @param {string} query */
   filter(query) {
     this.query = query;

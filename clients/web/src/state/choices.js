@@ -49,7 +49,7 @@ export class Choices {
     for (const name of Object.keys(changes)) this.#latest.set(name, changes);
     this.#keep({ ...this.unconfirmed, ...changes });
     const { signal: leftChat } = scope;
-    const write = scope.update(changes).then((isSaved) => {
+    const write = scope.update(changes, { unlessDeleted: true }).then((isSaved) => {
       this.#writes.delete(write);
       if (isSaved) {
         const others = Object.entries(this.unconfirmed).filter(

@@ -1,6 +1,6 @@
-import { wasDeleted } from "../../../js/src/deletion.js";
 import { cancelled } from "../../../js/src/errors.js";
 import { SidecarError } from "../../../js/src/index.js";
+import { atRevision } from "../../../js/src/revision.js";
 import { redraw } from "../dom.js";
 import { Choices } from "./choices.js";
 import { Draft } from "./draft.js";
@@ -21,8 +21,11 @@ let lastLocalId = 0;
 /** One chat: its messages, draft, running turn and questions. It outlives the pane that shows it. */
 export class Conversation {
   #client;
+  #saved;
   /** @type {P.Session | undefined} As it was last seen, before any deletion. */
   lastSession;
+  /** @type {P.Settings | undefined} Its settings, which outlive a reload, since a deletion erases them. */
+  lastSettings;
   isDeleted = false;
   /** @type {Turn | undefined} */
   turn;
@@ -43,10 +46,15 @@ export class Conversation {
    */
   constructor(client, saved, sessionId, onChoices) {
     this.#client = client;
+    this.#saved = saved;
     this.sessionId = sessionId;
     this.transcript = new Transcript(client, sessionId);
     this.draft = new Draft(saved, sessionId);
-    this.choices = new Choices(saved, sessionId, onChoices);
+    this.choices = new Choices(saved, sessionId, (state) => {
+      if (state === "failed") this.turn?.stop.abort(); // It would go on under settings that the user gave up.
+      onChoices(state);
+    });
+    this.lastSettings = saved.read(sessionId, "lastSeen", /** @type {Partial<P.Session>} */ ({})).settings;
   }
 
   /** Whether the user has to settle something before a message may go. */
@@ -64,12 +72,23 @@ export class Conversation {
   }
 
   /** Takes in what the daemon says of this chat. @param {P.Session} session */
-  async observe(session) {
-    if (!session.answering) this.forgetError("conflict");
-    if (await wasDeleted(this.#client, session)) this.isDeleted = true;
-    else if (!session.provisional) this.isDeleted = false; // Another client has used its id again.
-    if (!this.isDeleted) this.lastSession = session;
+  observe(session) {
+    const { settings, revision, answering, deleted = false } = session;
+    // A conflict with no session is about a turn that was running.
+    if (!answering && !this.sendError?.session) this.forgetError("conflict");
+    this.isDeleted = deleted;
+    if (!deleted) {
+      Object.assign(this, { lastSession: session, lastSettings: settings });
+      if (revision) this.#saved.write(this.sessionId, "lastSeen", { settings });
+    }
     redraw();
+  }
+
+  /** The user has deleted it from this page. */
+  erase() {
+    this.draft.take();
+    this.choices.giveUp();
+    this.#saved.write(this.sessionId, "lastSeen", "");
   }
 
   /** Takes down an error whose cause is over. @param {SidecarError["reason"]} reason */
@@ -84,24 +103,38 @@ export class Conversation {
    * @param {Asked} asked
    */
   send(asked) {
-    const params = { sessionId: this.sessionId, ...asked };
+    const { sessionId, draft } = this;
+    draft.sending(asked);
     return this.#run(
       asked,
-      (options) => this.#client.request("chat/send", params, options),
-      () => this.draft.restore(asked),
+      (ifRevision, { signal, onEvent }) =>
+        this.#client.request(
+          "chat/send",
+          { sessionId, ifRevision, ...asked },
+          {
+            signal,
+            onEvent: (event) => {
+              if (event.type === "accepted") draft.accepted();
+              onEvent?.(event);
+            },
+          },
+        ),
+      (reply) => (reply ? this.#append(asked, reply) : draft.restore(asked)),
     );
   }
 
-  /** Runs the last message again. Its answer comes back if the daemon does not accept that. */
+  /** Runs the last message again. Its answer comes back unless the daemon has stored another in its place. */
   retry() {
     const { sessionId, transcript } = this;
     const { messages } = transcript;
     const { text = "", attachments = [] } = messages.at(-2) ?? {};
+    const asked = { text, attachments };
     transcript.messages = messages.slice(0, -2);
     return this.#run(
-      { text, attachments },
-      (options) => this.#client.request("chat/retry", { sessionId }, options),
-      () => (transcript.messages = messages),
+      asked,
+      (ifRevision, options) => this.#client.request("chat/retry", { sessionId, ifRevision }, options),
+      (reply) =>
+        reply?.receipt && !reply.discarded ? this.#append(asked, reply) : (transcript.messages = messages),
     );
   }
 
@@ -151,10 +184,10 @@ export class Conversation {
 
   /**
    * @param {Asked} asked
-   * @param {(options: RequestOptions) => Promise<P.Message>} request
-   * @param {() => void} undo Called if the turn never began.
+   * @param {(ifRevision: number, options: RequestOptions) => Promise<P.Message>} request
+   * @param {(reply: P.Message | undefined) => unknown} show Given no reply if the turn never began.
    */
-  async #run(asked, request, undo) {
+  async #run(asked, request, show) {
     const { transcript } = this;
     const turn = (this.turn = new Turn(this.#client, asked));
     const { signal } = turn.stop;
@@ -165,33 +198,52 @@ export class Conversation {
     try {
       await Promise.race([this.#confirmSettings(), rejectWhen(signal)]);
       if (this.isHeld) throw cancelled();
-      reply = await request({ signal, onEvent: (event) => turn.advance(event) });
+      const seen = this.lastSession;
+      reply = await atRevision(
+        seen,
+        (ifRevision) => request(ifRevision, { signal, onEvent: (event) => turn.advance(event) }),
+        (newer) => JSON.stringify(newer.settings) === JSON.stringify(seen?.settings),
+      );
     } catch (caught) {
       const error = SidecarError.from(caught);
       const wasCut = error.reason === "cancelled" || error.reason === "disconnected";
       if (turn.id) reply = unfinished(turn, wasCut ? "interrupted" : "failed");
-      else undo();
-      if (!(turn.id && wasCut) && error.reason !== "cancelled") this.sendError = error;
+      if (error.session) this.#refused(error.session);
+      else if (!(turn.id && wasCut) && error.reason !== "cancelled") this.sendError = error;
       transcript.renderings.keep(turn.answer);
     }
-    if (reply) {
-      await transcript.renderings.prepare([reply]);
-      const question = { ...asked, id: `local-${++lastLocalId}`, created: reply.created };
-      transcript.messages = [...transcript.messages, { ...question, role: "user" }, reply];
-      if (turn.thinking) this.thinking.set(reply.id, turn.thinking);
-    }
+    if (reply) await transcript.renderings.prepare([reply]);
+    if (reply && turn.thinking) this.thinking.set(reply.id, turn.thinking);
+    show(reply);
     this.turn = undefined;
     redraw();
     this.load();
     return reply;
   }
 
-  /** Waits for the user's choices, and reads the chat once more, since news of a deletion may be late. */
+  /**
+   * @param {Asked} asked
+   * @param {P.Message} reply
+   */
+  #append(asked, reply) {
+    const question = { ...asked, id: `local-${++lastLocalId}`, created: reply.created };
+    this.transcript.messages = [...this.transcript.messages, { ...question, role: "user" }, reply];
+  }
+
+  /** The chat is no longer what the screen showed when the message was sent. @param {P.Session} session */
+  #refused(session) {
+    this.observe(session);
+    if (session.deleted) return;
+    const message = "Nothing was sent, because this chat's settings have just been changed.";
+    this.sendError = new SidecarError("conflict", message, { fix: "Check them, and try again.", session });
+  }
+
+  /** Waits for the user's choices. Their replies are not seen if the chat has left the screen, so it is read. */
   async #confirmSettings() {
-    do {
+    while (this.choices.areBeingWritten || !(this.lastSession || this.isDeleted)) {
       await this.choices.written();
-      await this.observe(await this.#client.request("session/get", { sessionId: this.sessionId }));
-    } while (this.choices.areBeingWritten);
+      this.observe(await this.#client.request("session/get", { sessionId: this.sessionId }));
+    }
   }
 }
 

@@ -28,6 +28,9 @@ export class Draft {
     this.#sessionId = sessionId;
     this.#text = saved.read(sessionId, "text", "");
     this.#attachments = saved.read(sessionId, "attachments", /** @type {Attachment[]} */ ([]));
+    // The page was reloaded before the daemon had accepted this message.
+    const sending = saved.read(sessionId, "sending", /** @type {Asked | undefined} */ (undefined));
+    if (sending) this.restore(sending);
   }
 
   get text() {
@@ -57,8 +60,18 @@ export class Draft {
     return asked;
   }
 
+  /** Keeps a message over a reload, until it is `accepted` or restored. @param {Asked} asked */
+  sending(asked) {
+    this.#saved.write(this.#sessionId, "sending", asked);
+  }
+
+  accepted() {
+    this.#saved.write(this.#sessionId, "sending", "");
+  }
+
   /** Puts a message that was not accepted before whatever has been typed since. @param {Asked} asked */
   restore({ text, attachments }) {
+    this.#saved.write(this.#sessionId, "sending", "");
     this.text = paragraphs(text, this.text);
     this.attachments = [...attachments, ...this.attachments];
   }

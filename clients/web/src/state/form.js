@@ -8,6 +8,8 @@ import { Task } from "./task.js";
 /** @typedef {P.ProbeResult & Pick<P.ModelProbeResult, "names" | "text" | "tools">} Probe */
 
 const SECRETS = ["key", "basicAuth"];
+// What is typed for one server or file, and must not follow the form to another.
+const ENTRUSTED = [...SECRETS, "allowHttp", "caFile", "context", "temperature", "maxTokens"];
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u;
 
 let lastForm = 0;
@@ -34,6 +36,8 @@ export class Form {
   /** @type {Task<Probe | undefined>} The last test or save, so that only one outcome is ever shown. */
   attempt = new Task();
   isSaving = false;
+  /** @type {Map<string, Record<string, string>>} For each place that something was entrusted to, what that was. */
+  #entrusted = new Map();
 
   /**
    * @param {Client} client
@@ -42,6 +46,11 @@ export class Form {
   constructor(client, config) {
     this.client = client;
     this.config = config;
+  }
+
+  /** The origin or the file that the form names. Empty until it names one. */
+  get place() {
+    return parseUrl(this.value("baseUrl"))?.origin ?? "";
   }
 
   /** @param {string} field */
@@ -54,7 +63,31 @@ export class Form {
    * @param {string} value
    */
   set(field, value) {
+    const { place } = this;
     this.typed[field] = value;
+    if (ENTRUSTED.includes(field) && (place || this.#entrusted.has(place))) this.#entrust();
+    if (this.place !== place) this.#leave(place);
+    this.edited();
+  }
+
+  /** A key that is typed before any address belongs to the first place that it is tried at. */
+  #entrust() {
+    const given = Object.entries(this.typed).filter(([field]) => ENTRUSTED.includes(field));
+    if (given.length) this.#entrusted.set(this.place, Object.fromEntries(given));
+  }
+
+  /** Empties what belongs to `place`. It comes back with the address, so a slip of the hand loses nothing. @param {string} place */
+  #leave(place) {
+    if (this.#entrusted.has(place)) for (const field of ENTRUSTED) delete this.typed[field];
+    Object.assign(this.typed, this.#entrusted.get(this.place));
+    delete this.typed.allowHttp;
+  }
+
+  /** Forgets all that was typed. */
+  clear() {
+    this.typed = {};
+    this.#entrusted.clear();
+    this.dropsSecret = false;
     this.edited();
   }
 
@@ -64,11 +97,13 @@ export class Form {
   }
 
   forgetSecrets() {
-    for (const field of SECRETS) delete this.typed[field];
+    for (const values of [this.typed, ...this.#entrusted.values()])
+      for (const field of SECRETS) delete values[field];
     this.edited();
   }
 
   async test() {
+    this.#entrust();
     return !this.isSaving && this.attempt.restart(() => this.probe());
   }
 
@@ -76,6 +111,7 @@ export class Form {
   async save(store) {
     if (this.isSaving) return false;
     this.isSaving = true;
+    this.#entrust();
     return this.attempt.restart(async () => {
       try {
         if (store) await this.client.request("key/configure", { store });

@@ -72,12 +72,22 @@ export class Grants {
     return this.#config.save("permission/set", { ...subject, state });
   }
 
-  /** @param {"granted" | "denied"} state */
-  add(state) {
+  /** @param {"granted" | "denied"} [chosen] Left out for Enter, which allows, but never undoes a denial. */
+  add(chosen) {
+    const state = chosen ?? "granted";
     return this.saving.restart(async () => {
       const { action, site } = this;
       const origin = parseUrl(site)?.origin;
       if (!origin) throw new FieldError("site", "Enter a site's address, such as https://docs.example.org.");
+      const providers = this.#config.providers.result?.providers ?? [];
+      if (action === "web.search" && !providers.some((provider) => provider.origin === origin))
+        throw new FieldError(
+          "site",
+          `No search provider is at ${origin}, so no query goes there. “Read pages” decides whether its pages are opened.`,
+        );
+      const key = keyOf({ action, origin });
+      if (!chosen && this.#stored.some((grant) => keyOf(grant) === key && grant.state === "denied"))
+        throw new FieldError("site", `${origin} is denied, and stays so. To change that, press Allow.`);
       await this.set({ action, origin }, state);
       if (this.site === site) this.site = "";
       return `${state === "granted" ? "Allowed" : "Denied"} for all of ${origin}.`;

@@ -35,6 +35,10 @@ export class ModelForm extends Form {
     return this.value("source") === "file";
   }
 
+  get place() {
+    return this.isFile ? this.value("path").trim() : super.place;
+  }
+
   /** Whether it is still the same file or server. Limits, the key and leave to use http go only with that. */
   get isSamePlace() {
     const { path, baseUrl } = this.#before;
@@ -54,16 +58,6 @@ export class ModelForm extends Form {
 
   get #before() {
     return /** @type {Partial<P.ModelStatus>} */ (this.saved ?? this.#opened ?? {});
-  }
-
-  /**
-   * @param {string} field
-   * @param {string} value
-   */
-  set(field, value) {
-    const origin = parseUrl(this.value("baseUrl"))?.origin;
-    super.set(field, value);
-    if (parseUrl(this.value("baseUrl"))?.origin !== origin) delete this.typed.allowHttp;
   }
 
   /**

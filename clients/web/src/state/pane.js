@@ -1,4 +1,5 @@
 import { SessionScope } from "../../../js/src/index.js";
+import { atRevision } from "../../../js/src/revision.js";
 import { redraw } from "../dom.js";
 import { Task } from "./task.js";
 
@@ -21,7 +22,8 @@ export class Pane {
   confirmingDelete = false;
   /** @type {string | undefined} Set while the chat is being renamed. */
   newTitle;
-  /** @type {{ following: boolean, seen?: unknown[], element?: Element }} Whether the log follows new text. */
+  /** @type {{ following: boolean, seen?: unknown[], element?: Element, target?: string }} Whether the log
+   *   follows new text, and the id of a message to go to. */
   scroll = { following: true };
 
   /**
@@ -46,7 +48,7 @@ export class Pane {
   }
 
   get isAnswering() {
-    return Boolean(this.conversation.turn ?? this.session?.answering);
+    return Boolean(this.conversation.turn ?? (this.#client.state === "open" && this.session?.answering));
   }
 
   get composerId() {
@@ -67,6 +69,24 @@ export class Pane {
     return this.conversation.choices.write(this.scope, changes);
   }
 
+  /** @param {string} title */
+  rename(title) {
+    const { sessionId, scope } = this;
+    return this.chore.restart(() =>
+      atRevision(scope.session, (ifRevision) =>
+        this.#client.request("session/update", { sessionId, title, ifRevision }),
+      ).catch((error) => {
+        this.readAgain();
+        throw error;
+      }),
+    );
+  }
+
+  /** For when a request has shown that news of the chat was missed. */
+  readAgain() {
+    if (this.scope.sessionId) void this.scope.bind(this.scope.sessionId);
+  }
+
   endChore() {
     this.confirmingDelete = false;
     this.newTitle = undefined;
@@ -77,8 +97,9 @@ export class Pane {
     const { session } = this.scope;
     if (session && session !== this.#lastSeen) {
       void this.tools.run(() => this.#client.request("tools/list", { sessionId: session.sessionId }));
-      this.conversation.observe(session).catch(() => {}); // It is done again before a message is sent.
+      this.conversation.observe(session);
     }
+    if (session?.deleted) this.endChore();
     this.#lastSeen = session;
     redraw();
   }

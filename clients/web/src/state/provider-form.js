@@ -1,4 +1,4 @@
-import { Form, freeName } from "./form.js";
+import { Form, freeName, parseUrl } from "./form.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
@@ -58,8 +58,12 @@ export class ProviderForm extends Form {
     return this.#isChosen(this.saved);
   }
 
-  /** Whether an empty key or login means the stored one. */
+  /** Whether an empty key or login means the stored one, which goes only to the origin that it was given for. */
   get keepsSecret() {
+    return this.#hasSecret && this.place === (parseUrl(this.saved?.baseUrl ?? "")?.origin ?? "");
+  }
+
+  get #hasSecret() {
     const { saved } = this;
     return (
       this.keepsVendor && saved?.reason !== "no_key" && Boolean(saved?.kind === "api" || saved?.hasLogin)
@@ -69,9 +73,7 @@ export class ProviderForm extends Form {
   /** @param {Choice} choice */
   choose({ kind, vendor }) {
     this.#choice = { kind, vendor };
-    this.typed = {}; // A key typed for one vendor must never be sent to another.
-    this.dropsSecret = false;
-    this.edited();
+    this.clear(); // A key typed for one vendor must never be sent to another.
   }
 
   /** @param {string} field */
@@ -114,6 +116,8 @@ export class ProviderForm extends Form {
     for (const field of this.vendor?.needs ?? []) {
       if (field !== "key" || !this.keepsSecret) this.required(field, WHEN_EMPTY[field]);
     }
+    if (this.saved?.hasLogin && this.#hasSecret && !this.keepsSecret && !this.dropsSecret)
+      this.required("basicAuth", "The stored login is for the old address. Enter this one's, or erase it.");
     const filled = this.fields
       .map((field) => [field, this.value(field).trim()])
       .filter(([field, value]) => value && !(field === "basicAuth" && this.dropsSecret));

@@ -1,6 +1,6 @@
 /** @import { PageOptions } from "../page.js" */
 
-/** @typedef {"text" | "attachments" | "choices"} Part */
+/** @typedef {"text" | "attachments" | "sending" | "choices" | "lastSeen"} Part */
 
 /** The parts of each chat that only the page knows, kept by the host so that they outlive a reload. */
 export class Saved {

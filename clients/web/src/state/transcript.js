@@ -54,6 +54,16 @@ export class Transcript {
     });
   }
 
+  /** Reads earlier pages until that message is among them. @param {string} messageId */
+  async loadBackTo(messageId) {
+    await this.loadLatest();
+    let before;
+    while (this.hasEarlier && before !== this.#earlier && !this.messages.some(({ id }) => id === messageId)) {
+      before = this.#earlier;
+      await this.loadEarlier();
+    }
+  }
+
   /** Drops the pages that are on their way. */
   cancelLoading() {
     this.#reads++;

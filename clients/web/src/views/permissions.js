@@ -1,8 +1,8 @@
 import { h } from "../dom.js";
 import { notice, outcomeRegion } from "./notices.js";
 import { troubleNotice } from "./setting-outcomes.js";
-import { checkbox, submitButton } from "./setting-widgets.js";
-import { badge, button, select } from "./widgets.js";
+import { checkbox } from "./setting-widgets.js";
+import { badge, button, onSubmit, select } from "./widgets.js";
 
 /** @import { RuleInfo } from "../../../js/src/protocol.js" */
 /** @import { App } from "../state/app.js" */
@@ -135,14 +135,11 @@ function ruleRow({ action, host, decision, file, ignored }) {
 /** @param {App} app */
 function grantForm({ settings: { grants } }) {
   const { wholeSite, saving } = grants;
-  /** @param {SubmitEvent} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    if (!saving.busy) void grants.add(event.submitter?.id === "grant-deny" ? "denied" : "granted");
-  };
+  /** @param {"granted" | "denied"} [state] */
+  const add = (state) => saving.busy || grants.add(state);
   return h(
     "form.inline",
-    { "aria-label": "Add a permission", onsubmit },
+    { "aria-label": "Add a permission", onsubmit: onSubmit(() => add()) },
     select(grants.action, Object.entries(ACTIONS), (action) => (grants.action = action), {
       "aria-label": "Action",
     }),
@@ -158,8 +155,9 @@ function grantForm({ settings: { grants } }) {
         if (!saving.busy) saving.clear();
       },
     }),
-    submitButton("Allow", false),
-    submitButton("Deny", false, { id: "grant-deny" }),
+    // Neither submits, since Enter in the field would count as a press of the first.
+    button("Allow", () => add("granted")),
+    button("Deny", () => add("denied")),
     h(
       "p.hint.scope",
       { id: "grant-scope", "aria-live": "polite", class: wholeSite && "warning" },

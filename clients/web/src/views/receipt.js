@@ -66,7 +66,7 @@ function callView({ earlier, tool, query, url, reason, outcomes, pages }) {
       " ",
       query ? h("q", { dir: "auto" }, query) : url,
       " ",
-      earlier && badge("Before the retry"),
+      earlier && badge("Another attempt"),
       reason && badge(reason.replaceAll("_", " "), "error"),
     ),
     outcomesView(outcomes ?? []),
