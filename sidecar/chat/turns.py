@@ -118,9 +118,12 @@ class Turns:
 
     async def interrupt(self, turn: Turn) -> None:
         """End the turn if nothing else has. Should the write fail, what is stored says the same."""
-        with suppress(SidecarError):
+        try:
             await self._finish(turn, turn.interrupted_answer())
-        self._forget(turn)
+        except SidecarError as error:
+            self._forget(turn)
+            if error.reason == "storage":
+                await self._sessions.announce_activity(turn.session.id)
         if turn.was_overtaken and turn.text:
             answer, session_id = turn.interrupted_answer(), turn.session.id
             with suppress(SidecarError):

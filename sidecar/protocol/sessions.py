@@ -73,6 +73,9 @@ class Session(Value, frozen=True, kw_only=True):
     ]
     title: str | None = None
     answering: Annotated[bool, Meta(description="True while a turn runs, in any client.")] = False
+    asking: Annotated[
+        bool, Meta(description="True while a client of this daemon has a permission question open for it.")
+    ] = False
     deleted: Annotated[
         bool, Meta(description="It was deleted. Any write would begin a new session under its id.")
     ] = False
@@ -102,7 +105,7 @@ class ListSessionsParams(Params, frozen=True, kw_only=True):
             str,
             Meta(
                 max_length=MAX_QUERY_CHARS,
-                description="Words to find in the title or in one message. Case is ignored.",
+                description="Words in the title, messages or attachments. Case and accents are ignored.",
             ),
         ]
         | None
@@ -114,6 +117,9 @@ class SessionSummary(Value, frozen=True, kw_only=True):
     title: str | None = None
     updated: Timestamp
     provisional: bool
+    match: (
+        Annotated[str, Meta(description="With `query`: the id of the message that matches best.")] | None
+    ) = None
 
 
 class SessionList(Value, frozen=True, kw_only=True):

@@ -35,7 +35,8 @@ class Context:
         return self._pending.stopped is not None
 
     async def ask(self, question: Question) -> Choice | None:
-        reply = await self.connection.endpoint.ask(methods.PERMISSION_REQUEST.name, question)
+        async with self.app.sessions.asking(question.session_id):
+            reply = await self.connection.endpoint.ask(methods.PERMISSION_REQUEST.name, question)
         try:
             return msgspec.convert(reply, Answer).choice
         except msgspec.ValidationError:

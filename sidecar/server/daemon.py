@@ -66,6 +66,7 @@ class Daemon:
         self._stopping = asyncio.Event()
         self._idle_since = time.monotonic()
         app.sessions.listeners.append(self._on_session_change)
+        app.sessions.activity_listeners.append(lambda record: self._on_session_change(record, again=True))
         app.watcher.listeners.append(self._on_config_change)
 
     @property
@@ -143,11 +144,13 @@ class Daemon:
     def _has_api_calls(self) -> bool:
         return self._web is not None and self._web.is_busy
 
-    def _on_session_change(self, record: SessionRecord) -> None:
+    def _on_session_change(self, record: SessionRecord, *, again: bool = False) -> None:
+        """`again` also tells the clients that have heard of this revision."""
+        news_below = record.revision + 1 if again else record.revision
         behind = [
             connection
             for connection in self._connections
-            if connection.watched.get(record.id, record.revision) < record.revision
+            if connection.watched.get(record.id, news_below) < news_below
         ]
         if not behind:
             return

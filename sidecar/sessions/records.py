@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import SessionList, SessionSummary, Settings
+from sidecar.sessions.finding import folded, match_in
 from sidecar.text import clean_line, clean_text
 
 _PAGE_SIZE = 100
@@ -92,7 +93,7 @@ def written_after(db: sqlite3.Connection, sequence: int) -> list[SessionRecord]:
 
 
 def list_sessions(db: sqlite3.Connection, cursor: str | None, query: str = "") -> SessionList:
-    words = query.casefold().split()
+    words = set(folded(query).split())
     newest_first = db.execute(
         f"""SELECT sequence, id, title, updated, {_HAS_MESSAGES} FROM sessions
             WHERE updated IS NOT NULL AND (updated, sequence) < (?, ?)
@@ -100,12 +101,18 @@ def list_sessions(db: sqlite3.Connection, cursor: str | None, query: str = "") -
         _place_in_list(cursor),
     )
     with closing(newest_first):
-        matching = (row for row in newest_first if not words or _mentions(db, row[1], row[2], words))
+        matching = ((*row, match) for row in newest_first if (match := match_in(db, row[1], row[2], words)))
         rows = list(islice(matching, _PAGE_SIZE + 1))
     return SessionList(
         sessions=[
-            SessionSummary(session_id=session_id, title=title, updated=updated, provisional=not has_messages)
-            for _, session_id, title, updated, has_messages in rows[:_PAGE_SIZE]
+            SessionSummary(
+                session_id=session_id,
+                title=title,
+                updated=updated,
+                provisional=not has_messages,
+                match=match.message_id,
+            )
+            for _, session_id, title, updated, has_messages, match in rows[:_PAGE_SIZE]
         ],
         next=f"{rows[_PAGE_SIZE - 1][3]}/{rows[_PAGE_SIZE - 1][0]}" if len(rows) > _PAGE_SIZE else None,
     )
@@ -117,13 +124,6 @@ def _place_in_list(cursor: str | None) -> tuple[str, int]:
         return _LATEST_DATE, _NEWEST
     updated, _, sequence = cursor.partition("/")
     return updated, position_of(sequence)
-
-
-def _mentions(db: sqlite3.Connection, session_id: str, title: str | None, words: list[str]) -> bool:
-    """SQLite ignores case only in ASCII, so the comparing is done here."""
-    rows = db.execute("SELECT json_extract(body, '$.text') FROM messages WHERE session_id = ?", (session_id,))
-    texts = map(str.casefold, [title or "", *(text for (text,) in rows)])
-    return any(all(word in text for word in words) for text in texts)
 
 
 def position_of(cursor: str | None) -> int:

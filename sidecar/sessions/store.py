@@ -4,8 +4,10 @@ Each method takes its place before it first waits, so a client's calls take effe
 """
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 
+import anyio
 from msgspec.structs import replace
 
 from sidecar.config.snapshot import Config
@@ -31,6 +33,9 @@ class SessionStore:
         self.changes = ChangesInFlight()
         # Told of every write, some more than once, and of other processes' within a second.
         self.listeners: list[Callable[[SessionRecord], None]] = []
+        # Told when a session's `answering` or `asking` changes with no write.
+        self.activity_listeners: list[Callable[[SessionRecord], None]] = []
+        self._asking: list[str] = []
         self._announced: int | None = None
 
     async def get(self, session_id: str) -> SessionRecord:
@@ -52,6 +57,7 @@ class SessionStore:
             effective=effective_settings(record.settings, config),
             title=record.title,
             answering=self.running_turn(record) is not None,
+            asking=record.id in self._asking,
             deleted=record.is_deleted,
         )
 
@@ -139,6 +145,23 @@ class SessionStore:
         """The id of the session's turn, unless its process has died or has given it up."""
         is_running = record.turn_process is not None and self.presence.is_alive(record.turn_process)
         return record.turn_id if is_running else None
+
+    @asynccontextmanager
+    async def asking(self, session_id: str) -> AsyncIterator[None]:
+        """While a permission question is open, so that other clients can say what the chat waits for."""
+        self._asking.append(session_id)
+        try:
+            await self.announce_activity(session_id)
+            yield
+        finally:
+            self._asking.remove(session_id)
+            await self.announce_activity(session_id)
+
+    async def announce_activity(self, session_id: str) -> None:
+        with anyio.CancelScope(shield=True), suppress(SidecarError):
+            record = await self.database.read(lambda db: read_session(db, session_id), about=(), patience=0)
+            for listener in self.activity_listeners:
+                listener(record)
 
     async def announce_outside_writes(self, patience: float) -> None:
         since = self._announced

@@ -33,3 +33,17 @@ async def test_chats_are_found_by_the_words_of_a_title_or_a_message(client):
         [],
         [],
     ]
+
+
+async def test_words_are_found_across_messages_attachments_and_accents(client):
+    await converse(client, "a", "Where is the Café?", "By the harbour.")
+    log = {"kind": "file", "name": "ferry.log", "text": "Delayed by fog: がっこう"}
+    await client.call("turn/begin", sessionId="a", text="Is the harbour resume ready?", attachments=[log])
+    for query in ("cafe fog", "CAFE\u0301", "résumé", "ferry.log", "がっこう"):
+        assert await found(client, query) == ["a"]
+    for query in ("cafe zebra", "かっこう"):
+        assert await found(client, query) == []
+
+    ids = [each["id"] for each in (await client.call("session/history", sessionId="a"))["messages"]]
+    for query, place in (("harbour", 1), ("harbour fog", 2), ("cafe fog", 0)):
+        assert (await client.call("session/list", query=query))["sessions"][0]["match"] == ids[place]

@@ -407,7 +407,7 @@ export interface KeyStoreStatus {
 
 export interface ListSessionsParams {
   cursor?: string;
-  /** Words to find in the title or in one message. Case is ignored. */
+  /** Words in the title, messages or attachments. Case and accents are ignored. */
   query?: string;
 }
 
@@ -829,6 +829,8 @@ export interface Session {
   title?: string;
   /** True while a turn runs, in any client. */
   answering?: boolean;
+  /** True while a client of this daemon has a permission question open for it. */
+  asking?: boolean;
   /** It was deleted. Any write would begin a new session under its id. */
   deleted?: boolean;
 }
@@ -850,6 +852,8 @@ export interface SessionSummary {
   /** ISO 8601, in UTC. */
   updated: string;
   provisional: boolean;
+  /** With `query`: the id of the message that matches best. */
+  match?: string;
 }
 
 export interface SetKeyParams {

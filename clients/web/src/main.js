@@ -8,6 +8,8 @@ const SAVED = "sidecar.saved.";
 
 const transport = webSocketTransport(`ws://${location.host}/`);
 let pass = storedPass();
+/** @type {Set<string>} The keys whose values the browser had no room for. */
+const unsaved = new Set();
 let layout = "";
 let signingIn = tradeCodeForPass();
 
@@ -29,10 +31,17 @@ const { client, showLayout } = mount(/** @type {HTMLElement} */ (document.getEle
   ),
   onSave: (key, value) =>
     withStorage(() => {
+      if (value === undefined) unsaved.delete(key);
+      else unsaved.add(key);
       sessionStorage.removeItem(SAVED + key); // If the new value does not fit, the old one must not stay.
       if (value !== undefined) sessionStorage.setItem(SAVED + key, value);
+      unsaved.delete(key);
     }),
   saveFile,
+});
+
+addEventListener("beforeunload", (event) => {
+  if ([...unsaved].some((key) => !key.startsWith("lastSeen:"))) event.preventDefault();
 });
 
 // Back, Forward and a newly pasted address change only the fragment, so nothing reloads.

@@ -55,23 +55,24 @@ export function choreBar(app, pane) {
     pane.endChore();
     focus(pane.composerId);
   };
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && end();
   if (pane.confirmingDelete)
     return notice(
       error ? "error" : "warning",
       error ?? { message: "Delete this chat, with its messages and settings? This cannot be undone." },
-      button("Delete", () => app.deleteChat(pane), { class: "danger", off: busy }),
-      button("Keep", end, { id: `${pane.id}-keep` }),
+      button("Delete", () => app.deleteChat(pane), { class: "danger", off: busy, onkeydown }),
+      button("Keep", end, { id: `${pane.id}-keep`, onkeydown }),
     );
   if (pane.newTitle === undefined) return notice("error", error, button("Dismiss", end));
 
-  const { sessionId, newTitle: title } = pane;
+  const { newTitle: title } = pane;
   const save = async () => {
-    if (await pane.chore.restart(() => app.client.request("session/update", { sessionId, title }))) end();
+    if (await pane.rename(title)) end();
   };
   return [
     h(
       "form.inline.rename",
-      { onsubmit: onSubmit(save), onkeydown: (event) => event.key === "Escape" && end() },
+      { onsubmit: onSubmit(save), onkeydown },
       h("input", {
         id: `${pane.id}-title`,
         "aria-label": "Title",

@@ -9,6 +9,8 @@ import { button, iconButton } from "./widgets.js";
 /** @import { App } from "../state/app.js" */
 /** @import { Pane } from "../state/pane.js" */
 
+const USUAL_QUESTION = "Explain this.";
+
 /** @type {Record<string, { prompt: string, banner?: string }>} */
 const MODES = {
   chat: { prompt: "Ask anything" },
@@ -35,9 +37,16 @@ export function composer(app, pane) {
   const { conversation: chat, isAnswering } = pane;
   const { draft } = chat;
   const mode = pane.session?.effective.mode ?? "chat";
-  const cannotSend = app.client.state !== "open" || isAnswering || chat.isHeld || !draft.text.trim();
+  // A writing mode works on the message's own text, so it has no question to put about an attachment.
+  const usual = draft.attachments.length && (mode === "chat" || mode === "search") ? USUAL_QUESTION : "";
+  const hasText = Boolean(draft.text.trim() || usual);
+  const cannotSend = app.client.state !== "open" || isAnswering || chat.isHeld || !hasText;
 
-  const send = () => cannotSend || void app.send(pane, draft.take());
+  const send = () => {
+    if (cannotSend) return;
+    const { text, attachments } = draft.take();
+    void app.send(pane, { text: text || usual, attachments });
+  };
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
     if (event.isComposing) return;
@@ -62,7 +71,7 @@ export function composer(app, pane) {
       h("textarea", {
         id: pane.composerId,
         "aria-label": "Message",
-        placeholder: draft.attachments.length ? "Ask about what is attached" : MODES[mode]?.prompt,
+        placeholder: usual ? `Ask, or just send: “${usual}”` : MODES[mode]?.prompt,
         rows: 1,
         dir: "auto",
         value: draft.text,
@@ -90,7 +99,9 @@ export function composer(app, pane) {
 function deletion(app, { conversation: chat }) {
   if (!chat.isDeleted) return undefined;
   const moveOn = () => app.openLike(chat).draft.restore(chat.draft.take());
-  const fix = chat.lastSession ? "A new chat can take its settings and your draft." : undefined;
+  const fix = chat.lastSettings
+    ? "A new chat can take its settings and your draft."
+    : "Its settings are gone too, so check those of the new chat before you send.";
   return notice("error", { message: "This chat was deleted.", fix }, button("Go on in a new chat", moveOn));
 }
 

@@ -72,7 +72,7 @@ function log(app, pane) {
       role: "group",
       "aria-label": "Messages",
       onscroll,
-      drawn: (/** @type {HTMLElement} */ element) => follow(pane, element),
+      drawn: (/** @type {HTMLElement} */ element) => goToTarget(pane, element) || follow(pane, element),
     },
     h(
       "div.column",
@@ -93,10 +93,30 @@ function log(app, pane) {
             off: !isOpen || chat.isHeld,
           }),
         ),
-      !turn && pane.isAnswering && progress("Answering in another window"),
+      !turn &&
+        pane.isAnswering &&
+        progress(
+          pane.session?.asking ? "Waiting for permission in another window" : "Answering in another window",
+        ),
       questions.map((open) => questionCard(pane, open)),
     ),
   );
+}
+
+/**
+ * Shows the message that "Find a chat" matched.
+ *
+ * @param {Pane} pane
+ * @param {HTMLElement} element
+ */
+function goToTarget({ scroll, conversation }, element) {
+  const index = conversation.transcript.messages.findIndex(({ id }) => id === scroll.target);
+  const message = element.querySelectorAll("article.message")[index];
+  scroll.target = undefined;
+  if (!message) return false;
+  Object.assign(scroll, { element, following: false });
+  message.scrollIntoView({ block: "start" });
+  return true;
 }
 
 /**

@@ -24,7 +24,7 @@ export function readingChoices(app) {
     h(
       "div.choices",
       { role: "radiogroup", "aria-label": "Reading search results" },
-      choice("snippets", "Snippets only", "No web page is opened"),
+      choice("snippets", "Snippets only", "Results are not opened, but a model may ask to read a page"),
       choice("ask", "Ask first", "You see the addresses, once a search"),
       choice("always", "Always read", "The top results are opened unasked"),
     ),

@@ -32,7 +32,7 @@ export function shell(app) {
     event.key === "Escape" && app.menuIsOpen && app.toggleMenu();
   return h(
     "div.app",
-    { class: app.menuIsOpen && "menu-open", onkeydown },
+    { class: app.menuIsOpen && "menu-open", onkeydown, drawn: () => (document.title = app.title) },
     banner(app),
     h(
       "div.columns",

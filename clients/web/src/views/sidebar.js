@@ -47,6 +47,7 @@ export function sidebar(app) {
     entry("settings", "settings", "Settings"),
     button("Skip the list of chats", () => app.show(app.screen), { class: "entry skip" }),
     h("input.filter", {
+      id: "find-chat",
       type: "text",
       "aria-label": "Find a chat",
       placeholder: "Find a chat",
@@ -57,7 +58,7 @@ export function sidebar(app) {
       "div.chats",
       {},
       app.client.state === "open" && notice("error", list.task.error),
-      h("ul", { "aria-label": "Chats" }, list.isFiltered ? [] : unlistedRows(app), listedRows(app)),
+      h("ul", { "aria-label": "Chats" }, unlistedRows(app), listedRows(app)),
       h(
         "div",
         { "aria-live": "polite" },
@@ -65,20 +66,22 @@ export function sidebar(app) {
       ),
       list.hasMore && button("Show older chats", showOlder, { class: "entry more" }),
     ),
+    button("Back to Find a chat", () => focus("find-chat"), { class: "entry skip" }),
   );
 }
 
 /** Chats that the list lacks, but that hold something of the user's. @param {App} app */
 function unlistedRows(app) {
+  const { isFiltered } = app.list;
   const rows = [...app.conversations.values()]
-    .filter((chat) => !chat.draft.isEmpty || chat.turn)
+    .filter((chat) => chat.turn || chat.questions.length || (!isFiltered && !chat.draft.isEmpty))
     .filter((chat) => !app.list.chats.some(({ sessionId }) => sessionId === chat.sessionId))
     .reverse()
     .map(({ sessionId, draft, turn, lastSession }) => {
       const title = turn || lastSession?.title ? app.titleOf(sessionId) : draft.text.slice(0, 80).trim();
       return row(app, sessionId, title || "Attachments");
     });
-  return rows.length > 0 && [heading("Drafts"), rows];
+  return rows.length > 0 && [heading(isFiltered ? "In progress" : "Drafts"), rows];
 }
 
 /** @param {App} app */
@@ -127,7 +130,7 @@ function row(app, sessionId, title, updated) {
   return h(
     "li",
     { key: sessionId },
-    button([h("span.title", { dir: "auto" }, title), state], () => app.open(sessionId), {
+    button([h("span.title", { dir: "auto" }, title), state], () => app.openListed(sessionId), {
       id: `chat-${sessionId}`,
       class: "entry",
       title: updated ? `${title}\n${dateAndTime(updated)}` : title,
