@@ -24,7 +24,6 @@ from sidecar.checking.review import without_citations
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
 from sidecar.privacy.asked import Asked, split_pasted
-from sidecar.privacy.guard import Guard
 from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import WRITING_MODES, Mode
@@ -60,7 +59,6 @@ class Answering:
         check_model: Callable[[], Awaitable[None]],
         tools: Sequence[Tool],
         history: Sequence[Exchange],
-        guard: Guard,
     ) -> None:
         self._live = live
         self._model = model
@@ -80,7 +78,7 @@ class Answering:
             self._entries = [Entry("user", self._asked.prose)]
         self._question = self._asked.prose
         self._attached = ""
-        self._router = Router(model, self._asked, history, guard, check_model)
+        self._router = Router(model, self._asked, history, live.leaks.scrubbed, check_model)
 
     async def answer(self) -> str:
         try:

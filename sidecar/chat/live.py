@@ -11,7 +11,6 @@ from sidecar.chat.attachments import Excerpts
 from sidecar.chat.calls import Calls
 from sidecar.chat.selection import Selection, Selector
 from sidecar.models.base import Thought
-from sidecar.privacy.guard import Guard
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import ChatEvent, EventType
 from sidecar.protocol.errors import SidecarError
@@ -27,6 +26,7 @@ _SECONDS_BETWEEN_SAVES = 0.25
 class LiveTurn:
     def __init__(self, turn: Turn, caller: Caller, calls: Calls) -> None:
         self.turn = turn
+        self.leaks = calls.leaks
         self._caller = caller
         self._calls = calls
         self._has_new_text = asyncio.Event()
@@ -90,9 +90,6 @@ class LiveTurn:
         self.turn.warnings += excerpts.warnings()
         await self.turn.save()
         self._emit("sources", sources=list(self.turn.sources))
-
-    async def guard(self) -> Guard:
-        return await self._calls.leaks.guard(self.turn.session)
 
     def _emit(self, kind: EventType, **fields: Any) -> None:
         self._caller.emit(

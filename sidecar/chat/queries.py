@@ -2,19 +2,23 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import date
+
+from msgspec.structs import replace
 
 from sidecar.chat.history import Exchange
 from sidecar.chat.joining import continues, joined
 from sidecar.models.base import Entry, Model, Prompt
 from sidecar.privacy.asked import Asked
-from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import error_in, query_about
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line, shorten
 
 MAX_CHARS = 300  # Well inside every provider's limit.
+
+# Gives a text without the words that are private in the chat.
+Scrub = Callable[[str], Awaitable[str]]
 
 _MAX_TOKENS = 80  # A small model spends up to three on a Chinese character.
 _MOST_TURNS = 4
@@ -94,25 +98,34 @@ def query_prompt(message: str, conversation: Sequence[Exchange]) -> Prompt:
 
 
 async def write_safe_query(
-    model: Model | None, asked: Asked, history: Sequence[Exchange], guard: Guard
+    model: Model | None, asked: Asked, history: Sequence[Exchange], scrub: Scrub
 ) -> str:
     """An attached error needs no model: it says by itself what to search for."""
-    question = asked.prose
-    if not await asyncio.to_thread(error_in, asked.attachments):
-        question = await write_query(
-            model, await asyncio.to_thread(guard.scrubbed, _ends_of(question, _FAR)), history
-        )
-    if asked.attachments:
-        query = await asyncio.to_thread(query_about, question, asked.attachments, guard)
-    else:
-        query = await asyncio.to_thread(guard.scrubbed, question)
-    if not query:
+    typed, attachments = await asyncio.to_thread(asked.for_searching)
+    question = await scrub(_ends_of(typed, _FAR))
+    if question and not await asyncio.to_thread(error_in, attachments):
+        question = await write_query(model, question, _without_pasted(history, bool(attachments)))
+    if attachments:
+        question = await asyncio.to_thread(query_about, question, attachments)
+    if not (query := await scrub(question)):
         raise SidecarError(
             "invalid_params",
             "Nothing was searched, since the message has only code or private values.",
             "Add a question in general words.",
         )
     return shorten(query, MAX_CHARS)
+
+
+def _without_pasted(history: Sequence[Exchange], is_about_attachments: bool) -> list[Exchange]:
+    """An answer about an attachment repeats it in other words, which no guard would know."""
+    return [
+        replace(
+            each,
+            question=Asked(each.question[:_FAR]).for_searching().prose,
+            answer="" if each.attached or is_about_attachments else each.answer,
+        )
+        for each in history
+    ]
 
 
 async def write_query(model: Model | None, message: str, history: Sequence[Exchange]) -> str:

@@ -7,10 +7,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from anyio.lowlevel import checkpoint
 
 from sidecar.chat.history import Exchange
-from sidecar.chat.queries import write_safe_query
+from sidecar.chat.queries import Scrub, write_safe_query
 from sidecar.models.base import Entry, Model, Prompt
 from sidecar.privacy.asked import Asked
-from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import error_in
 from sidecar.text import clean_line
 
@@ -70,13 +69,13 @@ class Router:
         model: Model,
         asked: Asked,
         history: Sequence[Exchange],
-        guard: Guard,
+        scrub: Scrub,
         check_model: Callable[[], Awaitable[None]] = checkpoint,
     ) -> None:
         self._model = model
         self._asked = asked
         self._message = asked.prose
-        self._guard = guard
+        self._scrub = scrub
         self._history = history
         self._check_model = check_model
         self._query: str | None = None
@@ -84,7 +83,7 @@ class Router:
     async def query(self) -> str:
         if self._query is None:
             await self._check_model()
-            self._query = await write_safe_query(self._model, self._asked, self._history, self._guard)
+            self._query = await write_safe_query(self._model, self._asked, self._history, self._scrub)
         return self._query
 
     async def needs_search(self) -> bool:

@@ -113,16 +113,16 @@ class Chat:
             check_still_chosen(choice, (await files.settled())[0])
 
         history = await self._history(live.turn, table.context * MOST_CHARS_A_TOKEN)
-        guard = await live.guard()
+        await live.leaks.catch_up()
         live.turn.use_model(choice.for_receipt())
         async with self._models.using(choice) as model:
-            return await Answering(live, model, check_model, start.tools, history, guard).answer()
+            return await Answering(live, model, check_model, start.tools, history).answer()
 
     async def _search_without_a_model(self, live: LiveTurn) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
         asked = split_pasted(live.turn.question.text, live.turn.question.attachments)
         query = await write_safe_query(
-            None, asked, await self._history(live.turn, DEFAULT_MAX_CHARS), await live.guard()
+            None, asked, await self._history(live.turn, DEFAULT_MAX_CHARS), live.leaks.scrubbed
         )
         found = await live.call(WEB_SEARCH, {"query": query})
         result = await live.deliver(await select(found, 2 * DEFAULT_MAX_CHARS))

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from sidecar.chat.attachments import Attached, Excerpts
 from sidecar.config.snapshot import Config
 from sidecar.privacy.asked import split_pasted
-from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import query_about
 from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.chat import Message, TurnConfig, TurnStart
@@ -19,6 +18,7 @@ from sidecar.protocol.tools import TOOL_NAMES
 from sidecar.sessions.records import SessionRecord, now, title_of
 from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.turn import Given, Turn, must_search
+from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import offer
 from sidecar.tools.resolver import resolve_tools
 
@@ -60,20 +60,22 @@ def unstored_turn(text: str, settings: Settings, given: Given, config: Config) -
     return turn, start
 
 
-async def start_for_host(turn: Turn, start: TurnStart) -> TurnStart:
-    """With the attachments worded for the host's model. Fenced code is in the message that it has already."""
-    asked = split_pasted(turn.question.text, turn.question.attachments)
+async def start_for_host(turn: Turn, start: TurnStart, leaks: LeakCheck) -> TurnStart:
+    """With the attachments worded for the host's model. Pasted text is in the message that it has already."""
+    await leaks.catch_up()
+    asked = split_pasted(turn.question.text, turn.question.attachments).for_searching()
     if not asked.attachments:
         return start
 
     def prepare() -> tuple[Excerpts, str]:
         excerpts = Attached(turn.question.attachments, asked.prose).within(_CHARS_FOR_A_HOST)
-        query = query_about(asked.prose, asked.attachments, Guard(asked.attachments, asked.prose))
-        return excerpts, query
+        return excerpts, query_about(asked.prose, asked.attachments)
 
     excerpts, query = await asyncio.to_thread(prepare)
     first_number = len(turn.sources) + 1
     turn.add_sources(excerpts.results)
     turn.warnings += excerpts.warnings()
     await turn.save()
-    return replace(start, attached=excerpts.text(first_number) or None, query=query or None)
+    return replace(
+        start, attached=excerpts.text(first_number) or None, query=await leaks.scrubbed(query) or None
+    )

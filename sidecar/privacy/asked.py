@@ -1,42 +1,126 @@
-"""Fenced code in a message, which counts as an attachment."""
+"""What a message asks, apart from what was pasted into it. In doubt, text is pasted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sidecar.protocol.attachments import MAX_ATTACHMENTS, Attachment
-
-# Wider than Markdown's rule: people open a fence in the middle of a line, and forget to close it.
-# The mark's length is capped, since it is compared at every later position.
-_FENCE = re.compile(
-    r"(?:(?=`)|^[ \t]*+)(?P<mark>`{3,20}+|~{3,20}+)[`~]*+"
-    r"(?:[ \t]*+(?P<language>[\w+#.-]{1,24}+)?[ \t]*+\r?\n)?"
-    r"(?P<code>.*?)(?:(?P=mark)[`~]*+|\Z)",
-    re.DOTALL | re.MULTILINE,
+from sidecar.privacy.authors import is_about_someone
+from sidecar.privacy.blocks import Block, blocks_in
+from sidecar.privacy.errors import is_error_line
+from sidecar.privacy.lines import (
+    introduces,
+    is_labelled,
+    is_list_item,
+    is_log,
+    is_pasted,
+    is_statement,
+    speaks,
 )
+from sidecar.protocol.attachments import MAX_ATTACHMENTS, Attachment
+from sidecar.text import clean_text
+
+# People type no more than this before they paste, so later lines need not be studied.
+_MOST_TYPED_LINES = 200
+_MOST_CLOSING_LINES = 6
+# After a line that ends in a colon, this much prose is a document.
+_LEAST_DOCUMENT_CHARS = 200
+_IN_A_SENTENCE = re.compile(r"`([^`\n]{8,2000})`|\"([^\"\n]{8,2000})\"|(?<=[:?：？] )(?=([^\n]{8,400}))")
+_CLOSING_QUESTION = re.compile(r"(?i)(?<=\s)(?:why|what|how (?:do|can|to)|any idea)\b[^\n?]{0,200}\?$")
 
 
 class Asked(NamedTuple):
-    """A message without its fenced code, and its attachments, that code included."""
+    """A message without what was pasted into it, and its attachments, with that included."""
 
     prose: str
     attachments: tuple[Attachment, ...] = ()
 
-
-def may_have_fences(text: str) -> bool:
-    return "```" in text or "~~~" in text
+    def for_searching(self) -> "Asked":
+        """Code or a log inside a sentence stays there for the model, but is no part of a query."""
+        typed, pasted, done = [], [], 0
+        for found in _IN_A_SENTENCE.finditer(self.prose):
+            text = found[found.lastindex or 0]
+            if found.start() >= done and _is_pasted_into_a_sentence(text):
+                end = self.prose.find("\n", found.end()) if found[3] else found.end()
+                typed.append(self.prose[done : found.start()])
+                done = end if end >= 0 else len(self.prose)
+                pasted.append(Attachment(kind="text", text=self.prose[found.start() : done].strip('`"')))
+        return Asked(" ".join([*typed, self.prose[done:]]), (*self.attachments, *pasted))
 
 
 def split_pasted(text: str, attachments: Sequence[Attachment] = ()) -> Asked:
-    if not may_have_fences(text):
+    """The same text always gives the same attachments, in the same order."""
+    cleaned = clean_text(text)
+    among_lines = "\n" in cleaned.strip()
+    parts = [part for block in blocks_in(cleaned) for part in _parts(block, among_lines)]
+    pasted = [_attachment(part) for part in parts if isinstance(part, Block) and part.text.strip()]
+    if not pasted:
         return Asked(text, tuple(attachments))
-    code = [
-        Attachment(kind="text", text=found["code"].rstrip(), name="Pasted code", language=found["language"])
-        for found in _FENCE.finditer(text)
-        if found["code"].strip()
-    ]
-    if len(code) > MAX_ATTACHMENTS:  # Each would get too small a share of a prompt.
-        code = [replace(code[0], text="\n\n".join(each.text for each in code))]
-    return Asked(_FENCE.sub(" ", text).strip() if code else text, (*attachments, *code))
+    if len(pasted) > MAX_ATTACHMENTS:  # Each would get too small a share of a prompt.
+        pasted = [replace(pasted[0], text="\n\n".join(each.text for each in pasted))]
+    prose = "\n".join(dict.fromkeys(part.strip() for part in parts if isinstance(part, str) and part.strip()))
+    return Asked(prose, (*attachments, *pasted))
+
+
+def _is_pasted_into_a_sentence(text: str) -> bool:
+    return is_statement(text) or is_log(text) or (is_error_line(text) and is_about_someone(text))
+
+
+def _attachment(block: Block) -> Attachment:
+    name = block.name or ("Pasted code" if block.language else "Pasted text")
+    return Attachment(kind="text", text=block.text.lstrip("\n").rstrip(), name=name, language=block.language)
+
+
+def _parts(part: Block | str, among_lines: bool) -> Iterator[Block | str]:
+    if isinstance(part, Block):
+        yield from [part] if part.is_closed else _until_the_question(part)
+        return
+    lines = part.strip("\n").split("\n", _MOST_TYPED_LINES)
+    start = _start_of_paste(lines, among_lines)
+    yield "\n".join(lines[:start])
+    if start < len(lines):
+        yield from _until_the_question(Block("\n".join(lines[start:])))
+
+
+def _start_of_paste(lines: Sequence[str], among_lines: bool) -> int:
+    chars_left = sum(map(len, lines))
+    for number, (line, following) in enumerate(pairwise([*lines, ""])):
+        is_a_record = is_labelled(line) and is_labelled(following)
+        if number == _MOST_TYPED_LINES or is_a_record or is_pasted(line, among_lines=among_lines):
+            # Output often starts with lines of plain words.
+            while (
+                number
+                and (before := lines[number - 1]).strip()
+                and not (speaks(before) or introduces(before))
+            ):
+                number -= 1
+            return number
+        chars_left -= len(line)
+        if chars_left >= _LEAST_DOCUMENT_CHARS and introduces(line):
+            opening = next(filter(str.strip, lines[number + 1 :]), "")
+            if not is_list_item(opening):
+                return number + 1
+    return len(lines)
+
+
+def _until_the_question(block: Block) -> Iterator[Block | str]:
+    """Nothing marks this block's end, so it runs up to the closing lines that speak to the reader."""
+    first, *lines = block.text.rstrip().rsplit("\n", _MOST_CLOSING_LINES)
+    closing = list(takewhile(speaks, lines[::-1]))[::-1]
+    pasted = "\n".join([first, *lines[: len(lines) - len(closing)]])
+    if not closing and (question := _CLOSING_QUESTION.search(pasted, max(len(pasted) - 250, 0))):
+        pasted, closing = pasted[: question.start()], [question[0]]
+    yield from _around_questions(block._replace(text=pasted))
+    yield "\n".join(closing)
+
+
+def _around_questions(block: Block) -> Iterator[Block | str]:
+    """Between two pastes, a paragraph of one line may ask about them."""
+    done = 0
+    for found in re.finditer(r"\n\n([^\n]{1,300}[?:])\n(?=\n)", block.text) if block.is_closed else ():
+        if speaks(found[1]):
+            yield from (block._replace(text=block.text[done : found.start()]), found[1])
+            done = found.end()
+    yield block._replace(text=block.text[done:])

@@ -1,5 +1,6 @@
 """A person's own searches and probes. No permission prompt is shown, but deny rules still apply."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
@@ -11,6 +12,8 @@ from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
 from sidecar.permissions.current import read_permissions
 from sidecar.permissions.policy import Policy
+from sidecar.privacy.keys import may_hold_a_key
+from sidecar.privacy.sensitive import described, sensitive_in
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ProbeParams, ProbeResult, Stage
@@ -60,6 +63,8 @@ class DirectSearch:
             return overlay(inherited, asked), config, policy
 
         plan = await self._searcher.plan(text, *await read_terms(), count=params.count, draft=draft)
+        if plan.origins:
+            await _check_may_leave(text)
         return await self._run(plan, read_terms, draft)
 
     async def probe(self, params: ProbeParams, workspace: Workspace) -> ProbeResult:
@@ -126,6 +131,17 @@ class DirectSearch:
             self._files, self._database, workspace, "web.search", session_id
         )
         return session.settings, config, policy
+
+
+async def _check_may_leave(query: str) -> None:
+    """A person's query is sent exactly as typed, or not at all."""
+    found = sensitive_in(query)
+    if leaks := await asyncio.to_thread(list, found) if may_hold_a_key(query) else list(found):
+        raise SidecarError(
+            "not_permitted",
+            f"The query contains {described(query, leaks)}, so it was not sent.",
+            "Leave that out, and search again.",
+        )
 
 
 def _stage_of(error: SidecarError) -> Stage:

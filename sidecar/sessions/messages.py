@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Mapping
-from contextlib import closing
 from typing import Literal
 
 import msgspec
@@ -12,6 +11,7 @@ from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import Call, History, Message, ModelUsed, Receipt, Source
 from sidecar.protocol.claims import Claim
 from sidecar.protocol.errors import SidecarError
+from sidecar.sessions.marks import erase_marks
 from sidecar.sessions.records import position_of
 from sidecar.sessions.retries import answer_to_keep
 from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
@@ -22,7 +22,6 @@ Part = Call | Source | str | ModelUsed | Message
 _UNCHECKED = Notice(code="unchecked", message="The answer was not finished, so its citations are unchecked.")
 _PAGE_SIZE = 50
 _PAGE_CHARS = 2**20
-_GUARDED_CHARS = 4_000_000
 
 
 def messages_topic(session_id: str) -> tuple[str, str]:
@@ -73,6 +72,7 @@ def take_last_turn(db: sqlite3.Connection, session_id: str) -> tuple[Message, Me
 def erase_messages(db: sqlite3.Connection, session_id: str) -> None:
     db.execute("DELETE FROM messages WHERE session_id = ?", (session_id,))
     db.execute("DELETE FROM turn_parts WHERE session_id = ?", (session_id,))
+    erase_marks(db, session_id)
 
 
 def read_history(
@@ -93,23 +93,6 @@ def read_history(
             return History(messages=messages[::-1], next=str(position + 1))
         messages.append(_with_parts(message, parts))
     return History(messages=messages[::-1])
-
-
-def read_with_attachments(db: sqlite3.Connection, session_id: str) -> list[Message]:
-    """The latest messages that have attachments or fenced code: far more than any model's context holds."""
-    rows = db.execute(
-        """SELECT body FROM messages WHERE session_id = ? AND (instr(body, '"attachments":[')
-           OR instr(body, '"role":"user"') AND (instr(body, '```') OR instr(body, '~~~')))
-           ORDER BY position DESC""",
-        (session_id,),
-    )
-    messages, size = [], 0
-    with closing(rows):
-        for (body,) in rows:
-            messages.append(msgspec.json.decode(body, type=Message))
-            if (size := size + len(body)) > _GUARDED_CHARS:
-                break
-    return messages
 
 
 def _parts(db: sqlite3.Connection, session_id: str, message: Message) -> list[tuple[str, str]]:

@@ -56,9 +56,23 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
     ),
     # Messages gain fields and meanings that an earlier release would misread.
-    (),
+    (
+        # Digests of what is private in each chat, and the last message that they cover.
+        """CREATE TABLE marked_chats (
+            id INTEGER PRIMARY KEY,
+            session_id TEXT NOT NULL UNIQUE,
+            rules INTEGER NOT NULL,
+            position INTEGER NOT NULL
+        )""",
+        """CREATE TABLE marks (
+            chat INTEGER NOT NULL,
+            mark INTEGER NOT NULL,
+            PRIMARY KEY (chat, mark)
+        ) WITHOUT ROWID""",
+    ),
 )
 TURN_PARTS_VERSION = 2
+MARKS_VERSION = 3
 
 
 def version_of(db: sqlite3.Connection) -> int:

@@ -12,7 +12,7 @@ from sidecar.net.addresses import origin_of
 from sidecar.permissions.consent import Proposal
 from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.tools import FETCH_URL
+from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH
 from sidecar.search.plan import check_query
 from sidecar.tools.base import (
     Failure,
@@ -55,7 +55,7 @@ async def _fetch(invocation: Invocation, url: str, max_age: float) -> tuple[str,
         origin = check_address(url, now.policy, now.reach)
         if await is_covered_by_reading(origin, now):
             return now.propose(None, [], url=url)
-        warning = await leaks.warning_for(url, now.session, is_url=True)
+        warning = await leaks.address_warning(url, now.session, search_is_on=WEB_SEARCH in now.tools)
         if warning and await services.returned.include(now.session, url):
             warning = None  # An engine wrote this address, and not the model.
         return now.propose(None, [origin], url=url, warning=warning)

@@ -13,6 +13,7 @@ from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.providers.filters import with_sites
 from sidecar.search.plan import Plan, check_query
 from sidecar.search.service import check_provider_may_be_asked
+from sidecar.text import clean_text
 from sidecar.tools.base import (
     Arguments,
     Failure,
@@ -40,13 +41,14 @@ async def run(invocation: Invocation) -> SearchFindings:
 
     async def propose() -> Proposal[tuple[Plan, Rights]]:
         now = await rights.to_use(WEB_SEARCH, "web.search")
-        shown = query = check_query(text_argument(arguments, "query"))
+        written = text_argument(arguments, "query")
+        shown = query = check_query(written)
         settings = now.settings
         if asked := asked_filters(arguments):
             settings = replace(settings, filters=narrowed(settings.filters or Filters(), asked))
             # The engine gets the site too, and the model wrote it, so the user is asked about both.
             shown = with_sites(query, asked.include_domains, ())
-        warning = await leaks.warning_for(shown, now.session)
+        warning = await leaks.query_warning(clean_text(written) + shown.removeprefix(query), now.session)
         plan = await services.searcher.plan(query, settings, now.config, now.policy)
         plan = replace(plan, skips_cache=now.skips_cache)
         return now.propose((plan, now), plan.origins, query=shown, warning=warning)

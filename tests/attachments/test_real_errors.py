@@ -18,6 +18,12 @@ ERRORS = [
     ("python", f"open('/srv/{OWN}/data.csv')", "No such file or directory"),
     ("python", f"import json\njson.loads('{OWN}')", "JSONDecodeError: Expecting value"),
     ("python", f"def {OWN}_sum(a): pass\n{OWN}_sum()", "missing 1 required positional argument"),
+    ("python", "import absent_package", "No module named absent_package"),
+    ("python", f"raise ValueError('{OWN} is out of stock')", "python ValueError"),
+    ("python", f"assert 0, '{OWN} is out of stock'", "python AssertionError"),
+    ("python", f"class Sold{OWN}(Exception): pass\nraise Sold{OWN}('{OWN} is gone')", "fail"),
+    ("node", f"throw new TypeError('{OWN} is out of stock')", "node TypeError"),
+    ("node", f"Promise.reject(new Error('{OWN} is out of stock'))", "fail"),
     ("node", f"let {OWN};\n{OWN}.{OWN}Id", "node TypeError: Cannot read properties of undefined"),
     ("node", f"require('{OWN}')", "Cannot find module"),
     ("node", f"{OWN}Total + 1", "ReferenceError: is not defined"),
@@ -25,10 +31,12 @@ ERRORS = [
     ("git", "status", "git fatal: not a git repository"),
     ("git", f"init -q . && git checkout {OWN}", "pathspec did not match any file(s) known to git"),
     ("git", f"init -q . && git push /srv/{OWN}.git topic/{OWN}", "src refspec does not match any"),
+    ("git", f"init -q . && git push /srv/a.git {OWN}", "src refspec does not match any"),
     ("git", f"clone /srv/{OWN}.git", "repository does not exist"),
     ("cc", f"int main(void) {{ return {OWN}; }}", "undeclared"),
     ("cc", f"int main(void) {{ int {OWN} = 1 return 0; }}", "error: expected ','"),
     ("cc", f"int {OWN}(void);\nint main(void) {{ return {OWN}(); }}", "c undefined reference to"),
+    ("cc", "#include <absent.h>", "absent.h: No such file"),
     ("sqlite3", f"select * from {OWN};", "sqlite Parse error: no such table"),
     ("sqlite3", f"{ROW}insert into {OWN} values (1);", "UNIQUE constraint failed"),
     ("sqlite3", f"selec {OWN};", "syntax error"),
@@ -53,10 +61,3 @@ async def test_the_query_identifies_the_error(client, tmp_path, program, source,
     )
     assert identifying in start["query"]
     assert OWN not in start["query"]
-
-
-async def test_a_plain_word_in_an_error_cannot_be_told_from_its_message(client):
-    """The limit that docs/attachments.md states."""
-    attachments = [{"kind": "text", "text": f"error: src refspec {OWN} does not match any"}]
-    start = await client.call("turn/begin", sessionId="s", text="why?", attachments=attachments)
-    assert start["query"] == f"error: src refspec {OWN} does not match any"

@@ -19,11 +19,15 @@ from tests.bench.quality_answers import model_answers, written_answers
 from tests.bench.quality_tally import DATA, Tally, table
 
 
+async def scrub(text):
+    return Guard().scrubbed(text)
+
+
 async def routing(model, part, tally):
     for line in (DATA / f"routing-{part}.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
         searched, needed = (
-            await Router(model, Asked(case["prompt"]), [], Guard()).needs_search(),
+            await Router(model, Asked(case["prompt"]), [], scrub).needs_search(),
             case["needs_search"],
         )
         tally.add("routing right", searched == needed, case)
@@ -32,7 +36,7 @@ async def routing(model, part, tally):
 
 async def follow_ups(model, part, tally):
     for question, answer, message, needed, words, stale in table("follow-ups", part)["rows"]:
-        router = Router(model, Asked(message), [Exchange(question, answer, question)], Guard())
+        router = Router(model, Asked(message), [Exchange(question, answer, question)], scrub)
         tally.add("follow-up routed right", await router.needs_search() == needed, message)
         if needed:
             query = (await router.query()).lower()

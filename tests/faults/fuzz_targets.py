@@ -283,8 +283,8 @@ def code_actions(data):
 def attachment(data):
     """Whatever is attached, Sidecar's own query holds nothing that its guard would ask about."""
     asked = split_pasted(f"Why? ```\n{data.decode(errors='replace')}")
-    guard = Guard(asked.attachments, asked.prose)
-    assert guard.leak_in(query_about(asked.prose, asked.attachments, guard)) is None
+    guard = Guard.of(asked.attachments, asked.prose)
+    assert guard.noticed_in_query(guard.scrubbed(query_about(asked.prose, asked.attachments))) is None
 
 
 TARGETS = {

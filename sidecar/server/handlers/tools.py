@@ -10,6 +10,7 @@ from sidecar.protocol.permissions import PermissionList, SetPermissionParams, Tr
 from sidecar.protocol.sessions import SessionParams
 from sidecar.protocol.tools import CallToolParams, ReadParams, ReadResult, ToolList, ToolResult
 from sidecar.server.context import Context, handles
+from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import tools_of
 
 
@@ -38,7 +39,7 @@ async def begin_turn(context: Context, params: SendParams) -> TurnStart:
         params.session_id, params.text, params.attachments, params.if_revision
     )
     connection.turns = {turn, *(earlier for earlier in connection.turns if not earlier.stopped)}
-    return await start_for_host(turn, start)
+    return await start_for_host(turn, start, LeakCheck(context.app.database, turn))
 
 
 @handles(methods.TURN_END, writes=True)

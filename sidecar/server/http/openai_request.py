@@ -1,5 +1,6 @@
 """Reading a request in the form of OpenAI's chat completions."""
 
+import re
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -22,6 +23,13 @@ _MODES = {
     "sidecar-plain": _WITHOUT_TOOLS,
 }
 _MOST_MESSAGES = 200
+# Open WebUI puts its own instructions first in a message: before a document, or before the chat to be titled.
+_TEMPLATE = re.compile(r"### Task:\n.*?\n(?=<\w+>)", re.DOTALL)
+# An app's request for a title, tags or the like quotes the chat, and nobody asked for a search.
+_CHORE = re.compile(
+    r"### Task:\n(?!.*^</context>)|[^\n]{0,200}\btitle for (?:the|this) (?:chat|conversation)\b[^\n]*+\n",
+    re.DOTALL | re.MULTILINE,
+)
 
 _Tokens = Annotated[int, Meta(ge=1)] | None
 
@@ -92,19 +100,23 @@ def read_completion(content: bytes, config: Config) -> Completion:
         raise SidecarError("not_found", message, f"Use one of: {', '.join(models)}.")
     if unsupported := _unsupported(body):
         raise SidecarError("invalid_params", f"Sidecar does not support {unsupported}.", "Leave that out.")
-    if body.tool_choice == "none":
-        settings = replace(_WITHOUT_TOOLS, model=settings.model)
 
     said = [entry for entry in body.messages if entry.role in ("user", "assistant")][-_MOST_MESSAGES:]
     if not said or said[-1].role != "user":
         raise SidecarError("invalid_params", "The last message must be the user's.")
+    text = said[-1].text
+    if body.tool_choice == "none" or _CHORE.match(text):
+        settings = replace(_WITHOUT_TOOLS, model=settings.model)
+    instructions = [each.text for each in body.messages if each.role in ("system", "developer")]
+    if template := _TEMPLATE.match(text):
+        instructions, text = [*instructions, template[0].strip()], text[template.end() :]
     given = Given(
         history=[_as_message(entry) for entry in said[:-1]],
-        instructions="\n\n".join(each.text for each in body.messages if each.role in ("system", "developer")),
+        instructions="\n\n".join(instructions),
         temperature=body.temperature,
         max_tokens=body.max_completion_tokens or body.max_tokens,
     )
-    return Completion(body.model, bool(body.stream), said[-1].text, settings, given)
+    return Completion(body.model, bool(body.stream), text, settings, given)
 
 
 def _unsupported(body: _Body) -> str | None:

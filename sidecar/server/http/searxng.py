@@ -37,7 +37,9 @@ async def search(call: ApiCall) -> web.Response:
     config, _ = await call.app.files.settled()
     filters = _with_filters(config.user.file.defaults.filters or Filters(), fields)
     # The caller opens the pages that it wants, so none is opened here.
-    turn, _ = unstored_turn(query, Settings(mode="search", read="off", filters=filters), Given(), config)
+    settings = Settings(mode="search", read="off", filters=filters)
+    # The query is a model's, so it does not stand as the user's message.
+    turn, _ = unstored_turn("A search", settings, Given(), config)
     arguments = {"query": query, "recency": _choice(fields, "time_range", RECENCIES)}
     findings = (
         await Calls(call.app.services, call, turn.session.id, turn).run(WEB_SEARCH, arguments)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sidecar.privacy.errors import error_lines, language_of
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import error_in, query_about
-from sidecar.privacy.shapes import HOST
+from sidecar.privacy.shapes import hosts_in
 from sidecar.protocol.attachments import Attachment
 from sidecar.server.lsp.documents import Document
 from sidecar.server.lsp.names import called_names, is_in_a_string, one_name
@@ -33,8 +33,7 @@ class Request(NamedTuple):
 
     def query(self) -> str:
         """What a chat in search mode searches for, given this message."""
-        studied = [replace(each, text=each.text[:_STUDIED_CHARS]) for each in self.attachments]
-        return query_about(self.text, studied, Guard(studied, self.text))
+        return Guard.of(self.attachments, self.text).scrubbed(query_about(self.text, self.attachments))
 
 
 class Subject(NamedTuple):
@@ -93,8 +92,9 @@ def _selection(document: Document, span: Range, blank: Attachment) -> Subject:
     before, text, after = document.excerpt(span)
     after = "" if text.endswith(("\r", "\n")) else after
     selection = replace(blank, text=text)
-    if error_lines(output := replace(selection, kind="text", text=text[:_STUDIED_CHARS])):
-        return _error("the selected error", (replace(output, text=text),))
+    # Only what was studied is attached, so that the chat searches for the query that the title shows.
+    if error_lines(output := replace(selection, kind="text", text=_ends_of(text))):
+        return _error("the selected error", (output,))
     # Whether a place is inside a string can be told only by reading from the start of the file.
     above = document.excerpt(Range(Position(0, 0), span.start)).text if blank.language else before
     if not is_in_a_string(above):
@@ -104,17 +104,25 @@ def _selection(document: Document, span: Range, blank: Attachment) -> Subject:
         if name := one_name(text):
             line = replace(selection, kind="text", text=(before + text + after).strip()[:_STUDIED_CHARS])
             # The guard would take a name that stands alone for a line of code.
-            stands_alone = line.text == text.strip() and not HOST.search(name)
-            return _named([name], line, Guard([line], name if stands_alone else ""))
+            stands_alone = line.text == text.strip() and not any(hosts_in(name))
+            return _named([name], line, Guard.of([line], name if stands_alone else ""))
     studied = replace(selection, text=text[:_STUDIED_CHARS])
     return _named(
-        called_names(above, studied.text, (document.content or b"").decode()), selection, Guard([studied])
+        called_names(above, studied.text, (document.content or b"").decode()), selection, Guard.of([studied])
     )
+
+
+def _ends_of(output: str) -> str:
+    """A compiler's cause is at the start, and a program's at the end."""
+    if len(output) <= _STUDIED_CHARS:
+        return output
+    start, end = output[: _STUDIED_CHARS // 2], output[-_STUDIED_CHARS // 2 :]
+    return "\n".join([start.rpartition("\n")[0], "[…]", end.partition("\n")[2]])
 
 
 def _error(label: str, attachments: tuple[Attachment, ...]) -> Subject:
     request = Request("Explain this error", attachments)
-    first = replace(attachments[0], text=attachments[0].text[:_STUDIED_CHARS])
+    first = attachments[0]
     query = request.query() if error_in([first]) else ""
     return Subject(label, request, query if query != language_of(first) else "")
 

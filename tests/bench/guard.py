@@ -1,0 +1,73 @@
+"""The CPU that "thanks" costs after ten times the usual attachments, beside its cost after the usual ones.
+
+python -m tests.bench.guard
+"""
+
+import asyncio
+import random
+
+import psutil
+
+from tests.bench.rig import new_home, report, sidecar
+from tests.support.chats import ALLOW_SEARCH
+from tests.support.fake_model import FakeModel
+from tests.support.vendors import FakeSearxng
+
+USUAL_LOGS, TURNS = 2, 20
+SIZES = {"10 kB": 10_000, "1 MB": 990_000}
+
+
+def log(chance, chars):
+    lines = (
+        f"2026-03-01 10:{n // 60 % 60:02}:{n % 60:02} INFO order {chance.getrandbits(40):x} "
+        f"of /srv/shop/{chance.randrange(10**4)}.json took {chance.randrange(999)} ms"
+        for n in range(chars // 60)
+    )
+    return "\n".join(lines)[:chars]
+
+
+async def cpu_ms(link, work):
+    process = psutil.Process(link.process.pid)
+    before = sum(process.cpu_times()[:2])
+    await work
+    return (sum(process.cpu_times()[:2]) - before) * 1000
+
+
+async def measure(link, logs, chars):
+    """For a turn that attaches one log, and for a later one. Every turn searches."""
+    chance, chat = random.Random(logs), {"sessionId": f"{logs} of {chars}"}
+    await link.call("session/update", **chat, set={"mode": "search"})
+
+    async def attach():
+        for _ in range(logs):
+            attachments = [{"kind": "text", "text": log(chance, chars)}]
+            await link.call("chat/send", **chat, text="Why is it slow?", attachments=attachments)
+
+    async def thank():
+        for _ in range(TURNS):
+            assert (await link.call("chat/send", **chat, text="thanks"))["receipt"]["searched"]
+
+    return await cpu_ms(link, attach()) / logs, await cpu_ms(link, thank()) / TURNS
+
+
+async def main():
+    rows = []
+    with (
+        FakeSearxng() as engine,
+        FakeModel() as model,
+        new_home(engine.toml("home"), ALLOW_SEARCH, model.toml()) as home,
+    ):
+        async with sidecar(home) as link:
+            await measure(link, 1, 1000)  # Libraries load on first use.
+            for size, chars in SIZES.items():
+                usual, tenfold = (
+                    await measure(link, USUAL_LOGS, chars),
+                    await measure(link, 10 * USUAL_LOGS, chars),
+                )
+                rows.append((f"Attaching a log of {size} (ms)", tenfold[0], usual[0], None))
+                rows.append((f'"thanks" after logs of {size} (ms)', tenfold[1], usual[1], 1.5))
+    report(f"{10 * USUAL_LOGS} logs", f"{USUAL_LOGS} logs", rows)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
