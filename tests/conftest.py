@@ -9,6 +9,7 @@ from sidecar.paths import Paths, make_private_folder
 from tests.support import daemon as daemons
 from tests.support.chats import Chat
 from tests.support.daemon import temporary_home
+from tests.support.forked import start_fork_server
 from tests.support.vendors import FakeSearxng
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -18,19 +19,50 @@ settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 MAX_WORKERS = 6
+# Editors and browsers, real servers and models, and tests of what happens to a real process.
+SLOW_PATHS = (
+    "tests/clients/",
+    "tests/faults/",
+    "tests/real/",
+    "tests/checking/test_real_checker.py",
+    "tests/cli/test_process.py",
+    "tests/mcp/test_command.py",
+    "tests/server/test_processes.py",
+    "tests/server/test_without_unix_sockets.py",
+)
+SLOW_FIXTURES = {"spawn", "gguf", "open_host"}
 SLOWEST_FIRST = ("tests/clients/vscode/", "tests/faults/", "tests/clients/web/", "tests/cli/", "tests/chat/")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all", action="store_true", help="Also run the slow tests: editors, browsers, real servers, faults."
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --all, or when its file is named")
+
+
+def names_files(config):
+    return bool(config.args) and not any(Path(argument).is_dir() for argument in config.args)
 
 
 def pytest_xdist_auto_num_workers(config):
     """One more than the cores, because tests often wait. Named files run in this process."""
-    if config.args and not any(Path(argument).is_dir() for argument in config.args):
-        return 0
-    return min((os.cpu_count() or 1) + 1, MAX_WORKERS)
+    return 0 if names_files(config) else min((os.cpu_count() or 1) + 1, MAX_WORKERS)
 
 
-def pytest_collection_modifyitems(items):
+@pytest.hookimpl(tryfirst=True)  # Before `-m` looks at the marks.
+def pytest_collection_modifyitems(config, items):
     """Slow files start first, so that no worker is left to finish one alone."""
     items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in SLOWEST_FIRST])
+    for item in items:
+        if item.nodeid.startswith(SLOW_PATHS) or SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
+    if not (config.getoption("all") or names_files(config)):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -40,6 +72,11 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server():
+    start_fork_server()
 
 
 @pytest.fixture

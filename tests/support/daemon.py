@@ -18,6 +18,7 @@ from sidecar.paths import Paths
 from sidecar.server.daemon import Daemon
 from sidecar.server.run import web_listener
 from sidecar.server.unix import accepting, claim_socket
+from tests.support.forked import run_forked
 from tests.support.wire import PATIENCE, Wire
 
 SIDECAR = (sys.executable, "-m", "sidecar")
@@ -54,15 +55,13 @@ class Home:
         self.configure(self.config.read_text(encoding="utf-8"), *tables)
 
     def cli(self, *arguments, stdin="", env=None, cwd=None):
-        """Run the command line to its end."""
+        """Run the command line to its end. `env` can change how Python starts, and so gets a new one."""
+        arguments = [*map(str, arguments)]
+        options = {"input": stdin, "cwd": cwd or self.path, "timeout": PATIENCE * 2}
+        if env is None:
+            return run_forked(arguments, env=self.env, **options)
         return subprocess.run(
-            [*SIDECAR, *map(str, arguments)],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            env=self.env | (env or {}),
-            cwd=cwd or self.path,
-            timeout=PATIENCE * 2,
+            [*SIDECAR, *arguments], capture_output=True, encoding="utf-8", env=self.env | env, **options
         )
 
     def processes(self):
