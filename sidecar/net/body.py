@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 from sidecar.protocol.errors import SidecarError
 
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+# Servers also put "none" or a charset in that header, which browsers ignore.
+_CODINGS = frozenset({"gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress", "dcb", "dcz"})
 _MAX_CODINGS = 3
 
 
@@ -19,7 +21,7 @@ async def read_body(
         if len(body) > max_bytes:
             raise _too_large(origin, max_bytes)
     decoded = bytes(body)
-    codings = [name for name in content_encoding.lower().replace(",", " ").split() if name != "identity"]
+    codings = [name for name in content_encoding.lower().replace(",", " ").split() if name in _CODINGS]
     if len(codings) > _MAX_CODINGS:
         raise _undecodable(origin)
     for _ in codings if decoded else ():

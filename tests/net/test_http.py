@@ -49,7 +49,14 @@ async def test_no_redirect_is_followed_and_no_cookie_is_kept(server, get):
 
 
 @pytest.mark.parametrize(
-    "reply", [coded(gzip.compress(b"fine"), "gzip"), coded(zlib.compress(b"fine"), "deflate")]
+    "reply",
+    [
+        coded(gzip.compress(b"fine"), "gzip"),
+        coded(zlib.compress(b"fine"), "deflate"),
+        coded(b"fine", "none"),
+        coded(b"fine", "UTF-8"),
+        coded(gzip.compress(b"fine"), "utf-8, gzip"),
+    ],
 )
 async def test_a_compressed_reply_is_read(server, get, reply):
     server.script(reply)
