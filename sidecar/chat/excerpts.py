@@ -66,8 +66,11 @@ def part_of(findings: PageFindings, size: int) -> Part:
 
 def source_passages(document: Document, url: str, chosen: Iterable[Passage]) -> list[SourcePassage]:
     """In page order. Neighbours with the same link become one, which keeps a block of code whole."""
+    ordered = sorted(chosen, key=lambda passage: passage.start)
+    if document.gaps and ordered and ordered[0].start > 0:  # No excerpt may pass for all that there is.
+        ordered.insert(0, Passage(0, min(len(document.gaps) + len("[]"), ordered[0].start)))
     joined: list[Passage] = []
-    for passage in sorted(chosen, key=lambda passage: passage.start):
+    for passage in ordered:
         if joined and joined[-1] == replace(passage, start=joined[-1].start, end=passage.start):
             joined[-1] = replace(joined[-1], end=passage.end)
         else:

@@ -138,7 +138,13 @@ class Selector:
 
     def _of_page(self, findings: PageFindings, chars: int, usual_chars: int) -> Selection:
         title = clean_line(findings.page.document.title, MAX_TITLE_CHARS) or findings.url
-        source = Result(title=title, url=findings.url, snippet="", providers=[])
+        source = Result(
+            title=title,
+            url=findings.url,
+            snippet="",
+            providers=[],
+            published=findings.page.document.published,
+        )
         around = wording.most_chars_around_page(source, findings, _WIDE_NUMBER) + len(self._nothing.remark)
         if (size := min(chars, usual_chars) - around) <= 0:
             return replace(self._nothing, truncated=True)
@@ -188,6 +194,7 @@ def _fill(
 
 def _with_passages(findings: SearchFindings, place: int, chosen: Sequence[Passage]) -> Result:
     result = findings.results[place]
-    if not chosen:
+    if not (page := findings.pages.get(place)):
         return result
-    return replace(result, passages=source_passages(findings.pages[place].document, result.url, chosen))
+    passages = source_passages(page.document, result.url, chosen) or None
+    return replace(result, passages=passages, published=result.published or page.document.published)

@@ -20,12 +20,17 @@ class Anchor(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
-    """The text is already cleaned of control characters. Headings and anchors are in page order."""
+    """The text is already cleaned of control characters. Headings and anchors are in page order.
+
+    `published` is the date that it gives itself, in ISO 8601. `gaps` says what could not be read, and why.
+    """
 
     title: str
     text: str
     headings: tuple[Heading, ...] = ()
     anchors: tuple[Anchor, ...] = ()
+    published: str | None = None
+    gaps: str = ""
 
 
 class Passage(Struct, frozen=True):

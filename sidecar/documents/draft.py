@@ -1,6 +1,7 @@
 """What the readers share: a document being written block by block, with the offsets kept right."""
 
 import re
+from datetime import datetime
 from typing import NamedTuple
 
 from sidecar.documents.document import Anchor, Document, Heading
@@ -29,6 +30,7 @@ class Draft:
         self._anchors: dict[str, int] = {}
         self._parts: list[str] = []
         self._length = 0
+        self._gaps = ""
 
     @property
     def is_empty(self) -> bool:
@@ -73,7 +75,12 @@ class Draft:
             fence = max(_FENCE.findall(code), key=len, default="``") + "`"
             self.add(f"{fence}{language}\n{code}\n{fence}")
 
-    def finish(self, title: str = "") -> Document:
+    def add_gaps(self, notice: str) -> None:
+        """Say what could not be read. It must come first, so that no reader can miss it."""
+        self._gaps = notice
+        self.add(f"[{notice}]")
+
+    def finish(self, title: str = "", date: str = "") -> Document:
         """Without a title of its own, a document takes its opening heading, or an early one of level 1."""
         if not title.strip():
             early = (each for each in self.headings if each.start < _MAX_TITLE_START)
@@ -86,4 +93,14 @@ class Draft:
             "".join(self._parts),
             tuple(self.headings),
             tuple([Anchor(start, name) for name, start in anchors]),
+            _timestamp(date),
+            self._gaps,
         )
+
+
+def _timestamp(date: str) -> str | None:
+    """Only the day is kept, as the author wrote it."""
+    try:
+        return f"{datetime.fromisoformat(date.strip()[:10]):%Y-%m-%d}T00:00:00Z"
+    except ValueError:
+        return None

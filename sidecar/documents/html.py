@@ -2,21 +2,31 @@
 
 import re
 from functools import lru_cache
+from typing import Literal
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sidecar.documents.document import Document
 from sidecar.documents.draft import Draft, Refresh
-from sidecar.documents.html_writer import Attributes, write_html
+from sidecar.documents.html_line import LINE_BREAKERS, Attributes, Line, is_followed_by_words
+from sidecar.documents.html_walls import Signs, is_about_consent
+from sidecar.documents.html_widgets import spell_out
+from sidecar.documents.html_writer import write_html
 from sidecar.documents.markup import parse_html
 
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
 _MAX_REFRESH_SECONDS = 10
 _MAX_STUB_CHARS = 1000
 
-_NEVER_TEXT = ["script", "style", "svg", "select", "iframe", "canvas", "audio", "video", "noembed"]
+_NEVER_TEXT = ["script", "style", "select", "iframe", "canvas", "audio", "video", "noembed"]
 _MAX_NOTICE_CHARS = 300
+_DATES = (
+    "meta[property='article:published_time'], meta[itemprop=datePublished], meta[name=date i], "
+    "meta[name^='dc.date' i], meta[name='dcterms.issued' i], meta[name=citation_publication_date], "
+    "time[itemprop=datePublished], time[pubdate], time[class*=published]"
+)
+_LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)')
 _DIALOGS = frozenset({"dialog", "alertdialog"})
 _CLUTTER_TAGS = frozenset({"button", "textarea", "title", "footer", "aside"})
 _CLUTTER_ROLES = frozenset({
@@ -26,13 +36,15 @@ _CLUTTER_NAME = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|navheader|navfooter|menu|sidebar|breadcrumbs?|footer|toc|pagination"
     r"|pager|cookies?|consent|modal|popup|dropdown|toolbar|share|social|newsletter|ads?|advertisement|related"
     r"|trending|widget|skip|sr-only|visually-?hidden|screen-reader|headerlink|noprint|buttons?|btn"
-    r"|controls|reactions?|similar|login|signup|avatar|actions|stats|profile)(?![a-z])"
+    r"|controls|reactions?|similar|login|signup|avatar|actions|stats|profile|flair"
+    r"|badges|feedback|subscribe|promo)(?![a-z])"
 )
 _NAMED_TAGS = frozenset({"div", "section", "header", "form", "ul", "ol", "li", "dl", "dd", "table", "a-"})
 # In `has-sidebar`, and in utility classes such as `top-[var(--nav)]`, the word describes something else.
 _NOT_A_NAME = re.compile(r"(?<!\S)(?:\S*[\[:(]|(?:\S*[-_])?(?:has|with|no|tag|category)-)\S*")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HIDING_CLASSES = frozenset({"hide", "hidden", "d-none"})
+_SHOWN_WHEN_WIDE = re.compile(r"(?:\b(?:sm|md|lg|xl):|\bd-(?:sm|md|lg|xl)-)(?:inline|block|flex|grid|table)")
 _MAX_CLUTTER_SHARE = 0.4
 _MIN_LINK_SHARE = 0.4
 _MIN_PROSE_CHARS = 80
@@ -41,32 +53,49 @@ _MIN_MAIN_PROSE_SHARE = 0.6
 
 
 def read_html(source: str, address: str = "") -> Document | Refresh:
-    page = _parse(source)
+    page = parse_html(source)
+    signs, date = Signs(page), _date_of(page)
+    _keep_text(page)
     draft = Draft()
     if body := page.body:
         content = _content(body)
         write_html(content, draft, _Clutter(content).includes)
-        if draft.is_empty:
+        if draft.is_empty and not signs.has_script:
             write_html(body, draft)
-    title = page.css_first("title")
-    document = draft.finish(title.text() if title else "")
-    return _redirect(page, address, is_stub=len(document.text) < _MAX_STUB_CHARS) or document
+    title = page.css_first("title:not(svg title)")
+    document = draft.finish(title.text() if title else "", date)
+    if refresh := _redirect(page, address, is_stub=len(document.text) < _MAX_STUB_CHARS):
+        return refresh
+    signs.refuse_stand_in(document)
+    return document
 
 
 def add_fragment(source: str, draft: Draft) -> None:
     """Write all the text of a piece of HTML that stands in another format."""
-    if body := _parse(source).body:
-        write_html(body, draft)
-
-
-def _parse(source: str) -> LexborHTMLParser:
     page = parse_html(source)
+    _keep_text(page)
+    if page.body:
+        write_html(page.body, draft)
+
+
+def _date_of(page: LexborHTMLParser) -> str:
+    """Where a page has several times and marks none, they may be those of comments or of other articles."""
+    if marked := page.css_first(_DATES):
+        return (marked.attributes.get("content") or marked.attributes.get("datetime") or "").replace("/", "-")
+    for data in page.css("script[type='application/ld+json']"):
+        if found := _LINKED_DATE.search(data.text()):
+            return found[1]
+    times = page.css("article time[datetime]:not(p time, li time, td time)")
+    return times[0].attributes["datetime"] or "" if len(times) == 1 else ""
+
+
+def _keep_text(page: LexborHTMLParser) -> None:
+    spell_out(page)
     page.strip_tags(_NEVER_TEXT)
     # Forums put whole threads in `noscript`, so only the short plea to enable JavaScript goes.
     for fallback in reversed(page.css("noscript")):
         if len(text := fallback.text(strip=True)) < _MAX_NOTICE_CHARS and "javascript" in text.lower():
             fallback.decompose()
-    return page
 
 
 def _redirect(page: LexborHTMLParser, address: str, *, is_stub: bool) -> Refresh | None:
@@ -108,39 +137,51 @@ class _Clutter:
     def __init__(self, content: LexborNode) -> None:
         self._max_size = _MAX_CLUTTER_SHARE * _size(content)
 
-    def includes(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
-        role = attributes.get("role")
-        is_dialog = tag == "dialog" or role in _DIALOGS
-        is_navigation = tag == "nav" or role == "navigation"
-        is_suspect = (
-            is_dialog
-            or is_navigation
-            or tag in _CLUTTER_TAGS
-            or role in _CLUTTER_ROLES
-            or (tag in _NAMED_TAGS and _is_clutter_name(attributes.get("class") or ""))
-            or (tag != "a-" and role != "tabpanel" and _is_hidden(attributes))
-        )
+    def includes(self, node: LexborNode, tag: str, attributes: Attributes, line: Line) -> bool:
+        get = attributes.get
+        is_unseen = "hidden" in attributes
+        doubt = _doubt_about(tag, get("role"), get("class"), get("style"), get("aria-hidden"), is_unseen)
         # An empty element costs nothing, and may hold an anchor.
-        if not is_suspect or not (size := _size(node)):
+        if not doubt or not (size := _size(node)):
             return False
-        if (size > self._max_size and not is_dialog and not is_navigation) or node.css_first("pre, h1, math"):
+        is_large = size > self._max_size
+        if (is_large and doubt in ("hidden", "name")) or node.css_first("pre, h1, math"):
             return False
-        if is_dialog:
-            return True
+        if doubt == "dialog":  # Some sites open an article in one.
+            return not is_large or is_about_consent(node.text())
+        if doubt != "hidden" and _is_part_of_sentence(node, tag, line):
+            return False
         if size < _MIN_PROSE_CHARS and not node.css_first("code-, p" if tag == "aside" else "code-"):
             return True
         return _size_of_all(node, "a-, button, label") >= _MIN_LINK_SHARE * size
 
 
-def _is_hidden(attributes: Attributes) -> bool:
-    return (
-        "hidden" in attributes
-        or attributes.get("aria-hidden") == "true"
-        or "display:none" in (attributes.get("style") or "").replace(" ", "")
-        or not _HIDING_CLASSES.isdisjoint((attributes.get("class") or "").split())
-    )
+def _is_part_of_sentence(node: LexborNode, tag: str, line: Line) -> bool:
+    """Whatever its name, it cannot go without changing what the sentence says."""
+    if tag in LINE_BREAKERS or (tag != "a-" and "icon" in (node.attributes.get("class") or "")):
+        return line.is_in_sentence and is_followed_by_words(node)
+    is_value = node.parent is not None and node.parent.tag in ("td", "th") and tag != "button"
+    return is_value or line.is_in_sentence or is_followed_by_words(node)
 
 
-@lru_cache(maxsize=4096)
-def _is_clutter_name(names: str) -> bool:
-    return bool(_CLUTTER_NAME.search(_NOT_A_NAME.sub("", _WORD_START.sub("-", names[:300]).lower())))
+@lru_cache(maxsize=8192)
+def _doubt_about(
+    tag: str, role: str | None, classes: str | None, style: str | None, unspoken: str | None, is_unseen: bool
+) -> Literal["dialog", "navigation", "hidden", "name"] | None:
+    """Why an element might be clutter. A page repeats the same few attributes thousands of times."""
+    if tag == "dialog" or role in _DIALOGS:
+        return "dialog"
+    if tag == "nav" or role == "navigation":
+        return "navigation"
+    if role == "tabpanel":
+        return None
+    classes = (classes or "")[:300]
+    if not _HIDING_CLASSES.isdisjoint(classes.split()):
+        if _SHOWN_WHEN_WIDE.search(classes):
+            return None if tag in ("td", "th") else "name"
+        is_unseen = True
+    if tag != "a-" and (is_unseen or "display:none" in (style or "").replace(" ", "")):
+        return "hidden"
+    names = _NOT_A_NAME.sub("", _WORD_START.sub("-", classes).lower()) if tag in _NAMED_TAGS else ""
+    is_control = tag in _CLUTTER_TAGS or role in _CLUTTER_ROLES or (tag != "a-" and unspoken == "true")
+    return "name" if is_control or _CLUTTER_NAME.search(names) else None

@@ -9,7 +9,10 @@ _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LINE_ELEMENTS = "div.line, div[class$='-line'], div[class*='-line ']"
 _LINE_SPANS = "span.line, span.code-line, span.token-line"
 _CODE_NAME = re.compile(r"code|highlight|fragment|cm-content", re.IGNORECASE)
-_GUTTER_NAME = re.compile(r"(?<![a-z])(?:line-?(?:no|num|number)s?|gutter|lnt?|blob-num)(?![a-z])", re.I)
+_GUTTER_NAME = re.compile(
+    r"(?<![a-z])(?:line[-_]?(?:no|num|number)s?|gutter|lnt?|blob-num|select(?:-|: *)none)(?![a-z])", re.I
+)
+_LINE_NUMBER = re.compile(r"[ \xa0]*(\d{1,6})[ \xa0]*")
 _LANGUAGE = re.compile(r"\b(?:language|lang)-([\w+#]{1,20})", re.ASCII)
 # Stands for the line break between two elements, until the line numbers are out. The parser lets no NUL by.
 _EDGE = "\0"
@@ -33,9 +36,13 @@ def _is_code_name(classes: str) -> bool:
 
 def is_gutter(node: LexborNode | None) -> bool:
     """Highlighters give the same names to line numbers and to code that has them, so the text decides."""
-    if not node or not _GUTTER_NAME.search(node.attributes.get("class") or ""):
+    if not node:
         return False
-    return "".join(node.text().split()).rstrip(".:").isdecimal()
+    if _GUTTER_NAME.search(f"{node.attributes.get('class')} {node.attributes.get('style')}"):
+        return "".join(node.text().split()).rstrip(".:|").isdecimal()
+    is_beside_code = node.tag == "td" and node.css_first("pre") and node.parent and node.parent.css("pre")[1:]
+    numbers = node.text(separator=" ").split() if is_beside_code else []
+    return bool(numbers) and numbers == [str(count) for count in range(1, len(numbers) + 1)]
 
 
 def language_of(block: LexborNode) -> str:
@@ -91,12 +98,13 @@ def _joined(pieces: list[str]) -> str:
 
 def _without_line_numbers(pieces: list[str]) -> list[str]:
     """Line numbers that no class names: one for each line, counting up, and set apart only by their style."""
-    numbers = [
-        index
+    numbers = {
+        index: int(number[1])
         for index, piece in enumerate(pieces[:-1])
-        if piece.isdecimal() and len(piece) < 7 and (index == 0 or pieces[index - 1].endswith(("\n", _EDGE)))
-    ]
-    if len({int(pieces[index]) - count for count, index in enumerate(numbers)}) != 1:
+        if (index == 0 or pieces[index - 1].endswith(("\n", _EDGE)))
+        and (number := _LINE_NUMBER.fullmatch(piece))
+    }
+    if len({number - count for count, number in enumerate(numbers.values())}) != 1:
         return pieces
     if not any(pieces[index + 1] == _EDGE or pieces[index + 1][:1].isalpha() for index in numbers):
         return pieces

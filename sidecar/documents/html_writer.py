@@ -1,30 +1,27 @@
 """Writing a tree of HTML as Markdown, in one pass that also records where each anchor falls."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from selectolax.lexbor import LexborNode
 
 from sidecar.documents.draft import Draft
 from sidecar.documents.html_code import code_of, is_code_block, is_gutter, language_of
+from sidecar.documents.html_line import BLOCKS, LINE_BREAKERS, Attributes, End, Line, look_of
+from sidecar.documents.html_widgets import LABEL, TEXT
 from sidecar.text import clean_line
 
-Attributes = dict[str, str | None]
-Skip = Callable[[LexborNode, str, Attributes], bool]
-End = Callable[[], None]
+Skip = Callable[[LexborNode, str, Attributes, Line], bool]
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = frozenset({
-    "address", "article", "aside", "body", "caption", "center", "details", "div", "dl", "fieldset",
-    "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "main", "nav", "noscript",
-    "p", "section", "summary",
-})  # fmt: skip
+_PLAIN_TAGS = frozenset({"span", "b-", "strong-", "i-", "em-", "u-", "small-", "font-"})
 _PERMALINK_SIGNS = frozenset({"", "#", "¶", "§", "🔗", "\uf0c1"})
 # Judging an element reads all that it holds, so each level of nesting would read the page once more.
 _MAX_SKIP_DEPTH = 32
 _MAX_INDENT = 24
 _MAX_COLUMN_SPAN = 20
 _MAX_CELL_CHARS = 1500
+_MAX_REPEATED_CHARS = 60
 
 
 def write_html(root: LexborNode, draft: Draft, skip: Skip | None = None) -> None:
@@ -37,7 +34,8 @@ class _Writer:
     def __init__(self, draft: Draft, skip: Skip | None) -> None:
         self._draft = draft
         self._skip = skip
-        self._words: list[str] = []
+        self._line = Line()
+        self._words = self._line.pieces
         self._gap = "\n\n"
         self._after_break = False
         self._indent = ""
@@ -45,10 +43,10 @@ class _Writer:
         self._counters: list[int | None] = []
         self._cells: list[str] | None = None  # A list only while a table's row is being written as one line.
         self._rows = 0
-        self._spanned: dict[int, int] = {}  # For each column, the last row that a cell above reaches into.
+        # For each column, the last row that a cell above reaches into, and its text.
+        self._spanned: dict[int, tuple[int, str]] = {}
         self._heading_level = 0  # Not 0 only inside a heading.
         self._anchors_before_heading = 0
-        self._in_code = False
         self._section_id = ""
 
     def write(self, root: LexborNode) -> None:
@@ -63,6 +61,8 @@ class _Writer:
                 node, end = stack.pop()
                 if end:
                     end()
+                if words and node is not None and words[-1][-1:].isalnum():
+                    self._line.part_from_previous(node)
                 continue
             tag = node.tag or ""
             if tag == "-text":
@@ -70,7 +70,7 @@ class _Writer:
             elif tag != "-comment":
                 attributes = node.attributes
                 # Most elements of a highlighted page are such spans, so they take a short cut.
-                is_plain = tag == "span" and "id" not in attributes and "aria-hidden" not in attributes
+                is_plain = tag in _PLAIN_TAGS and (not attributes or _is_plain(*attributes.items()))
                 if is_plain or not self._write_whole(node, tag, attributes, len(stack)):
                     stack.append((node.next, None if is_plain else self._open(node, tag, attributes)))
                     node = node.first_child
@@ -81,7 +81,12 @@ class _Writer:
     def _write_whole(self, node: LexborNode, tag: str, attributes: Attributes, depth: int) -> bool:
         """Deal with an element whose children need no visit, and say whether it was one."""
         may_skip = depth < _MAX_SKIP_DEPTH and not self._heading_level
-        if may_skip and self._skip and self._skip(node, tag, attributes):
+        if TEXT in attributes:
+            self._line.add_apart(attributes[TEXT] or "")
+            return True
+        if tag == "svg" or (may_skip and self._skip and self._skip(node, tag, attributes, self._line)):
+            if tag == "svg" or tag in LINE_BREAKERS:
+                self._line.add_apart("")
             return True
         if is_code_block(node, tag, attributes.get("class") or "") and (
             tag != "code-" or self._cells is None
@@ -89,14 +94,12 @@ class _Writer:
             self._write_code(node)
         elif tag == "a-" and _is_permalink(node, attributes):
             self._note_permalink(attributes)
-        elif tag == "math" and (formula := attributes.get("alttext")):
-            self._words.append(formula)
         elif tag == "br":
             self._words.append(" ")
             self._end_block("\n")
             self._after_break = self._gap == "\n" and self._cells is None
         else:
-            return tag in ("annotation", "rp") or (tag == "td" and is_gutter(node))
+            return tag == "rp" or (tag == "td" and is_gutter(node))
         return True
 
     def _write_code(self, block: LexborNode) -> None:
@@ -112,36 +115,34 @@ class _Writer:
         end: End | None = None
         if self._heading_level and tag in ("p", "ul", "ol", "table") and "".join(self._words).strip():
             self._end_heading()  # Its end tag is missing.
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self._end_block()
             end = self._end_block
-        elif tag in ("code-", "tt-"):
-            end = self._open_code()
         elif tag in _HEADINGS and not self._heading_level:
             end = self._open_heading(_HEADINGS[tag])
         elif tag in ("ul", "ol", "menu"):
             end = self._open_list(tag, attributes.get("start") or "")
         elif tag in ("li", "dd", "blockquote"):
-            end = self._open_item(tag)
+            end = self._open_item(tag, attributes.get("value"))
         elif tag == "dt":
             self._end_block()
             end = partial(self._end_block, "\n")
         elif tag in ("table", "tr", "td", "th"):
             end = self._open_table_part(tag, attributes)
-        elif tag == "sup" and (power := node.first_child) and (power.text_content or "").isdigit():
-            self._words.append("^")  # Without it, 2 to the 31st would read as 231.
+        if label := attributes.get(LABEL):
+            self._words.append(label if label.endswith((":", "?", "？")) else f"{label}:")
+            self._end_block()
+        look = look_of(tag, attributes)
+        is_shown = look == "struck" or (look and not end and not (look == "code" and self._heading_level))
+        if look and is_shown and (end_look := self._line.open(look, node)):
+            end = partial(_in_turn, end_look, end) if end else end_look
         if name := attributes.get("id"):
             self._draft.waiting.append(name)
-            if tag in _BLOCKS:
+            if tag in BLOCKS:
                 self._section_id = name
         if tag == "a-" and (name := attributes.get("name")):
             self._draft.waiting.append(name)
         return end
-
-    def _take_words(self) -> str:
-        text = clean_line("".join(self._words))
-        self._words.clear()
-        return text
 
     def _end_block(self, gap: str = "\n\n") -> None:
         """Write what has gathered. `gap` will stand between it and the next block."""
@@ -151,23 +152,11 @@ class _Writer:
             self._leave_row()
         if self._heading_level or self._cells is not None:
             self._words.append(" ")
-        elif text := self._take_words():
+        elif text := self._line.take():
             self._draft.add((self._marker or self._indent) + text, self._gap)
             self._marker, self._gap, self._after_break = "", gap, False
         elif self._after_break:
             self._gap = "\n\n"
-
-    def _open_code(self) -> End | None:
-        if self._in_code or self._heading_level:
-            return None
-        self._in_code = True
-        return partial(self._end_code, len(self._words))
-
-    def _end_code(self, start: int) -> None:
-        self._in_code = False
-        code = "".join(self._words[start:])
-        if (bare := code.strip()) and "`" not in code:
-            self._words[start:] = [code.replace(bare, f"`{bare}`")]
 
     def _open_heading(self, level: int) -> End:
         self._leave_row()
@@ -178,7 +167,7 @@ class _Writer:
     def _end_heading(self) -> None:
         """Its anchor is on it or in it, or else on the section that it opens, or else just before it."""
         level, self._heading_level = self._heading_level, 0
-        if level and (text := self._take_words()):
+        if level and (text := self._line.take()):
             names = self._draft.waiting
             own = names[self._anchors_before_heading :]
             section = [self._section_id] if self._section_id in names else []
@@ -210,7 +199,7 @@ class _Writer:
         if not self._counters:
             self._gap = "\n\n"
 
-    def _open_item(self, tag: str) -> End:
+    def _open_item(self, tag: str, value: str | None) -> End:
         self._end_block()
         outer = self._indent
         if tag == "blockquote":
@@ -220,6 +209,7 @@ class _Writer:
         else:
             marker = "- "
             if self._counters and (number := self._counters[-1]) is not None:
+                number = _number(value) if value else number
                 marker, self._counters[-1] = f"{number}. ", number + 1
             indent = " " * len(marker)
         self._marker = outer + marker
@@ -247,17 +237,24 @@ class _Writer:
         if (cells := self._cells) is None:
             self._end_block()
             return
-        while self._spanned.get(len(cells), -1) >= self._rows:
-            cells.append("")
-        for text in (self._take_words(), *[""] * (columns - 1)):
+        self._fill_spanned(cells)
+        text = self._line.take()
+        # A blank would say that the other places have no value.
+        repeated = text if len(text) <= _MAX_REPEATED_CHARS else "(same)"
+        for each in (text, *[repeated if cells else ""] * (columns - 1)):
             if rows > 1 and len(cells) < _MAX_COLUMN_SPAN:
-                self._spanned[len(cells)] = self._rows + rows - 1
-            cells.append(text)
+                self._spanned[len(cells)] = self._rows + rows - 1, each and repeated
+            cells.append(each)
+
+    def _fill_spanned(self, cells: list[str]) -> None:
+        while (above := self._spanned.get(len(cells))) and above[0] >= self._rows:
+            cells.append(above[1])
 
     def _end_row(self) -> None:
         cells, self._cells = self._cells, None
         if not cells or not any(cells):
             return
+        self._fill_spanned(cells)
         if len(cells) == 1 and not self._rows:
             self._draft.add(cells[0])
             return
@@ -279,6 +276,17 @@ class _Writer:
                 self._draft.add(earlier)
             self._cells = None
             self._end_table()
+
+
+@lru_cache(maxsize=4096)
+def _is_plain(*attributes: tuple[str, str | None]) -> bool:
+    is_styled = all(name in ("class", "style") and "hid" not in (value or "") for name, value in attributes)
+    return is_styled and "none" not in str(attributes) and not look_of("span", dict(attributes))
+
+
+def _in_turn(first: End, second: End) -> None:
+    first()
+    second()
 
 
 def _number(text: str) -> int:

@@ -19,9 +19,15 @@ _NEVER_NESTED = frozenset({
     "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link", "meta", "option",
     "p", "script", "source", "style", "td", "th", "tr", "track", "wbr",
 })  # fmt: skip
+_EMPTY_ELEMENT = re.compile(r"<(?!br\b)(\w++)([^<>]*+)(?<=/)>")
 _MAX_DEPTH = 200
 _MAX_NAMES = 500
 _HARMLESS_TAGS = 4000
+
+
+def xhtml_as_html(source: str) -> str:
+    """HTML ignores the slash of `<title/>` or `<a/>`, and would take all that follows for their content."""
+    return _EMPTY_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", source)
 
 
 def parse_html(source: str) -> "LexborHTMLParser":

@@ -60,8 +60,8 @@ def test_code_is_exact_and_fenced(shape):
             "| Name | Use |\n|---|---|\n| `fold` | Sums |",
         ),
         (
-            "<table><tr><td rowspan=2>a<td>b<td>c<tr><td>d<td>e<tr><td colspan=2>f<td>g</table>",
-            "| a | b | c |\n|---|---|---|\n|  | d | e |\n| f |  | g |",
+            "<table><tr><td rowspan=2>a<td>b<td>c<tr><td colspan=2>d<tr><td colspan=2>f<td>g</table>",
+            "| a | b | c |\n|---|---|---|\n| a | d | d |\n| f |  | g |",
         ),
     ],
 )
