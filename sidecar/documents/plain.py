@@ -4,8 +4,10 @@ import re
 import textwrap
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
+from urllib.parse import urljoin
 
 from sidecar.documents.document import Anchor, Document
 from sidecar.documents.draft import Draft
@@ -14,8 +16,13 @@ from sidecar.text import clean_line, clean_text
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(\w[\w-]* ?[:=].*?)\n\1 *(?:\n|$)", re.DOTALL)
-_FRONT_TITLE = re.compile(r"^title ?[:=](.+)", re.MULTILINE)
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+) *\n((?:#.*\n|\n)*+\w[\w -]*[:=](?s:.*?))\n(?:\1|\.\.\.) *(?:\n|$)"
+)
+_FRONT_TITLE = re.compile(r"^title ?[:=] *([^\s|>].*)\n?", re.MULTILINE | re.IGNORECASE)
+_FRONT_DATE = re.compile(r"^(?:date|published|pubDate) ?[:=] *[\"']?(.+)", re.MULTILINE)
+# An item that opens with a link to another document, as in an index.
+_INDEX_ITEM = re.compile(r"^( *(?:[-*+]|\d+\.) +\[[^\]\n]{1,300}\])\(([^#()\s][^()\s]{0,2000})\)")
 _OWN_ANCHOR = re.compile(r"\{ ?#([\w-]+) ?\}$")
 _MARKDOWN_INLINE = re.compile(
     r"""(?P<code>``[^\n]{1,300}?``|`[^`]{1,300}`)
@@ -33,6 +40,8 @@ _REST_LABEL = re.compile(r" *\.\. _([^:\n]+):(.*)")
 _REST_CODE = re.compile(r" *\.\. (?:code|code-block|sourcecode|doctest|testcode)::")
 _REST_DIRECTIVE = re.compile(r"^( *)\.\. [\w:-]+:: *", re.MULTILINE)
 _REST_INLINE = re.compile(r"``([^`]+)``|(?::[\w:-]{1,30}:)?`~?([^`<]+)(?:<[^`>]*>)?`_{0,2}|\*\*(\w[^*]*)\*\*")
+
+_REST_SHIFT = re.compile(r"(?:\\ )?:(su[pb](?:script|erscript)?):`([^`]+)`(?:\\(?= ))?")
 
 # Editors do not count these as the end of a line.
 _OTHER_BREAKS = re.compile("[\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
@@ -58,13 +67,17 @@ def _markdown_parser() -> "MarkdownIt":
     return MarkdownIt().disable("inline")
 
 
-def read_markdown(source: str) -> Document:
+def read_markdown(source: str, address: str = "") -> Document:
     """The text stays as it was typed, but for link targets, bold marks, escapes and HTML."""
-    source, title = clean_text(source).replace("\xa0", " "), ""  # Pasted text has these after `#` and `-`.
+    source, title, date = clean_text(source).replace("\xa0", " "), "", ""  # Pasted text has these after `#`.
+    draft = Draft()
     if front := _FRONT_MATTER.match(source):
         source = source[front.end() :]
         title = named[1].strip(" \"'") if (named := _FRONT_TITLE.search(front[2])) else ""
-    lines, draft = source.split("\n"), Draft()
+        date = dated[1] if (dated := _FRONT_DATE.search(front[2])) else ""
+        if fields := _FRONT_TITLE.sub("", front[2]).strip():  # Tags, aliases and a summary are searched for.
+            draft.add(fields)
+    lines = source.split("\n")
     slugs: Counter[str] = Counter()
     tokens = iter(_markdown_parser().parse(source))
     last_end = -1
@@ -74,7 +87,7 @@ def read_markdown(source: str) -> Document:
             case "heading_open":
                 _add_markdown_heading(int(token.tag[1]), next(tokens).content, slugs, draft)
             case "inline":
-                if text := _markdown_text("\n".join(lines[start:end]), draft).rstrip():
+                if text := _markdown_paragraph("\n".join(lines[start:end]), address, draft):
                     draft.add(text, "\n" if start == last_end else "\n\n")
                     last_end = end
             case "fence" | "code_block":
@@ -83,7 +96,7 @@ def read_markdown(source: str) -> Document:
                 from sidecar.documents.html import add_fragment
 
                 add_fragment(token.content, draft)
-    return draft.finish(title)
+    return draft.finish(title, date)
 
 
 def _add_markdown_heading(level: int, markup: str, slugs: Counter[str], draft: Draft) -> None:
@@ -97,6 +110,16 @@ def _add_markdown_heading(level: int, markup: str, slugs: Counter[str], draft: D
     if text:
         draft.add_heading(level, text, own[1] if own else f"{slug}-{slugs[slug]}" if slugs[slug] else slug)
         slugs[slug] += not own
+
+
+def _markdown_paragraph(markup: str, address: str, draft: Draft) -> str:
+    """An index would be of no use without its addresses."""
+    if not (item := _INDEX_ITEM.match(markup)):
+        return _markdown_text(markup, draft).rstrip()
+    target = item[2]
+    with suppress(ValueError):
+        target = urljoin(address, target) if "://" in address else target
+    return f"{item[1]}({target}){_markdown_text(markup[item.end() :], draft)}".rstrip()
 
 
 def _markdown_text(markup: str, draft: Draft) -> str:
@@ -160,7 +183,11 @@ def _rest_prose(lines: list[str], draft: Draft) -> str:
 
 
 def _rest_text(markup: str) -> str:
-    return _REST_INLINE.sub(lambda found: found[1] or found[3] or found[2].strip(), markup)
+    return _REST_INLINE.sub(lambda found: found[1] or found[3] or found[2].strip(), _shifted(markup))
+
+
+def _shifted(markup: str) -> str:
+    return _REST_SHIFT.sub(lambda found: f"{'^' if found[1].startswith('sup') else '_'}{found[2]}", markup)
 
 
 def _rest_id(text: str) -> str:

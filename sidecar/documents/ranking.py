@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from msgspec import Struct
 from sidecar.documents.document import Document, Passage
 from sidecar.documents.formats import Refresh, read_document
 from sidecar.documents.passages import split
-from sidecar.documents.words import Term, is_prefix, stems_in, terms_of
+from sidecar.documents.words import Term, is_prefix, language_of, stem, stems_in, terms_of, without_accents
 from sidecar.text import MAX_TITLE_CHARS
 
 _SATURATION = 2.0  # BM25's k1.
@@ -47,6 +47,7 @@ class Prepared(Struct, frozen=True):
     document: Document
     passages: tuple[Passage, ...]
     stems: tuple[Stems, ...]
+    language: str = "en"
 
 
 def prepare(body: bytes, content_type: str, name: str = "") -> Prepared | Refresh:
@@ -59,16 +60,17 @@ def prepare_document(document: Document, label: str = "") -> Prepared:
     """The words of `label`, such as a file's name, count like those of the title."""
     passages = split(document)
     title = document.title[:MAX_TITLE_CHARS]
-    stems_of_line = cache(joined_stems)  # Many passages stand under the same headings.
+    language = language_of(document.text)
+    stems_of_line = cache(partial(joined_stems, language=language))  # Many passages share their headings.
     stems = (
         Stems(
             stems_of_line(" ".join(dict.fromkeys([label, title, *each.headings[:-1]]))),
             stems_of_line("".join(each.headings[-1:])),
-            joined_stems(document.text[each.start : each.end]),
+            joined_stems(document.text[each.start : each.end], language),
         )
         for each in passages
     )
-    return Prepared(document, passages, tuple(stems))
+    return Prepared(document, passages, tuple(stems), language)
 
 
 def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> list[tuple[int, int]]:
@@ -76,17 +78,18 @@ def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> 
 
     `pages` are in the engine's order, and `anchors` are the decoded fragments of its results' URLs.
     """
-    everything = [stems for page in pages for stems in page.stems]
 
     def count(term: Term) -> int:
-        needle = needle_of(term)
-        return sum(stems.holds(needle) for stems in everything)
+        needles = [needle_of(term, page.language) for page in pages]
+        return sum(
+            stems.holds(needle) for page, needle in zip(pages, needles, strict=True) for stems in page.stems
+        )
 
-    weights = weigh(terms_of(query), len(everything), count)
-    needles = {needle_of(term): weight for term, weight in weights.items()}
+    weights = weigh(terms_of(query), sum(len(page.stems) for page in pages), count)
     pointed_at = dict(enumerate(anchors))
     ranked = []
     for number, page in enumerate(pages):
+        needles = needles_of(weights, page.language)
         for index, (passage, stems) in enumerate(zip(page.passages, page.stems, strict=True)):
             if points := score(stems, needles):
                 bonus = _ANCHOR_BONUS if passage.anchor and passage.anchor == pointed_at.get(number) else 1
@@ -103,7 +106,7 @@ def weigh(terms: list[Term], total: int, count: Callable[[Term], int]) -> dict[T
 
     The parts of an identifier count a little alone, and neighbours in the query count again side by side.
     """
-    shares: dict[Term, float] = {(stem,): _PART_WEIGHT for term in terms for stem in term}
+    shares: dict[Term, float] = {(word,): _PART_WEIGHT for term in terms for word in term}
     shares |= {left + right: _PAIR_WEIGHT for left, right in pairwise(terms)}
     shares |= dict.fromkeys(terms, 1.0)
     return {
@@ -123,10 +126,20 @@ def score(stems: Stems, needles: dict[str, float]) -> float:
     return points
 
 
-def needle_of(term: Term) -> str:
-    """The term as it stands in `Stems`."""
-    return f" {' '.join(term)}{'' if is_prefix(term) else ' '}"
+def needles_of(weights: dict[Term, float], language: str) -> dict[str, float]:
+    """Where two forms of a word have one stem, it keeps the greater weight."""
+    return {needle_of(term, language): weights[term] for term in sorted(weights, key=weights.__getitem__)}
 
 
-def joined_stems(text: str) -> str:
-    return f" {' '.join(stems_in(_LINK_TARGET.sub(' ', text)))} "
+def needle_of(term: Term, language: str) -> str:
+    """The term as it stands in the `Stems` of a document in that language."""
+    return f" {' '.join(stem(word, language) for word in term)}{'' if is_prefix(term) else ' '}"
+
+
+def joined_stems(text: str, language: str = "en") -> str:
+    text = _LINK_TARGET.sub(" ", text)
+    stems = stems_in(text, language)
+    if language != "en" and not text.isascii():
+        # A stemmer needs the accents, so a word that is typed without them may get another stem.
+        stems += sorted({*stems_in(without_accents(text), language)} - {*stems})
+    return f" {' '.join(stems)} "

@@ -8,7 +8,7 @@ from functools import cache
 from snowballstemmer import stemmer
 
 Term = tuple[str, ...]
-"""The stems of one word, or of an identifier, flag or quoted phrase, which should occur in a row."""
+"""One word, or the words of an identifier, flag or quoted phrase, which should occur in a row."""
 
 # For each script, by its name in Unicode: its languages, the most usual first, with Snowball's stemmer.
 _LANGUAGES: dict[str, dict[str, str | None]] = {
@@ -95,7 +95,8 @@ def language_of(text: str, expected: str = "en") -> str:
     for_best = stop_words(best).intersection(alone) - stop_words(usual)
     for_usual = stop_words(usual).intersection(alone) - stop_words(best)
     is_prose = votes[best] >= _LEAST_STOP_WORD_SHARE * len(words)
-    return best if is_prose and len(for_best) > max(1, 2 * len(for_usual)) else usual
+    by_chance = max(1, min(5, len(words) // 20), 2 * len(for_usual))
+    return best if is_prose and len(for_best) > by_chance else usual
 
 
 @cache
@@ -105,7 +106,7 @@ def stop_words(language: str = "en") -> frozenset[str]:
         return frozenset(_OWN_STOP_WORDS[language].split())
     import stopwordsiso
 
-    return frozenset(map(_fold, stopwordsiso.stopwords(language)))
+    return frozenset(_fold(word) for word in stopwordsiso.stopwords(language) if not word.isdigit())
 
 
 def is_filler(word: str) -> bool:
@@ -113,17 +114,17 @@ def is_filler(word: str) -> bool:
     return word.lower().rstrip(",.:;?!") in stop_words("en")
 
 
-def terms_of(query: str, language: str = "en") -> list[Term]:
+def terms_of(query: str) -> list[Term]:
     """What a query asks for, in order. Words such as "how" and "the" count only if it has no others."""
     terms: list[Term] = []
     filler: list[Term] = []
     for quoted, bare in _QUERY_WORD.findall(_fold(query)):
         for piece in _UNSPACED.split(quoted or _CONTRACTION.sub("", bare)):
-            stems = stems_in(piece, language)
+            words = words_in(piece)
             if _UNSPACED.match(piece):
-                terms += [(pair,) for pair in stems[:-1] or stems]
-            elif stems:
-                (filler if bare and is_filler(piece) else terms).append(tuple(stems))
+                terms += [(pair,) for pair in words[:-1] or words]
+            elif words:
+                (filler if bare and is_filler(piece) else terms).append(tuple(words))
     return list(dict.fromkeys(terms or filler))[:_MAX_TERMS]
 
 

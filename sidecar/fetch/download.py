@@ -23,7 +23,8 @@ from sidecar.text import clean_line
 _MAX_PAGE_BYTES = 5 * 2**20
 _MAX_PDF_BYTES = 20 * 2**20
 _SECONDS_PER_ADDRESS = 4
-_ACCEPT = "text/html, application/xhtml+xml, text/*;q=0.9, application/pdf;q=0.8, */*;q=0.5"
+# A site that offers Markdown may have nothing but a script in its HTML.
+_ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, text/*;q=0.8, */*;q=0.5"
 
 
 class Chain:
@@ -106,7 +107,7 @@ async def _body_of(url: str, reply: Stream) -> Download:
         raise SidecarError(
             "bad_reply",
             f"The address leads to {clean_line(content_type.partition(';')[0], 60)}, which is not text.",
-            "Sidecar reads web pages, PDFs and text files.",
+            "Sidecar reads web pages, PDFs, Word documents, e-books and text files.",
         )
     is_pdf = "pdf" in content_type.lower() or name.lower().endswith(".pdf")
     coding = reply.headers.get("content-encoding", "")

@@ -75,10 +75,13 @@ def test_a_pdf_has_a_title_its_outline_and_an_anchor_for_each_page():
     pages = typed("Preface."), SCAN, typed("Left over.", "2.1 Locking", "Rows are locked.")
     document = read_document(pdf_of(*pages, title="Manual", outline=[("Locking", 2)]), "application/pdf")
     assert document.title == "Manual"
-    assert document.text == "Preface.\n\nLeft over.\n\n# 2.1 Locking\n\nRows are locked."
+    assert document.gaps == "Page 2 could not be read: no text, probably scanned."
+    assert (
+        document.text == f"[{document.gaps}]\n\nPreface.\n\nLeft over.\n\n# 2.1 Locking\n\nRows are locked."
+    )
     assert [(each.text, each.anchor) for each in document.headings] == [("2.1 Locking", "page=3")]
     starts = {each.name: each.start for each in document.anchors}
-    assert (starts["page=1"], starts["page=3"]) == (0, document.text.index("Left over."))
+    assert (starts["page=1"], starts["page=3"]) == tuple(map(document.text.index, ["Preface", "Left"]))
 
 
 def test_a_chapter_does_not_give_its_name_to_an_untitled_document():
@@ -96,6 +99,12 @@ REFUSALS = {
     "image/png": (lambda: NOISE, "image/png", "bad_reply"),
     "binary": (lambda: gzip.compress(NOISE, mtime=1), "application/octet-stream", "bad_reply"),
     "UTF-16": (lambda: "Some words.".encode("utf-16-le"), "text/plain", "bad_reply"),
+    "mixes two encodings": (
+        lambda: b"Started.\n" * 200 + "And then it failed.".encode("utf-16-le"),
+        "",
+        "bad_reply",
+    ),
+    "code page": (lambda: "Zugriff verweigert für Schlüssel: ungültig".encode("cp850"), "", "bad_reply"),
     "empty": (lambda: b" \n", "text/plain", "bad_reply"),
     "JavaScript": (lambda: b"<body><noscript>Enable JavaScript.</noscript>", "text/html", "bad_reply"),
 }

@@ -84,3 +84,13 @@ def test_anchors_of_headings_beyond_ascii():
 def test_a_markdown_table_of_a_megabyte_is_kept_whole():
     table = "| a | b |\n|---|---|" + f"\n| one | {'word ' * 18}|" * 10_000
     assert read_document(table.encode(), "text/markdown").text == table
+
+
+def test_an_index_in_markdown_keeps_its_addresses():
+    source = "- [Fares](fares.md): see [below](x.md)\n- [Top](#top)"
+    document = read_document(source.encode(), "text/markdown", "https://a.test/docs/")
+    assert document.text == "- [Fares](https://a.test/docs/fares.md): see below\n- Top"
+
+
+def test_a_power_in_rest_stays_apart_from_its_base():
+    assert read_document(rb"Up to 2\ :sup:`16` keys.", "", "a.rst").text == "Up to 2^16 keys."

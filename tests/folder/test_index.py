@@ -51,6 +51,7 @@ def test_what_is_no_document_is_passed_over_in_silence(library):
     library.write("empty.md", "")
     (library.folder / "twin.md").symlink_to("folder.md/a.md")
     (library.folder / "loop.md").symlink_to("loop.md")
+    library.write("~$memo.docx", "needle")
     os.mkfifo(library.folder / "pipe.md")
     assert library.find("needle") == ["folder.md/a.md"]
     assert "skipped" not in library.ask("needle")["outcomes"][0]
@@ -64,15 +65,26 @@ def test_what_cannot_be_searched_is_told_with_its_cause(library, tmp_path):
     library.write("noise.txt", b"\0\1" * 500)
     library.write("broken.pdf", "%PDF-1.7 needle")
     for n in range(5):
-        library.write(f"{n}.docx", "needle")
+        library.write(f"{n}.odt", "needle")
+    library.write("notes.md.gz", "needle")
+    library.write(".private/plan.md", "needle")
+    (library.folder / "plan.md").symlink_to(".private/plan.md")
     assert failure_of(library).reason == "invalid_config"
 
     library.write("a.md", "hay")
     (outcome,) = library.ask("needle")["outcomes"]
     causes = {" ".join(files["examples"]): files["cause"] for files in outcome["skipped"]}
-    assert causes.keys() == {"link.md up", "big.txt", "noise.txt", "broken.pdf", "0.docx 1.docx 2.docx"}
+    assert causes.keys() == {
+        "link.md up",
+        "big.txt",
+        "noise.txt",
+        "broken.pdf",
+        "0.odt 1.odt 2.odt",
+        "notes.md.gz",
+        "plan.md",
+    }
     assert "Skipped big.txt: It is larger than 16 MiB." in outcome["message"]
-    assert "2.docx and 2 more: Its format cannot be read." in outcome["message"]
+    assert "2.odt and 2 more: Its format cannot be read." in outcome["message"]
 
 
 def test_ignored_excluded_and_generated_files_are_left_out(library):

@@ -51,7 +51,7 @@ def test_a_document_opens_by_either_path_of_a_linked_folder(docs):
         (".env.txt", "hidden"),
         (".absent.txt", "hidden"),
         (".git/a.md", "hidden"),
-        ("a.py", "does not end in"),
+        ("a.py", "not that of a document"),
         ("drafts/a.md", "leaves it out"),
         ("sub/built.md", "leaves it out"),
         ("node_modules/a.md", "dependencies"),

@@ -176,7 +176,8 @@ class Follower:
         # A large index takes seconds to scrub, and can be searched meanwhile.
         await asyncio.wait([self._scrubs.run(_try_to_scrub, index)], timeout=_BRIEF_WAIT_SECONDS)
         self.skipped = await self._surveys.run(index.skipped, survey.skipped)
-        if survey.total + len(survey.skipped) == sum(group.count for group in self.skipped):
+        is_all_skipped = survey.total + len(survey.skipped) == sum(group.count for group in self.skipped)
+        if is_all_skipped and not await self._surveys.run(index.has_passages):  # Some are skipped in part.
             raise _no_documents(index.folder, self.skipped)
 
     async def _read_changes(self, index: Index) -> Survey:
@@ -240,6 +241,6 @@ def _no_documents(folder: Path, skipped: list[SkippedFiles]) -> SidecarError:
     return SidecarError(
         "invalid_config",
         " ".join([f"The folder {folder} holds no document that Sidecar can read.", *map(str, skipped)]),
-        f"Check the provider's path and `exclude`, and any .gitignore there. Files that end in "
+        f"Check the provider's path and `exclude`, and any .gitignore there. Files such as "
         f"{', '.join(SUFFIXES)} are read.",
     )

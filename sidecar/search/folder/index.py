@@ -32,7 +32,10 @@ _SCHEMA = f"""
     PRAGMA page_size = 16384;
     PRAGMA journal_mode = WAL;
     BEGIN;
-    CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, problem TEXT) WITHOUT ROWID;
+    CREATE TABLE files (
+        path BLOB PRIMARY KEY, stamp TEXT NOT NULL, problem TEXT, language TEXT
+    ) WITHOUT ROWID;
+    CREATE INDEX files_by_language ON files (language);
     CREATE INDEX files_with_problems ON files (problem, path) WHERE problem IS NOT NULL;
     CREATE TABLE passages (id INTEGER PRIMARY KEY, path BLOB, anchor TEXT, title TEXT, text TEXT);
     CREATE INDEX passages_by_path ON passages (path);
@@ -96,6 +99,10 @@ class Index(NamedTuple):
     def file_count(self) -> int:
         with self.open() as db:
             return int(db.execute("SELECT count(*) FROM files").fetchone()[0])
+
+    def has_passages(self) -> bool:
+        with self.open() as db:
+            return bool(db.execute("SELECT 1 FROM passages LIMIT 1").fetchone())
 
     def give_up_on(self, file: File, problem: str) -> None:
         """For today. A crash or a timeout may be the machine's fault, and not the file's."""
@@ -162,7 +169,7 @@ def _read(folder: Path, file: File) -> tuple[File, Prepared | str | None]:
     except SidecarError as error:
         may_pass = isinstance(error.__cause__, OSError)
         return _for_today(file) if may_pass else file, clean_line(error.message)
-    label = clean_line(file.path.rpartition(".")[0])
+    label = clean_line(file.path.removesuffix(Path(file.path).suffix))
     return file, prepare_document(document, label) if isinstance(document, Document) else None
 
 
@@ -178,10 +185,11 @@ def _is_current(stamp: str | None, file: File) -> bool:
 def _store(db: sqlite3.Connection, file: File, content: Prepared | str | None) -> None:
     key = os.fsencode(file.path)
     _forget(db, key)
-    problem = content if isinstance(content, str) else None
-    db.execute("INSERT INTO files VALUES (?, ?, ?)", (key, file.stamp, problem))
     if not isinstance(content, Prepared):
+        db.execute("INSERT INTO files VALUES (?, ?, ?, NULL)", (key, file.stamp, content))
         return
+    gaps = content.document.gaps or None
+    db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (key, file.stamp, gaps, content.language))
     document, name = content.document, clean_line(file.path.rpartition("/")[2])
     for passage, stems in zip(content.passages, content.stems, strict=True):
         names = [document.title[:MAX_TITLE_CHARS] or "".join(passage.headings[:1]), *passage.headings[-1:]]

@@ -5,12 +5,13 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import cache
 from itertools import islice, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from sidecar.documents.ranking import Stems, joined_stems, needle_of, score, weigh
+from sidecar.documents.ranking import Stems, joined_stems, needle_of, needles_of, score, weigh
 from sidecar.documents.words import Term, is_prefix, terms_of
 from sidecar.providers.base import Hit, Query
 from sidecar.search.folder.index import Index
@@ -31,6 +32,7 @@ class _Match(NamedTuple):
 
     path: str
     row: int
+    language: str
 
 
 def search(index: Index, query: Query) -> list[Hit]:
@@ -38,70 +40,96 @@ def search(index: Index, query: Query) -> list[Hit]:
     with index.open() as db:
         db.execute("BEGIN")  # Indexing may go on meanwhile, and all the reads must see the same rows.
         if terms := terms_of(query.text):
-            matches, needles = _by_words(db, terms)
+            matches, weights = _by_words(db, terms)
             signs = ""
         else:  # Signs alone, such as `=>`, are not in the index of words.
-            needles, signs = {}, clean_line(query.text)
+            weights, signs = {}, clean_line(query.text)
             matches = _by_signs(db, signs)
         hits = []
-        for path, row in islice(_without_sources(db, matches, needles), query.count):
+        for path, row, language in islice(_without_sources(db, matches, weights), query.count):
             anchor, title, text = db.execute(
                 "SELECT anchor, title, text FROM passages WHERE id = ?", (row,)
             ).fetchone()
             url = (index.folder / path).as_uri() + (f"#{quote(anchor, safe='/=:')}" if anchor else "")
-            snippet = snippet_of(text, needles, signs, is_markdown=path.lower().endswith(MARKDOWN_SUFFIXES))
+            is_markdown = path.lower().endswith(MARKDOWN_SUFFIXES)
+            snippet = snippet_of(
+                text, language, needles_of(weights, language), signs, is_markdown=is_markdown
+            )
             hits.append(Hit(title=title, url=url, snippet=snippet))
         return hits
 
 
-def expression_of(term: Term) -> str:
+def expression_of(term: Term, languages: Collection[str] = ("en",)) -> str:
     """Stems hold only letters, digits and marks, so nothing in a query is FTS5 syntax."""
-    return f'"{" ".join(term)}"{" *" if is_prefix(term) else ""}'
+    phrases = dict.fromkeys(needle_of(term, language).strip() for language in languages)
+    return "({})".format(" OR ".join(f'"{phrase}"{" *" if is_prefix(term) else ""}' for phrase in phrases))
 
 
-def _by_words(db: sqlite3.Connection, terms: list[Term]) -> tuple[list[_Match], dict[str, float]]:
+def _by_words(db: sqlite3.Connection, terms: list[Term]) -> tuple[list[_Match], dict[Term, float]]:
+    """Each document was stemmed for its own language, so the query is stemmed for each of those."""
+    languages = [each for (each,) in db.execute("SELECT DISTINCT language FROM files WHERE language > ''")]
+
     def count(term: Term) -> int:
-        return int(db.execute("SELECT count(*) FROM words(?)", (expression_of(term),)).fetchone()[0])
+        return int(
+            db.execute("SELECT count(*) FROM words(?)", (expression_of(term, languages),)).fetchone()[0]
+        )
 
-    weights = weigh(terms, db.execute("SELECT count(*) FROM passages").fetchone()[0], count)
+    weights = (
+        weigh(terms, db.execute("SELECT count(*) FROM passages").fetchone()[0], count) if languages else {}
+    )
     # Where no passage has a phrase or an identifier as it is written, its words may stand in any order.
-    wanted = [[term] if term in weights else [(stem,) for stem in term] for term in terms]
+    wanted = [[term] if term in weights else [(word,) for word in term] for term in terms]
     wanted = [parts for parts in wanted if all(part in weights for part in parts)]
     if not wanted:
         return [], {}
-    needles = {needle_of(term): weight for term, weight in weights.items()}
-    # The 1 keeps a word that is in every passage from counting for nothing.
-    worth = {tuple(map(needle_of, parts)): 1 + sum(weights[part] for part in parts) for parts in wanted}
-    expression = " OR ".join(f"({' AND '.join(map(expression_of, parts))})" for parts in wanted)
+    needles = {language: needles_of(weights, language) for language in languages}
 
+    @cache
+    def worth(language: str) -> dict[tuple[str, ...], float]:
+        # The 1 keeps a word that is in every passage from counting for nothing.
+        return {
+            tuple(needle_of(part, language) for part in parts): 1 + sum(weights[part] for part in parts)
+            for parts in wanted
+        }
+
+    expression = " OR ".join(
+        f"({' AND '.join(expression_of(each, languages) for each in parts)})" for parts in wanted
+    )
     scored = []
-    for row, key, stems in _candidates(db, expression):
-        coverage = sum(value for parts, value in worth.items() if all(map(stems.holds, parts)))
-        scored.append((score(stems, needles), coverage, key, row))
-    least = _LEAST_COVERAGE * max((coverage for _, coverage, _, _ in scored), default=0)
-    documents: dict[bytes, list[tuple[float, int]]] = {}
-    for points, coverage, key, row in sorted(scored, key=lambda each: (-each[0], each[2:])):
+    for match, stems in _candidates(db, expression):
+        coverage = sum(
+            value for parts, value in worth(match.language).items() if all(map(stems.holds, parts))
+        )
+        if coverage:
+            scored.append((score(stems, needles[match.language]), coverage, match))
+    least = _LEAST_COVERAGE * max((coverage for _, coverage, _ in scored), default=0)
+    documents: dict[str, list[tuple[float, _Match]]] = {}
+    for points, coverage, match in sorted(scored, key=lambda each: (-each[0], each[2])):
         if coverage >= least:
-            documents.setdefault(key, []).append((points, row))
+            documents.setdefault(match.path, []).append((points, match))
 
-    def total(key: bytes) -> float:
-        points = sum(share * best[0] for share, best in zip(_PASSAGE_SHARES, documents[key], strict=False))
-        name = joined_stems(clean_line(PurePosixPath(os.fsdecode(key)).stem))
-        return points * (_NAME_BONUS if name.endswith(tuple(map(needle_of, terms))) else 1)
+    def total(passages: list[tuple[float, _Match]]) -> float:
+        points = sum(share * best[0] for share, best in zip(_PASSAGE_SHARES, passages, strict=False))
+        path, _, language = passages[0][1]
+        name = joined_stems(clean_line(PurePosixPath(path).stem), language)
+        return points * (
+            _NAME_BONUS if name.endswith(tuple(needle_of(term, language) for term in terms)) else 1
+        )
 
-    ranked = sorted(documents, key=total, reverse=True)
-    return [_Match(os.fsdecode(key), documents[key][0][1]) for key in ranked], needles
+    return [passages[0][1] for passages in sorted(documents.values(), key=total, reverse=True)], weights
 
 
-def _candidates(db: sqlite3.Connection, expression: str) -> list[tuple[int, bytes, Stems]]:
-    found: list[tuple[int, bytes, Stems]] = []
+def _candidates(db: sqlite3.Connection, expression: str) -> list[tuple[_Match, Stems]]:
+    found: list[tuple[_Match, Stems]] = []
     taken: Counter[bytes] = Counter()
     for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY rank", (expression,)):
-        (key,) = db.execute("SELECT path FROM passages WHERE id = ?", (row,)).fetchone()
+        key, language = db.execute(
+            "SELECT path, language FROM passages JOIN files USING (path) WHERE id = ?", (row,)
+        ).fetchone()
         taken[key] += 1
         if taken[key] <= _CANDIDATES_PER_DOCUMENT:
             stems = db.execute("SELECT context, heading, body FROM words WHERE rowid = ?", (row,)).fetchone()
-            found.append((row, key, Stems(*stems)))
+            found.append((_Match(os.fsdecode(key), row, language), Stems(*stems)))
         if len(found) == _CANDIDATES:
             break
     return found
@@ -109,39 +137,37 @@ def _candidates(db: sqlite3.Connection, expression: str) -> list[tuple[int, byte
 
 def _by_signs(db: sqlite3.Connection, signs: str) -> list[_Match]:
     rows = db.execute(
-        "SELECT path, min(id) FROM passages WHERE instr(text, ?) GROUP BY path ORDER BY path LIMIT ?",
+        "SELECT path, min(id), language FROM passages JOIN files USING (path) WHERE instr(text, ?) "
+        "GROUP BY path ORDER BY path LIMIT ?",
         (signs, _CANDIDATES),
     )
-    return [_Match(os.fsdecode(key), row) for key, row in rows]
+    return [_Match(os.fsdecode(key), row, language) for key, row, language in rows]
 
 
 def _without_sources(
-    db: sqlite3.Connection, matches: list[_Match], needles: Collection[str]
+    db: sqlite3.Connection, matches: list[_Match], terms: Collection[Term]
 ) -> Iterator[_Match]:
     """`guide.html` takes the place of `guide.txt` or `_sources/guide.rst.txt`, if it says the same."""
     pages = {_stem(match.path): match for match in matches if match.path.lower().endswith(HTML_SUFFIXES)}
     shown = set()
     for match in matches:
         is_source = not match.path.lower().endswith((".pdf", *HTML_SUFFIXES))
-        if (
-            is_source
-            and (page := pages.get(_stem(match.path)))
-            and _repeats(db, page.path, match.row, needles)
-        ):
+        if is_source and (page := pages.get(_stem(match.path))) and _repeats(db, page.path, match, terms):
             match = page
         if match not in shown:
             shown.add(match)
             yield match
 
 
-def _repeats(db: sqlite3.Connection, path: str, row: int, needles: Collection[str]) -> bool:
+def _repeats(db: sqlite3.Connection, path: str, source: _Match, terms: Collection[Term]) -> bool:
     """Whether a document has most of another's passage, and each word of the query that is in it."""
-    (passage,) = db.execute("SELECT body FROM words WHERE rowid = ?", (row,)).fetchone()
+    (passage,) = db.execute("SELECT body FROM words WHERE rowid = ?", (source.row,)).fetchone()
     bodies = db.execute(
         "SELECT body FROM words WHERE rowid IN (SELECT id FROM passages WHERE path = ?)", (os.fsencode(path),)
     )
     document = "".join(body.rstrip() for (body,) in bodies) + " "
-    if any(needle in passage and needle not in document for needle in needles if len(needle.split()) == 1):
+    needles = (needle_of(term, source.language) for term in terms if len(term) == 1)
+    if any(needle in passage and needle not in document for needle in needles):
         return False
     pairs = [f" {left} {right} " in document for left, right in pairwise(passage.split())]
     return sum(pairs) >= _LEAST_REPEATED_SHARE * len(pairs)

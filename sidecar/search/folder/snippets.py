@@ -19,7 +19,9 @@ _TABLE_SIGNS = {"th_close": "|", "td_close": "|", "tr_close": ";"}
 _LAYOUT = re.compile(r"^[ >]*(?:(?:`{3,}|~{3,}).*|\|[-:| ]+$|: )", re.MULTILINE)
 
 
-def snippet_of(passage: str, needles: dict[str, float], signs: str, *, is_markdown: bool) -> str:
+def snippet_of(
+    passage: str, language: str, needles: dict[str, float], signs: str, *, is_markdown: bool
+) -> str:
     """The run of sentences that holds most of the query: its weighted `needles`, or else its `signs`."""
     from sentencex import segment
 
@@ -28,9 +30,9 @@ def snippet_of(passage: str, needles: dict[str, float], signs: str, *, is_markdo
     if len(text) <= _SNIPPET_CHARS:
         return text
     sentences = [
-        part for sentence in segment("en", text) for part in textwrap.wrap(sentence, _SENTENCE_CHARS)
+        part for sentence in segment(language, text) for part in textwrap.wrap(sentence, _SENTENCE_CHARS)
     ]
-    stems = [joined_stems(sentence) for sentence in sentences]
+    stems = [joined_stems(sentence, language) for sentence in sentences]
 
     def worth(start: int, end: int) -> float:
         words = "".join(stems[start:end])
@@ -50,7 +52,7 @@ def snippet_of(passage: str, needles: dict[str, float], signs: str, *, is_markdo
 
 
 def _without_markup(markdown: str) -> str:
-    """HTML is not parsed, or the `<int>` of a `vector<int>` would be lost."""
+    """HTML and emphasis are not parsed, or `vector<int>` and `2*3*4` would lose a part."""
     text = " ".join(
         _TABLE_SIGNS.get(block.type)
         or "".join(" " if part.type.endswith("break") else part.content for part in block.children or [block])
@@ -63,4 +65,4 @@ def _without_markup(markdown: str) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("emphasis")

@@ -1,9 +1,10 @@
 """Which files of a folder are its documents, and reading them without leaving it or waiting on a pipe.
 
-No link is followed: one that stays inside the folder leads only to what is found anyway, or is left out.
+No link is followed. It is reported, unless it leads to something that is found anyway.
 """
 
 import os
+import re
 import stat
 import time
 from collections.abc import Sequence
@@ -14,14 +15,28 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from sidecar.config.provider import is_pattern
-from sidecar.documents.formats import MAX_PDF_BYTES, MAX_TEXT_BYTES
+from sidecar.documents.formats import is_manual_page, max_bytes_of
 from sidecar.protocol.errors import SidecarError
 
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".qmd", ".rmd", ".ipynb")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-SUFFIXES = (*MARKDOWN_SUFFIXES, *HTML_SUFFIXES, ".pdf", ".rst", ".txt", ".text", ".adoc", ".org")
+# The usual ones, for messages.
+SUFFIXES = (".md", ".html", ".pdf", ".docx", ".epub", ".ipynb", ".rst", ".txt")
+_READ_SUFFIXES = (
+    *SUFFIXES, *MARKDOWN_SUFFIXES, *HTML_SUFFIXES, ".rest", ".text", ".adoc", ".asciidoc", ".org", ".tex",
+    ".texi", ".texinfo", ".info", ".pod", ".rdoc", ".textile", ".wiki", ".mediawiki", ".creole", ".typ",
+)  # fmt: skip
+_PLAIN_NAME = re.compile(
+    r"(?:readme|install|changelog|changes|history|news|faq|todo|notes|hacking|contributing|authors|license"
+    r"|licence|copying|notice|usage|manual|upgrading)(?:\.(?:[a-z]{2}(?<!js|py|sh|rb|go|rs|ts|cs|pl|db)|debian))?"
+)
 # People expect these to be searched, so they are reported. Code and images are passed over in silence.
-_UNREAD_SUFFIXES = (".doc", ".docx", ".odt", ".rtf", ".epub", ".chm", ".pptx", ".xlsx")
+_UNREAD_SUFFIXES = (
+    ".doc", ".docm", ".dotx", ".odt", ".rtf", ".pages", ".wpd", ".ppt", ".pptx", ".odp", ".xls", ".xlsx",
+    ".ods", ".numbers", ".chm", ".mobi", ".azw3", ".fb2", ".djvu", ".ps", ".xps", ".one", ".mht", ".mhtml",
+    ".webarchive", ".eml", ".msg",
+)  # fmt: skip
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 _DEPENDENCY_FOLDERS = frozenset(
     {"node_modules", "bower_components", "site-packages", "dist-packages", "venv", "__pycache__"}
@@ -69,10 +84,10 @@ class _Directory:
 
     def why_left_out(self, name: str, *, is_directory: bool) -> str | None:
         """Judged by the name alone, so the answer does not reveal whether such a file exists."""
-        if name.startswith("."):
+        if name.startswith((".", "~$")):  # Word hides its lock files, which have the document's suffix.
             return "it is hidden"
-        if not is_directory and not name.lower().endswith(SUFFIXES + _UNREAD_SUFFIXES):
-            return f"its name does not end in one of {', '.join(SUFFIXES)}"
+        if not is_directory and not _is_document(name.lower()):
+            return f"its name is not that of a document, such as {', '.join(SUFFIXES)}"
         if (verdict := _verdict(self.rules, f"{self.prefix}{name}{'/' if is_directory else ''}")) is not None:
             return "`exclude` or a .gitignore leaves it out" if verdict else None
         if self._is_dependency or name in _DEPENDENCY_FOLDERS:
@@ -86,6 +101,8 @@ def walk(folder: Path, exclude: Sequence[str]) -> tuple[list[File], list[Skipped
     """The documents, and what may hold more but cannot be searched."""
     files: list[File] = []
     skipped: list[Skipped] = []
+    links: dict[str, Path] = {}
+    walked = set()
     pending = [("", _first_rules(exclude))]
     while pending:
         prefix, rules = pending.pop()
@@ -101,19 +118,25 @@ def walk(folder: Path, exclude: Sequence[str]) -> tuple[list[File], list[Skipped
             if not isinstance(error, FileNotFoundError):
                 skipped.append(Skipped("It is a folder that cannot be listed.", prefix))
             continue
+        walked.add(folder / prefix)
         for name, entry in directory.entries.items():
             with suppress(OSError):  # It vanished meanwhile.
                 is_directory = entry.is_dir()
                 if directory.why_left_out(name, is_directory=is_directory):
                     continue
                 if entry.is_symlink():
-                    if not Path(os.path.realpath(entry)).is_relative_to(folder):
-                        skipped.append(Skipped("It is a link that leads out of the folder.", prefix + name))
+                    links[prefix + name] = Path(os.path.realpath(entry))
                 elif is_directory:
                     pending.append((f"{prefix}{name}/", directory.rules))
                 elif stat.S_ISREG((info := entry.stat(follow_symlinks=False)).st_mode):
                     stamp = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns} {info.st_ino}"
                     files.append(File(prefix + name, stamp, info.st_size))
+    walked |= {folder / file.path for file in files if links}
+    for path, target in links.items():
+        if not target.is_relative_to(folder):
+            skipped.append(Skipped("It is a link that leads out of the folder.", path))
+        elif target not in walked:
+            skipped.append(Skipped("It is a link to something that is missing or left out.", path))
     return files, skipped
 
 
@@ -138,7 +161,9 @@ def why_not_walked(folder: Path, exclude: Sequence[str], names: Sequence[str]) -
 def read(folder: Path, path: str) -> bytes:
     if path.lower().endswith(_UNREAD_SUFFIXES):
         raise SidecarError("bad_reply", "Its format cannot be read. Save it as PDF, HTML or text.")
-    limit = MAX_PDF_BYTES if path.lower().endswith(".pdf") else MAX_TEXT_BYTES
+    if path.lower().endswith(_COMPRESSED_SUFFIXES):
+        raise SidecarError("bad_reply", "It is compressed. Unpack it first.")
+    limit = max_bytes_of(path)
     try:
         # The flags matter if a link or a pipe has taken the file's place since the walk.
         with open(folder / path, "rb", opener=lambda name, flags: os.open(name, flags | _GUARD_FLAGS)) as raw:
@@ -152,6 +177,16 @@ def read(folder: Path, path: str) -> bytes:
             return raw.read(info.st_size)
     except OSError as error:
         raise SidecarError("bad_reply", f"It cannot be opened: {error.strerror}.") from error
+
+
+def _is_document(name: str) -> bool:
+    if name.endswith(_COMPRESSED_SUFFIXES):
+        name = name.rpartition(".")[0]
+    return (
+        name.endswith(_READ_SUFFIXES + _UNREAD_SUFFIXES)
+        or is_manual_page(name)
+        or bool(_PLAIN_NAME.fullmatch(name))
+    )
 
 
 def _first_rules(exclude: Sequence[str]) -> _Rules:
