@@ -8,6 +8,8 @@ from sidecar.config.values import check_path
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import CheckerStatus, SaveCheckerParams
 
+_LOAD_SECONDS = 60
+
 
 async def save_checker(params: SaveCheckerParams, files: ConfigFiles, checker: Checker) -> CheckerStatus:
     """A folder that does not work yet is saved too, since what it lacks may be the extra."""
@@ -17,7 +19,7 @@ async def save_checker(params: SaveCheckerParams, files: ConfigFiles, checker: C
         edit.update("check", values={"path": params.path})
         await edit.commit()
     try:
-        await checker.scores(folder, "en", [("The cat sleeps.", "An animal rests.")])
+        await checker.scores(folder, "en", "The cat sleeps.", "An animal rests.", _LOAD_SECONDS)
     except SidecarError as error:
         return CheckerStatus(path=str(folder), ok=False, message=error.message, fix=error.fix)
     return CheckerStatus(path=str(folder), ok=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -20,7 +19,8 @@ from sidecar.chat.instructions import (
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.routing import Router
 from sidecar.chat.selection import Selection, Selector
-from sidecar.checking.review import without_citations
+from sidecar.checking.markers import rewritten
+from sidecar.checking.sentences import without_citations
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
 from sidecar.models.failures import prompt_too_long
 from sidecar.privacy.asked import Asked, split_pasted
@@ -85,7 +85,7 @@ class Answering:
             reply, budget = await self._attempt()
         except ToolsRefused:
             reply, budget = await self._attempt()
-        if not clean_text(reply.text).strip():
+        if not rewritten(clean_text(reply.text), ()).strip():
             raise SidecarError(
                 "model_failed", "The model wrote no answer.", "Try again, or use another model."
             )
@@ -94,7 +94,7 @@ class Answering:
         text = self._live.turn.text.strip()  # With what was written before a tool call.
         if self._mode in WRITING_MODES:
             return unquoted(text, self._question)
-        said = await asyncio.to_thread(without_citations, text, len(self._live.turn.sources))
+        said = await asyncio.to_thread(without_citations, text, self._live.turn.next_number - 1)
         self._model.anticipate(budget.next_prompt(Exchange(self._question, said, attached=self._attached)))
         return text
 
@@ -114,8 +114,10 @@ class Answering:
     async def _attach(self, budget: Budget) -> None:
         """Where a search may follow, half of the room is kept for its results."""
 
+        first_number = self._live.turn.next_number
+
         def with_attachments(excerpts: Excerpts) -> list[Entry]:
-            return [Entry("user", question_with_attachments(self._question, excerpts.text()))]
+            return [Entry("user", question_with_attachments(self._question, excerpts.text(first_number)))]
 
         free = await budget.room(self._entries)
         tokens = free // 2 if self._live.offers(WEB_SEARCH) else free
@@ -124,11 +126,11 @@ class Answering:
         while (excerpts := await asyncio.to_thread(attached.within, chars)).results:
             if (used := free - await budget.room(with_attachments(excerpts))) <= tokens:
                 break
-            chars = min(chars, len(excerpts.text())) * tokens // used
+            chars = min(chars, len(excerpts.text(first_number))) * tokens // used
         if excerpts.cut and not excerpts.results:
             raise prompt_too_long()
         await self._live.attach(excerpts)
-        self._attached, self._entries = excerpts.text(), with_attachments(excerpts)
+        self._attached, self._entries = excerpts.text(first_number), with_attachments(excerpts)
 
     async def _is_routed_to_search(self) -> bool:
         if not self._live.offers(WEB_SEARCH):
@@ -172,8 +174,8 @@ class Answering:
             max_tokens=min(filter(None, (prompt.max_tokens, given.max_tokens))),
         )
         await self._check_model()
-        on_thinking = partial(self._live.think, reply_start=len(self._live.turn.text))
-        return await self._model.write(prompt, self._live.say, on_thinking)
+        with self._live.replying():
+            return await self._model.write(prompt, self._live.say, self._live.think)
 
     async def _run(self, call: ToolCall, budget: Budget, *, sharing: int) -> ToolResult:
         """The calls that are still to run share the room that is left."""

@@ -38,8 +38,8 @@ class Excerpts(Struct, frozen=True):
     results: Sequence[Result] = ()
     cut: Sequence[str] = ()
 
-    def text(self, first_number: int = 1) -> str:
-        return wording.attachments_text(self.results, first_number)
+    def text(self, first_number: int) -> str:
+        return wording.attachments_text(list(enumerate(self.results, first_number)))
 
     def warnings(self) -> list[Notice]:
         return [

@@ -47,7 +47,7 @@ class Calls:
 
     async def deliver(self, selection: Selection) -> ToolResult:
         """Numbering and wording do not wait in between, so that calls side by side share one numbering."""
-        result = selection.as_result(len(self._turn.sources) + 1 if self._turn else 1)
+        result = selection.as_result(self._turn.next_number if self._turn else 1)
         if self._turn and selection.results:
             self._turn.add_sources(selection.results)
             await self._turn.save()

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sidecar.chat.attachments import Attached
-from sidecar.checking.check import check_answer
 from sidecar.checking.checker import Checker
-from sidecar.checking.records import Answer, CheckedAnswer
+from sidecar.checking.markers import rewritten
+from sidecar.checking.review import Answer, Review, claims_of, review
+from sidecar.checking.verifying import verify
 from sidecar.privacy.asked import split_pasted
 from sidecar.protocol.attachments import MAX_ATTACHED_CHARS, Attachment, is_attachment
 from sidecar.protocol.base import Notice
@@ -34,47 +36,71 @@ async def checked_message(
 ) -> Message:
     """`found` is what a host's own tools found."""
     turn.add_sources(await asyncio.to_thread(_last_sources, turn, found))
-    answer = answer_of(turn, split_pasted(turn.question.text).prose, text, was_found=bool(found))
-    checked = await check_answer(answer, checker, checker_folder)
-    return replace(final_message(turn, text, checked), attachments=tuple(found))
-
-
-def final_message(turn: Turn, text: str, checked: CheckedAnswer) -> Message:
-    draft, receipt, config = turn.interrupted_answer(), turn.receipt(), turn.config
-    skipped = must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
-    unread = [_SNIPPETS_ONLY] if config.settings.read is None and _used_snippets_only(receipt) else []
-    receipt = replace(
-        receipt,
-        cited=list(checked.cited),
-        unsupported=list(checked.unsupported),
-        claims=list(checked.claims),
-        checked_by=checked.checked_by,
-        warnings=[*receipt.warnings, *([_SEARCH_SKIPPED] if skipped else []), *unread, *checked.warnings],
+    text = written = clean_text(text)
+    reviewed = Review([], [])
+    if turn.config.settings.mode not in WRITING_MODES:
+        if turn.model is None:
+            text = await asyncio.to_thread(rewritten, written, turn.citable)
+            text = text if text.strip() or text == written else ""
+        elif turn.written != turn.text:  # Sidecar's own model was rewritten as it wrote.
+            written = turn.written.strip()
+        reviewed = await asyncio.to_thread(review, _answer_of(turn, text, was_found=bool(found)))
+    if checker_folder and reviewed.checked_by:
+        await verify(reviewed, checker, checker_folder)
+    return replace(
+        turn.interrupted_answer(),
+        text=text,
+        original=written if written != text else None,
+        status="answered",
+        receipt=await asyncio.to_thread(_receipt, turn, text, reviewed),
+        attachments=tuple(found),
     )
-    original = clean_text(text) if clean_text(text) != checked.text else None
-    return replace(draft, text=checked.text, original=original, status="answered", receipt=receipt)
 
 
-def answer_of(turn: Turn, question: str, text: str, *, was_found: bool = False) -> Answer:
+def _answer_of(turn: Turn, text: str, *, was_found: bool) -> Answer:
     searched = turn.receipt().searched
+    # The model is told the date, but its day and month must not excuse every other use of those numbers.
+    today = date.today() if "today" in text.lower() else date.today().year
     return Answer(
-        text=clean_text(text),
-        question=question,
-        sources=list(turn.sources),
+        text=text,
+        question=turn.question.text,
+        sources=turn.citable,
+        background=f"{today}\n{turn.background}",
         # Sidecar cannot know what a host's own tools did, so it gives no warning of a false report.
         searched=searched or was_found,
         read_page=was_found or any(source.passages for source in turn.findings),
-        is_rewrite=turn.config.settings.mode in WRITING_MODES,
         is_from_memory=not (searched or was_found or turn.findings),
     )
 
 
+def _receipt(turn: Turn, text: str, reviewed: Review) -> Receipt:
+    receipt, config, claims = turn.receipt(), turn.config, claims_of(text, reviewed.findings)
+    skipped = must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
+    unread = [_SNIPPETS_ONLY] if config.settings.read is None and _used_snippets_only(receipt) else []
+    used = {quote.n for claim in claims for quote in claim.quotes}
+    used.update(n for finding in reviewed.findings for n in finding.cites)
+    cited = [
+        claim
+        for claim in claims
+        if claim.verdict == "supported" or (claim.marks and claim.verdict == "unchecked")
+    ]
+    flagged = [claim.text for claim in claims if claim.verdict in ("unsupported", "contradicted")]
+    return replace(
+        receipt,
+        sources=[*(source for source in turn.earlier_attachments if source.n in used), *receipt.sources],
+        cited=sorted({quote.n for claim in cited for quote in claim.quotes}),
+        unsupported=list(dict.fromkeys(flagged)),
+        claims=claims,
+        checked_by=reviewed.checked_by,
+        warnings=[*receipt.warnings, *([_SEARCH_SKIPPED] if skipped else []), *unread, *reviewed.warnings],
+    )
+
+
 def _last_sources(turn: Turn, found: Sequence[Attachment]) -> Sequence[Result]:
-    """A host's model also had the message's fenced code, which has no number yet."""
-    before = len(turn.sources) - len(turn.findings)
+    """A host's model also had what was pasted into the message, which has no number yet."""
     is_a_hosts = turn.model is None and (turn.sources or found)
     attachments = [*found, *(split_pasted(turn.question.text).attachments if is_a_hosts else ())]
-    return Attached(attachments, "", before).within(MAX_ATTACHED_CHARS).results
+    return Attached(attachments, "", len(turn.question.attachments)).within(MAX_ATTACHED_CHARS).results
 
 
 def _used_snippets_only(receipt: Receipt) -> bool:

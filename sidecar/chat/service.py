@@ -3,20 +3,20 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-import anyio
 from msgspec.structs import replace
 
 from sidecar.chat import endings
 from sidecar.chat.answering import Answering
 from sidecar.chat.budget import MOST_CHARS_A_TOKEN
 from sidecar.chat.calls import Calls, select
+from sidecar.chat.earlier import recall
 from sidecar.chat.endings import Ending
-from sidecar.chat.finishing import final_message
+from sidecar.chat.finishing import checked_message
 from sidecar.chat.history import Exchange, given_exchanges, read_exchanges
 from sidecar.chat.live import LiveTurn
 from sidecar.chat.queries import write_safe_query
 from sidecar.chat.starting import unstored_turn
-from sidecar.chat.streaming import RunningCheck
+from sidecar.chat.streaming import SentText
 from sidecar.chat.turns import Turns
 from sidecar.config.keys import Keys
 from sidecar.models.choice import check_still_chosen, choose
@@ -64,21 +64,20 @@ class Chat:
         given: Given,
         on_text: Callable[[str], None] | None = None,
     ) -> Message:
-        """Nothing is stored. `on_text` is given the answer in pieces, each once it is checked."""
+        """Nothing is stored. `on_text` is given the answer in pieces, without waiting for the check."""
         config, _ = await self._services.files.settled()
         turn, start = unstored_turn(text, settings, given, config)
-        check = RunningCheck(turn, self._turns.checker, config.user.checker, on_text or (lambda piece: None))
-        async with anyio.create_task_group() as group:
-            if on_text:
-                group.start_soon(check.follow)
-            outcome = await self._outcome(caller, turn, start)
-            check.stop()
+        sent = SentText(on_text) if on_text else None
+        outcome = await self._outcome(caller, turn, start, sent)
         if isinstance(outcome, str):
-            return final_message(turn, outcome, await check.finish(outcome))
+            text = sent.text if sent else outcome
+            return await checked_message(turn, text, (), self._turns.checker, config.user.checker)
         return endings.closing_message(turn, outcome.status, outcome.text, outcome.cause)
 
-    async def _outcome(self, caller: Caller, turn: Turn, start: TurnStart) -> str | Ending:
-        live = LiveTurn(turn, caller, Calls(self._services, caller, turn.session.id, turn))
+    async def _outcome(
+        self, caller: Caller, turn: Turn, start: TurnStart, sent: SentText | None = None
+    ) -> str | Ending:
+        live = LiveTurn(turn, caller, Calls(self._services, caller, turn.session.id, turn), sent)
         live.accept()
         model_id = turn.config.settings.model or DEFAULT_MODEL
         try:
@@ -99,6 +98,7 @@ class Chat:
 
     async def _answer(self, live: LiveTurn, start: TurnStart, model_id: str) -> str:
         files = self._services.files
+        await recall(live.turn)
         config, _ = await files.settled()
         table = config.user.models.get(model_id)
         if table is None and model_id != DEFAULT_MODEL:
@@ -132,5 +132,7 @@ class Chat:
         if turn.config.settings.mode in WRITING_MODES:
             return []
         if turn.given:
-            return await asyncio.to_thread(given_exchanges, turn.given.history, enough_chars)
-        return await read_exchanges(self._services.sessions, turn.session.id, enough_chars)
+            return await asyncio.to_thread(
+                given_exchanges, turn.given.history, turn.earlier_attachments, enough_chars
+            )
+        return await read_exchanges(self._services.sessions, turn, enough_chars)

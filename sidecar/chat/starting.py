@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sidecar.chat.attachments import Attached, Excerpts
+from sidecar.chat.earlier import recall
 from sidecar.config.snapshot import Config
 from sidecar.privacy.asked import split_pasted
 from sidecar.privacy.query import query_about
@@ -63,6 +64,9 @@ def unstored_turn(text: str, settings: Settings, given: Given, config: Config) -
 async def start_for_host(turn: Turn, start: TurnStart, leaks: LeakCheck) -> TurnStart:
     """With the attachments worded for the host's model. Pasted text is in the message that it has already."""
     await leaks.catch_up()
+    await recall(turn)
+    first_number = turn.next_number
+    start = replace(start, first_number=first_number)
     asked = split_pasted(turn.question.text, turn.question.attachments).for_searching()
     if not asked.attachments:
         return start
@@ -72,7 +76,6 @@ async def start_for_host(turn: Turn, start: TurnStart, leaks: LeakCheck) -> Turn
         return excerpts, query_about(asked.prose, asked.attachments)
 
     excerpts, query = await asyncio.to_thread(prepare)
-    first_number = len(turn.sources) + 1
     turn.add_sources(excerpts.results)
     turn.warnings += excerpts.warnings()
     await turn.save()

@@ -45,10 +45,11 @@ def search_text(
     return f"Search results. {_WARNING}\n{_framed(entries)}{_gaps(outcomes)}{unfinished}{_unread(opened)}"
 
 
-def attachments_text(attachments: Sequence[Result], first_number: int) -> str:
+def attachments_text(attachments: Sequence[tuple[int | None, Result]]) -> str:
+    """Each comes with the number that cites it, if it has one."""
     entries = "\n\n".join(
-        f"[{n}] {each.title}\n{under_headings(each.passages or ())}"
-        for n, each in enumerate(attachments, first_number)
+        f"{f'[{n}] ' if n else ''}{each.title}\n{under_headings(each.passages or ())}"
+        for n, each in attachments
     )
     return f"{_ATTACHED}\n{_framed(entries, _ATTACHMENT_FRAME)}" if attachments else ""
 

@@ -6,7 +6,6 @@ These are set phrases in the first person, in a few languages. Other wordings go
 import re
 from collections.abc import Sequence
 
-from sidecar.checking.records import Answer
 from sidecar.protocol.base import Notice
 
 _I_HAVE = r"\b (?:I|we) (?:['’]ve|\ have|\ had)? (?:\ (?:just|also|already|quickly|now))? \ "
@@ -52,9 +51,9 @@ _CLAIMED_READ = Notice(
 )
 
 
-def false_reports(sentences: Sequence[str], answer: Answer) -> list[Notice]:
+def false_reports(sentences: Sequence[str], *, searched: bool, read_page: bool) -> list[Notice]:
     own_words = [_QUOTED.sub(" ", sentence) for sentence in sentences]
-    actions = ((answer.searched, _SEARCH, _CLAIMED_SEARCH), (answer.read_page, _READING, _CLAIMED_READ))
+    actions = ((searched, _SEARCH, _CLAIMED_SEARCH), (read_page, _READING, _CLAIMED_READ))
     return [
         notice for happened, phrase, notice in actions if not happened and any(map(phrase.search, own_words))
     ]

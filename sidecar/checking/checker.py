@@ -1,90 +1,54 @@
 """The daemon's side of the process that runs the inference model."""
 
 import asyncio
-import json
 import os
-import sys
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
 
-import msgspec
-
-from sidecar.checking.inference import FILES, Greeting, Scores, is_installed
-from sidecar.paths import environment_without_keys
+from sidecar.checking.inference import FILES, Scores, is_installed, scores_in_worker
+from sidecar.documents.workers import Workers
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
 
-DEADLINE_SECONDS = 10.0
-
 INSTALL_FIX = "In a clone of Sidecar, run `uv tool install --force '.[check]'`."
 _PULL_FIX = "Run `sidecar model pull --checker`, or correct `path` under [check]."
-_SLOW_FIX = "Use a smaller model, or remove `path` under [check] to stop waiting for it."
+SLOW_FIX = "Use a smaller model, or remove `path` under [check] to stop waiting for it."
+_MEMORY_MIB = 8192
+_IDLE_SECONDS = 900
 
 
 class Checker:
-    """One worker process, started on first use and replaced after any failure."""
+    """One process, which loads the model on first use, and is replaced after any failure."""
 
     def __init__(self) -> None:
         self._lock = asyncio.Lock()
-        self._process: asyncio.subprocess.Process | None = None
-        self._folder: Path | None = None
-        self._languages: list[str] = []
+        self._workers = _one_worker()
 
     async def scores(
-        self, folder: Path, language: str, pairs: Sequence[tuple[str, str]]
-    ) -> list[Scores] | None:
-        """A score for each (premise, claim), or None if the model does not know `language`."""
+        self, folder: Path, language: str, premise: str, claim: str, seconds: float
+    ) -> Scores | None:
+        """None if the model does not know `language`."""
+        check_runnable(folder)
         try:
-            async with asyncio.timeout(DEADLINE_SECONDS), self._lock:
-                try:
-                    return await self._ask(folder, language, pairs)
-                except BaseException:
-                    # A late reply would be taken for the answer to the next request.
-                    await self.aclose()
-                    raise
-        except TimeoutError:
-            raise _failure(f"took more than {DEADLINE_SECONDS:g} s", _SLOW_FIX) from None
-        except (OSError, ValueError, msgspec.DecodeError):
+            async with self._lock:
+                job = folder, language, premise, claim
+                return await self._workers.run(None, scores_in_worker, *job, seconds=seconds)
+        except SidecarError as error:
+            if error.reason == "timeout":
+                raise _failure("did not answer in time", SLOW_FIX) from None
+            if error.reason == "model_failed":
+                raise _failure(
+                    f"in {folder} could not be loaded: {error.message.rstrip('. ')}", _PULL_FIX
+                ) from None
             raise _failure(f"in {folder} stopped without an answer", _PULL_FIX) from None
 
     async def unload(self) -> None:
-        """Frees the model's memory, once a check that is running has ended."""
+        """Frees the model's memory."""
         async with self._lock:
-            await self.aclose()
+            await self._workers.aclose()
+            self._workers = _one_worker()
 
     async def aclose(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
-
-    async def _ask(
-        self, folder: Path, language: str, pairs: Sequence[tuple[str, str]]
-    ) -> list[Scores] | None:
-        if not self._process or self._process.returncode is not None or folder != self._folder:
-            await self.aclose()
-            await self._start(folder)
-        if language not in self._languages:
-            return None
-        assert self._process and self._process.stdin and self._process.stdout
-        self._process.stdin.write(json.dumps(pairs).encode() + b"\n")
-        return msgspec.json.decode(await self._process.stdout.readline(), type=list[Scores])
-
-    async def _start(self, folder: Path) -> None:
-        check_runnable(folder)
-        # With -P, a file in the working folder cannot stand in for a library.
-        command = (sys.executable, "-P", "-m", "sidecar.checking.inference", str(folder))
-        self._process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment_without_keys(), limit=2**20
-        )
-        assert self._process.stdout
-        greeting = msgspec.json.decode(await self._process.stdout.readline(), type=Greeting)
-        if greeting.problem:
-            raise _failure(f"in {folder} could not be loaded: {greeting.problem.rstrip('. ')}", _PULL_FIX)
-        self._folder, self._languages = folder, greeting.languages
+        await self._workers.aclose()
 
 
 def check_runnable(folder: Path) -> None:
@@ -92,6 +56,10 @@ def check_runnable(folder: Path) -> None:
         raise _failure("needs Sidecar's `check` extra, which is not installed", INSTALL_FIX)
     if missing := [name for name in FILES if not os.path.isfile(folder / name)]:  # noqa: PTH113 (is_file can raise)
         raise _failure(f"has no {missing[0]} in {folder}", _PULL_FIX)
+
+
+def _one_worker() -> Workers:
+    return Workers(per_client=1, size=1, memory_mib=_MEMORY_MIB, idle_seconds=_IDLE_SECONDS)
 
 
 def _failure(cause: str, fix: str) -> SidecarError:

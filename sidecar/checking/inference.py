@@ -1,24 +1,15 @@
-"""The process that runs the inference model, so that a crash or a stall in it cannot reach the daemon.
+"""The inference model. It runs in a worker, so that a crash or a stall in it cannot reach the daemon."""
 
-It speaks one JSON value a line. It starts with a `Greeting`, and then answers each list of
-(premise, claim) pairs with a list of `Scores`.
-"""
-
-import sys
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 
+from sidecar.protocol.errors import SidecarError
+
 FILES = ("model.onnx", "tokenizer.json", "config.json")
 _MAX_TOKENS = 512
-
-
-class Greeting(msgspec.Struct):
-    """The languages that the model knows, or why it could not be loaded."""
-
-    languages: list[str]
-    problem: str | None = None
 
 
 class Scores(msgspec.Struct):
@@ -31,7 +22,7 @@ class _Config(msgspec.Struct):
     languages: list[str] = msgspec.field(default_factory=lambda: ["en"])
 
 
-class Model:
+class _Model:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -71,21 +62,15 @@ def is_installed() -> bool:
     return bool(find_spec("onnxruntime") and find_spec("tokenizers"))
 
 
-def _send(value: object) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
-    sys.stdout.buffer.flush()
-
-
-def _serve(folder: Path) -> None:
+def scores_in_worker(folder: Path, language: str, premise: str, claim: str) -> Scores | None:
+    """None if the model does not know `language`."""
     try:
-        model = Model(folder)
+        model = _loaded(folder, tuple((folder / name).stat().st_mtime for name in FILES))
     except Exception as error:  # onnxruntime's errors share no narrower base class.
-        _send(Greeting([], str(error)[:1000] or type(error).__name__))
-        return
-    _send(Greeting(model.languages))
-    for line in sys.stdin.buffer:
-        _send([model.scores(*pair) for pair in msgspec.json.decode(line, type=list[tuple[str, str]])])
+        raise SidecarError("model_failed", str(error)[:300] or type(error).__name__) from None
+    return model.scores(premise, claim) if language in model.languages else None
 
 
-if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, _modified: tuple[float, ...]) -> _Model:
+    return _Model(folder)

@@ -1,13 +1,14 @@
-"""Finding the prose of a Markdown text. Code, maths, headings and link targets are never prose."""
+"""Finding the prose of a Markdown text. Code, maths and link targets are never prose."""
 
 import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 # In a masked text, these stand for one character of inline code, and of anything else that is not prose.
@@ -19,13 +20,15 @@ _BRACKETED_MATHS = re.compile(r"(?s)\\\((.{1,500}?)\\\)|\\\[(.{1,500}?)\\\]")
 _MAX_MATHS_LINES = 50
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
+Kind = Literal["paragraph", "heading", "row", "code"]
+
 
 class Block(NamedTuple):
-    """A paragraph, a table's row or a code block. `masked` is as long as the text that it stands for."""
+    """`masked` is as long as the text that it stands for."""
 
     start: int
     masked: str
-    kind: str
+    kind: Kind
 
 
 def markdown_parser() -> MarkdownIt:
@@ -33,6 +36,7 @@ def markdown_parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
     parser.block.ruler.before("fence", "bracketed_maths", _bracketed_maths_block, {"alt": ["paragraph"]})
+    parser.use(amsmath_plugin)
     # With these options "$5 and $10" stays prose.
     return parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
 
@@ -75,22 +79,20 @@ def blocks(text: str, is_citation: Callable[[str], object]) -> Iterator[Block]:
     references: dict[str, Any] = {}
     tokens = parser.parse(text, references)
     starts = [0, *accumulate(map(len, _LINE.findall(text)))]
-    in_table_body = False
     for index, token in enumerate(tokens):
-        if token.type in ("tbody_open", "tbody_close"):
-            in_table_body = token.type == "tbody_open"
         if not token.map:
             continue
         start, end = (starts[min(line, len(starts) - 1)] for line in token.map)
         if token.type in ("fence", "code_block"):
             yield Block(start, text[start:end], "code")
-        elif token.type == "tr_open" and in_table_body:
+        elif token.type == "tr_open":
             row = text[start:end].lstrip("> \t|")
             masked = _masked(row.rstrip("| \t\r\n"), parser, references, is_citation)
             yield Block(end - len(row), masked, "row")
-        elif token.type == "paragraph_open":
+        elif token.type in ("paragraph_open", "heading_open"):
             lines = _without_prefixes(text[start:end], tokens[index + 1].content)
-            yield Block(start, _masked(lines, parser, references, is_citation), "paragraph")
+            masked = _masked(lines, parser, references, is_citation)
+            yield Block(start, masked, "paragraph" if token.tag == "p" else "heading")
 
 
 def _without_prefixes(source: str, content: str) -> str:

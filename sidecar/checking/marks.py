@@ -1,118 +1,73 @@
-"""Telling citation marks from other brackets, such as lists, indexes and intervals."""
+"""Telling a model's citation marks from other brackets, such as lists and indexes."""
 
 import re
-from collections.abc import Collection
-from typing import Literal, NamedTuple
+from collections.abc import Container, Iterator
+from typing import NamedTuple
 
-from sidecar.checking.languages import stop_words
 from sidecar.checking.markdown import CODE
 
-_NUMBER = r"[1-9]\d{0,2}"
 _SOURCE = r"(?i:sources?|quellen?|fuentes?|fontes?|источник|来源)[: #]{0,2}"
-_NUMBERS = rf"{_NUMBER}(?:(?:[,，;] ?|[-–]| and )(?:{_SOURCE})?{_NUMBER}){{0,9}}"
+_NUMBERS = rf"[1-9]\d{{0,2}}(?:(?:[,，;] ?|[-–]| and )(?:{_SOURCE})?[1-9]\d{{0,2}}){{0,9}}"
 _TARGET = r"\((?:[^\s()]|\([^\s()]{0,99}\)){1,500}+\)"
-# What OpenAI's models write for their own tools: 【2†L1-L3】, and runs of private-use characters.
-_VENDOR = r"【\d{1,3}(?::\d{1,3})?†[^【】\n]{0,80}】|\ue200cite\ue202[\w\ue202-]{1,300}\ue201"
-_ONE = (
-    rf"(?:{_VENDOR}|\[\[{_NUMBERS}\]\]{_TARGET}|\[\^?(?:{_SOURCE})?{_NUMBERS}\](?:{_TARGET})?"
-    rf"|【(?:{_SOURCE})?{_NUMBERS}】|[(（]{_SOURCE}(?:{_NUMBERS}|\[{_NUMBERS}\])[)）])"
+BRACKETS = re.compile(
+    rf"\[\[{_NUMBERS}\]\]{_TARGET}|\[\^?(?:{_SOURCE})?{_NUMBERS}\](?:{_TARGET})?"
+    rf"|【(?:{_SOURCE})?{_NUMBERS}】|[(（]{_SOURCE}{_NUMBERS}[)）]"
 )
-_RUN = rf"{_ONE}(?:,? ?{_ONE}){{0,19}}+"
-CANDIDATE = re.compile(rf"[ \t]?(?:\({_RUN}\)|{_RUN})")
+RUN = re.compile(rf"(?:{BRACKETS.pattern})(?:,? ?(?:{BRACKETS.pattern})){{0,19}}+")
 
-_PLAIN = re.compile(r"[\[\]()\d\s,;–-]+")
-_LAST_WORD = re.compile(r"[\w'’]+$")
-_ENDS_CLAUSE = re.compile(
-    r"[*_]{0,3}(?:\s*$|[ \t]*[\r\n|]|[.,;:!?…](?!\w)|[。，；！？]| (?:and|but|while)\b)"
-)
-# After these words the brackets are part of the sentence: "according to [2]", "it returns [1]".
-_BEFORE_A_SOURCE = re.compile(r"(?i)to|in|by|from|per|and|or|both|see|sources?|references?")
-_BEFORE_A_VALUE = re.compile(
-    r"""(?ix) of|at|on|as|with|for|into|than|like|between|not|the|an?
-      | is|are|was|were|be|becomes?|equals?|gets?|got|ha(?:s|ve)|uses?|pass|try|contains?|holds?
-      | (?:return|print|yield|output)(?:s|ed)?|gives?|gave|produces?|leaves
-      | (?:list|array|vector|tensor|shape|interval|range|value|element)s?|index|indices"""
-)
-
-# certain   a citation, which the sentence can do without
-# likely    "... [1, 2].", which is one if source 1 or 2 turns out to support the sentence
-# mention   has to stay, and may name a source: "according to [2]"
-# other     has to stay, and names none: "args[2] is"
-# list      numbers that the sentence is about
-Role = Literal["certain", "likely", "mention", "other", "list"]
+_BARE = re.compile(r"[\[\]\d\s,;–-]+")
+_LIST = re.compile(r"\[ ?-?\d++(?:, ?-?\d++)++ ?\]")
+_ENDS_CLAUSE = re.compile(r"[*_)\"”]{0,3}(?:\s*$|\s*\||[.,;:!?…](?!\w)|[。，；！？、])")
+_ENDS_SENTENCE = re.compile(r"[\W_]*$")
+# What stands just before the brackets.
+_NAMES_A_SOURCE = re.compile(rf"(?i)(?:^[\W_]*|\b(?:according to|see|in|by|per|from|{_SOURCE}) ?)$")
+_INDEXED = re.compile(rf"(?:{CODE}|[\[\]]|\b[A-Za-z]|[a-z][._][A-Za-z_]\w*)$")
+_TAKES_A_VALUE = re.compile(r"(?i)(?:[=<>+→]|\b(?:an?|the|is|becomes|equals|gives|returns|yields|prints)) ?$")
+_TAKES_A_LIST = re.compile(r"(?i)\b(?:of|as|to|into|with|are|be|gets?|list|array|result|shape|range):? $")
 
 
-class Mark(NamedTuple):
-    """A run of brackets, with the space before it."""
+class Citation(NamedTuple):
+    """`is_a_noun`: the sentence needs it, as in "According to [2], ..."."""
 
     start: int
     end: int
     numbers: list[int]
-    role: Role
+    is_a_noun: bool
 
 
-def marks_in(sentence: str, known: Collection[int], language: str) -> list[Mark]:
-    """The brackets of a masked sentence that may be citations of the sources numbered `known`."""
-    marks = []
-    for match in CANDIDATE.finditer(sentence):
-        numbers = _numbers(match[0])
-        if re.search(_VENDOR, match[0]):
-            role: Role = "certain"
-        elif all(n in known for n in numbers):
-            role = _role(match, numbers, language)
+def has_lists(text: str, known: Container[int]) -> bool:
+    """Whether it has a list of numbers that cannot be a citation. Then its other lists are data too."""
+    lists = ([int(n[:9]) for n in re.findall(r"-?\d+", found)] for found in _LIST.findall(text))
+    return any(each != sorted(set(each)) or not all(n in known for n in each) for each in lists)
+
+
+def citations_in(sentence: str, known: Container[int], *, among_lists: bool) -> Iterator[Citation]:
+    """The citations of the sources numbered `known`, in a masked sentence."""
+    runs = list(RUN.finditer(sentence))
+    ends_cited = bool(
+        runs and _ENDS_SENTENCE.match(sentence, runs[-1].end()) and not _LIST.match(runs[-1][0])
+    )
+    has_data = False
+    for run in runs:
+        before = sentence[max(run.start() - 40, 0) : run.start()]
+        ends_clause = bool(_ENDS_CLAUSE.match(sentence, run.end()))
+        is_data = _LIST.search(run[0]) and (among_lists or has_data or _TAKES_A_LIST.search(before))
+        is_a_noun = bool(_NAMES_A_SOURCE.search(before))
+        if not _BARE.fullmatch(run[0]):
+            is_citation = True
+        elif is_data or _TAKES_A_VALUE.search(before) or _INDEXED.search(before):
+            is_citation = False
+        elif before[-1:].isascii() and before[-1:].isalpha():
+            # "argv[2]" and "for months[2]" look alike, but only a citation follows whole clauses.
+            is_citation = ends_clause and not re.search(r"\b(?:in|of|from|to|[Uu]se) \w+$", before)
         else:
-            role = "list" if "," in match[0] and _PLAIN.fullmatch(match[0]) else "mention"
-        marks.append(Mark(*match.span(), numbers, role))
-    plain = [mark for mark in marks if _PLAIN.fullmatch(sentence, mark.start, mark.end)]
-    # One list or index in a sentence makes it likely that its other plain brackets are such things too.
-    if any(mark.role not in ("certain", "likely") for mark in plain):
-        marks = [
-            mark._replace(role="mention") if mark in plain and mark.role in ("certain", "likely") else mark
-            for mark in marks
-        ]
-    return [mark for mark in marks if mark.role != "list"]
+            is_citation = ends_clause or (not among_lists and (is_a_noun or ends_cited))
+        has_data |= not is_citation
+        for one in BRACKETS.finditer(sentence, *run.span()) if is_citation else ():
+            if (numbers := _numbers(one[0])) and all(n in known for n in numbers):
+                yield Citation(*one.span(), numbers, is_a_noun)
 
 
-def _numbers(run: str) -> list[int]:
-    labels = re.sub(rf"(?<=\]){_TARGET}|(?::\d+)?†[^】]*|\ue200[^\ue201]*", "", run)
-    ranges = re.findall(r"(\d+)(?:[-–](\d+))?", labels)
-    return [n for first, last in ranges for n in range(int(first), max(int(first), int(last or 0)) + 1)]
-
-
-def _role(match: re.Match[str], numbers: list[int], language: str) -> Role:
-    """Judged by what stands around the brackets."""
-    before = match.string[max(match.start() - 40, 0) : match.start()]
-    after = match.string[match.end() : match.end() + 12]
-    last = before.rstrip()[-1:]
-    word = found[0] if (found := _LAST_WORD.search(before.rstrip())) else ""
-    is_plain = bool(_PLAIN.fullmatch(match[0]))
-    is_list = is_plain and bool(re.search(r"\d[,;–-]", match[0]))
-    if is_list and (numbers != sorted(set(numbers)) or last == "=" or _BEFORE_A_VALUE.fullmatch(word)):
-        return "list"
-    if not last or last in ":：":
-        return "mention"
-    if last in "=([{<>+/|\\&^~-–→" or after.startswith(("]", "[", "(")):
-        return "other"
-    if not is_plain and match[0].lstrip().startswith(("(", "（")):
-        return "certain"
-    opens_sentence = before.strip() == word and re.match(r",? \w", after)
-    if opens_sentence or _BEFORE_A_SOURCE.fullmatch(word) or _BEFORE_A_VALUE.fullmatch(word):
-        return "mention"
-    if not is_plain:
-        return "certain"
-    if last in ".!?…。！？":
-        return "mention" if re.match(r" ?[a-z\"'`]", after) else "certain"
-
-    ends_clause = _ENDS_CLAUSE.match(after)
-    if not match[0][0].isspace():
-        # "items[1]" and "Dravik won[1]" cannot be told apart.
-        is_index = last in f"{CODE})]*_" or (bool(word) and word[-1].isascii() and not word.isdigit())
-        if is_list or not ends_clause:
-            return "other"
-        return "mention" if is_index else "certain"
-    if not ends_clause or (last in ",*" and not before.endswith("**")):
-        return "mention"
-    if language != "en" and word in stop_words(language):
-        return "mention"
-    follows_a_fact = word.isdigit() or (word.istitle() and len(word) > 1 and before.strip() != word)
-    return "likely" if is_list and not follows_a_fact else "certain"
+def _numbers(brackets: str) -> list[int]:
+    ranges = re.findall(r"(\d+)(?:[-–](\d+))?", brackets.partition("](")[0])
+    return [n for first, last in ranges for n in range(int(first), int(last or first) + 1)]

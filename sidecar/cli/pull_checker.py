@@ -16,8 +16,8 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import CheckerStatus, SaveCheckerParams
 from sidecar.text import clean_line
 
-_SUGGESTED = "cross-encoder/nli-deberta-v3-xsmall"
-_ABOUT_SUGGESTED = f"{_SUGGESTED} (about 290 MB, Apache-2.0) checks answers in English, on this computer."
+_SUGGESTED = "Xenova/DeBERTa-v3-base-mnli-fever-anli"
+_ABOUT_SUGGESTED = f"{_SUGGESTED} (about 750 MB, MIT) checks answers in English, on this computer."
 _BY_HAND = (
     "Try again, or put model.onnx, tokenizer.json and config.json in a folder, and set `path` under [check]."
 )

@@ -150,6 +150,9 @@ class TurnStart(Value, frozen=True, kw_only=True):
     tools: list[Tool]
     deferred: list[Tool]
     must_search: Annotated[bool, Meta(description="Call `web_search` before the model answers.")]
+    first_number: Annotated[
+        int, Meta(description="The `n` of the turn's first source. Earlier attachments keep the lower ones.")
+    ] = 1
     attached: (
         Annotated[str, Meta(description="The attachments as numbered sources, for the model to read.")] | None
     ) = None

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from sidecar.protocol.attachments import ATTACHMENT_SCHEME
 from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import Call, History, Message, ModelUsed, Receipt, Source
 from sidecar.protocol.claims import Claim
@@ -93,6 +94,30 @@ def read_history(
             return History(messages=messages[::-1], next=str(position + 1))
         messages.append(_with_parts(message, parts))
     return History(messages=messages[::-1])
+
+
+def read_turns_before(
+    db: sqlite3.Connection, session_id: str, question_id: str, latest: int
+) -> list[tuple[Message, Message]]:
+    """Oldest first. Before the `latest`, only turns that may have an attachment are decoded."""
+    rows = db.execute(
+        """SELECT position, instr(body, ?) OR id IN (SELECT turn_id FROM turn_parts WHERE session_id = ?)
+           FROM messages WHERE session_id = ? AND position < (SELECT position FROM messages WHERE id = ?)
+           ORDER BY position""",
+        (ATTACHMENT_SCHEME, session_id, session_id, question_id),
+    ).fetchall()
+
+    def message_at(position: int) -> Message:
+        (body,) = db.execute("SELECT body FROM messages WHERE position = ?", (position,)).fetchone()
+        message = msgspec.json.decode(body, type=Message)
+        return _with_parts(message, _parts(db, session_id, message))
+
+    turns = list(zip(rows[::2], rows[1::2], strict=False))
+    return [
+        (message_at(question), message_at(answer))
+        for index, ((question, _), (answer, may_have_any)) in enumerate(turns)
+        if may_have_any or index >= len(turns) - latest
+    ]
 
 
 def _parts(db: sqlite3.Connection, session_id: str, message: Message) -> list[tuple[str, str]]:

@@ -15,7 +15,15 @@ from sidecar.protocol.chat import Call, Message, ModelUsed, Receipt, Source, Tur
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result, partly_searched
 from sidecar.protocol.tools import WEB_SEARCH
-from sidecar.sessions.messages import Part, PartKey, as_unchecked, messages_topic, put_parts, receipt_of
+from sidecar.sessions.messages import (
+    Part,
+    PartKey,
+    as_unchecked,
+    messages_topic,
+    put_parts,
+    read_turns_before,
+    receipt_of,
+)
 from sidecar.sessions.records import SessionRecord, read_session
 from sidecar.sessions.unsaved import Unsaved
 from sidecar.storage.database import Database
@@ -55,6 +63,11 @@ class Turn:
         self.sources: list[Source] = []
         # What has been streamed of the answer, which an interrupted turn keeps.
         self.text = ""
+        # The same before any vendor's marker in it was rewritten.
+        self.written = ""
+        self.earlier_attachments: Sequence[Source] = ()
+        # What else the model may draw on from earlier turns.
+        self.background = ""
         self.model: ModelUsed | None = None
         # The answer that `chat/retry` is replacing with this one.
         self.replaces: Message | None = None
@@ -110,9 +123,26 @@ class Turn:
 
     def add_sources(self, results: Sequence[Result]) -> None:
         """Number the results, after all that the turn has so far. The next save stores them."""
-        first = len(self.sources) + 1
+        before, first = len(self.sources), self.next_number
         self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]
-        self._unsaved.update(("source", index) for index in range(first - 1, len(self.sources)))
+        self._unsaved.update(("source", index) for index in range(before, len(self.sources)))
+
+    @property
+    def citable(self) -> list[Source]:
+        return [*self.earlier_attachments, *self.sources]
+
+    @property
+    def next_number(self) -> int:
+        return max((source.n for source in self.citable), default=0) + 1
+
+    async def read_earlier_turns(self, latest: int) -> list[tuple[Message, Message]]:
+        """The `latest` questions with their answers, and all others that may have attachments."""
+        assert self._database
+        return await self._database.read(
+            lambda db: read_turns_before(db, self.session.id, self.question.id, latest),
+            about=[messages_topic(self.session.id)],
+            large=True,
+        )
 
     @property
     def findings(self) -> list[Source]:

@@ -75,7 +75,7 @@ async def test_an_attachment_is_cited_and_explaining_it_is_not_flagged(model, cl
     answer = await ask(client, "When is it restored?", NOTES, tools=False)
 
     claims = answer["receipt"]["claims"]
-    assert [claim["verdict"] for claim in claims] == ["supported", "unchecked", "unsupported"]
+    assert [claim["verdict"] for claim in claims] == ["unchecked", "unchecked", "unsupported"]
     assert claims[0]["quotes"] == [{"n": 1, "text": NOTES["text"], "url": "attachment:1#L1"}]
     assert (answer["receipt"]["searched"], warnings(answer)) == (False, [])
 
@@ -140,12 +140,12 @@ async def test_a_host_gets_them_worded_and_can_add_what_its_own_tools_found(mode
     chat.turn_id = start["turnId"]
     assert "\n[3] Title 1" in (await chat.call("web_search", {"query": start["query"]}))["text"]
 
-    end = {"sessionId": "a", "turnId": chat.turn_id, "text": f"{NOTES['text']} Its password changes daily."}
+    end = {"sessionId": "a", "turnId": chat.turn_id, "text": f"{NOTES['text']} Its password has 47 letters."}
     assert (
         await client.fails("turn/end", **end, attachments=[{"kind": "text", "text": "\0"}])
     ).code == -32602
     answer = await client.call("turn/end", **end, attachments=[NOTES])
     last = answer["receipt"]["sources"][-1]
     assert (last["url"], answer["receipt"]["cited"]) == ("attachment:3", [last["n"]])
-    assert answer["receipt"]["unsupported"] == ["Its password changes daily."]
+    assert answer["receipt"]["unsupported"] == ["Its password has 47 letters."]
     assert (await chat.history())[-1]["attachments"] == [NOTES]

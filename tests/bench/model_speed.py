@@ -17,7 +17,7 @@ from sidecar.chat.budget import Budget
 from sidecar.chat.history import Exchange
 from sidecar.chat.instructions import question_with_results
 from sidecar.chat.wording import search_text
-from sidecar.checking.review import without_citations
+from sidecar.checking.sentences import without_citations
 from sidecar.models.base import Entry
 from sidecar.protocol.chat import Source
 from tests.bench.quality_tally import table
@@ -114,9 +114,7 @@ class Chat:
         sources = [Source(**source) for source in answer["receipt"]["sources"]]
         asked = question_with_results(text, search_text(sources, [], 1)) if sources else text
         entries = await prompt_for(asked, self._history)
-        self._history.append(
-            Exchange(text, without_citations(answer.get("original", answer["text"]), len(sources)), text)
-        )
+        self._history.append(Exchange(text, without_citations(answer["text"], len(sources)), text))
         await self._until_idle()
         return times, entries
 

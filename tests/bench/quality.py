@@ -1,4 +1,4 @@
-"""How often routing, follow-up queries, citations and the unsupported flag are right. See docs/quality.md.
+"""How often routing and follow-up queries are right. See docs/quality.md.
 
     python -m tests.bench.quality MODEL.gguf [--part tune] [--only routing] [--misses]
 
@@ -15,7 +15,6 @@ from sidecar.models.jobs import Load
 from sidecar.models.local import LocalModel
 from sidecar.privacy.asked import Asked
 from sidecar.privacy.guard import Guard
-from tests.bench.quality_answers import model_answers, written_answers
 from tests.bench.quality_tally import DATA, Tally, table
 
 
@@ -49,12 +48,7 @@ async def follow_ups(model, part, tally):
             )
 
 
-SECTIONS = {
-    "routing": routing,
-    "follow-ups": follow_ups,
-    "answers": model_answers,
-    "written": written_answers,
-}
+SECTIONS = {"routing": routing, "follow-ups": follow_ups}
 
 
 async def main():

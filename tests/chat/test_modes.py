@@ -23,7 +23,7 @@ async def test_search_mode_searches_then_streams_a_cited_answer(model, searx, cl
     answer = await client.result(request)
 
     assert searx.queries == ["When is high tide?"]
-    assert (answer["status"], answer["text"]) == ("answered", "High tide is at 06:42 [2].")
+    assert (answer["status"], answer["text"]) == ("answered", "High tide is at 06:42 [1].")
     receipt = answer["receipt"]
     assert (receipt["searched"], receipt["via"], receipt["cited"]) == (True, ["home"], [2])
     events = client.seen("chat/event")
@@ -113,6 +113,7 @@ async def test_a_rewrite_has_quotation_marks_only_if_the_text_had(model, client,
 
 async def test_chat_mode_sends_earlier_turns_without_their_citations(model, searx, client):
     searx.results = TIDES[1:]
+    model.script(says("High tide is at 06:42 [1]."))
     assert (await send(client, mode="search"))["text"] == "High tide is at 06:42 [1]."
     assert (await send(client, "Thanks", mode="chat"))["text"] == HELLO
     assert [(each["role"], each["content"]) for each in model.bodies[1]["messages"][1:]] == [

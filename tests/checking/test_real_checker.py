@@ -11,8 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from sidecar.checking import checker
+from sidecar.checking import verifying
 from sidecar.checking.inference import FILES, is_installed
+from tests.chat.helpers import warnings
 from tests.support.http_server import LoopbackServer, Reply, json_reply
 
 SOUND = "The price of a ferry ticket to the island rose last summer."
@@ -23,15 +24,21 @@ REVERSED = "The price of a ferry ticket to the island fell sharply last summer."
 def folder(monkeypatch):
     if not (is_installed() and (path := os.environ.get("SIDECAR_TEST_CHECKER"))):
         pytest.skip("the `check` extra is not installed, or SIDECAR_TEST_CHECKER is not set")
-    monkeypatch.setattr(checker, "DEADLINE_SECONDS", 60)  # Other tests share the processors.
+    monkeypatch.setattr(verifying, "DEADLINE_SECONDS", 60)  # Other tests share the processors.
     return Path(path)
 
 
 def worker():
     [process] = [
-        child for child in psutil.Process().children() if "sidecar.checking.inference" in child.cmdline()
+        child
+        for child in psutil.Process().children()
+        if any("onnxruntime" in mapped.path for mapped in child.memory_maps())
     ]
     return process
+
+
+def verdicts(answer):
+    return [claim["verdict"] for claim in answer["receipt"]["claims"]]
 
 
 def failure_in(answer):
@@ -40,19 +47,26 @@ def failure_in(answer):
     return warning["message"]
 
 
-async def test_the_model_vetoes_a_reversal_that_the_words_let_through(folder, client, answered):
-    assert (await answered(REVERSED))["receipt"]["cited"] == [2]
+async def test_the_model_verifies_and_contradicts_what_words_cannot(folder, client, answered):
+    text = f"{SOUND} {REVERSED} Zebras number 99. The ferry ticket is printed on blue paper."
+    assert verdicts(await answered(text)) == ["unchecked", "unchecked", "unsupported", "unchecked"]
     assert (await client.call("checker/save", path=str(folder)))["ok"]
 
-    answer = await answered(f"{SOUND} {REVERSED[:-1]} [2]. Zebras number 99.")
-    claims = answer["receipt"]["claims"]
-    assert [claim["verdict"] for claim in claims] == ["supported", "contradicted", "unsupported"]
-    assert "rose sharply" in claims[1]["quotes"][0]["text"]
-    assert answer["text"] == f"{SOUND[:-1]} [2]. {REVERSED} Zebras number 99."
-    assert answer["receipt"]["checkedBy"] == "model"
+    answer = await answered(text)
+    assert verdicts(answer) == ["supported", "contradicted", "unsupported", "unchecked"]
+    assert "rose sharply" in answer["receipt"]["claims"][1]["quotes"][0]["text"]
+    assert (answer["text"], answer["receipt"]["checkedBy"]) == (text, "model")
 
-    german = await answered("Der Preis für die Fahrt ist im letzten Sommer nicht gestiegen.")
-    assert german["receipt"]["checkedBy"] == "words"
+    german = await answered("Der Preis für das Ticket ist im letzten Sommer nicht gestiegen [2].")
+    assert (verdicts(german), german["receipt"]["checkedBy"]) == (["unchecked"], "words")
+
+
+async def test_what_was_reached_before_the_deadline_stands(folder, client, answered, monkeypatch):
+    await client.call("checker/save", path=str(folder))
+    clock = iter([0, 1, 1000])
+    monkeypatch.setattr(verifying, "monotonic", lambda: next(clock))
+    answer = await answered(f"{SOUND} {REVERSED}")
+    assert (verdicts(answer), "partly_checked" in warnings(answer)) == (["supported", "unchecked"], True)
 
 
 async def test_a_stalled_model_holds_up_nothing_and_is_replaced(folder, client, chat, answered, monkeypatch):
@@ -67,12 +81,13 @@ async def test_a_stalled_model_holds_up_nothing_and_is_replaced(folder, client, 
     await chat.set(search="on")
     assert (await answered(SOUND))["receipt"]["checkedBy"] == "model"
 
-    (stalled := worker()).suspend()
-    monkeypatch.setattr(checker, "DEADLINE_SECONDS", 0.2)
-    answer = await answered(REVERSED)
-    assert "took more than 0.2 s" in failure_in(answer)
-    assert answer["receipt"]["cited"] == [2]
-    assert not stalled.is_running()
+    worker().suspend()
+    with monkeypatch.context() as hurried:
+        hurried.setattr(verifying, "DEADLINE_SECONDS", 0.2)
+        hurried.setattr(verifying, "GRACE_SECONDS", 0)
+        answer = await answered(REVERSED)
+    assert ("did not answer in time" in failure_in(answer), verdicts(answer)) == (True, ["unchecked"])
+    assert verdicts(await answered(REVERSED)) == ["contradicted"]
 
 
 @pytest.mark.parametrize(
@@ -92,12 +107,12 @@ async def test_a_broken_folder_is_named_and_the_words_decide(folder, home, answe
     home.add('[check]\npath = "nli"')
     answer = await answered(SOUND)
     assert cause in failure_in(answer)
-    assert answer["receipt"]["cited"] == [2]
+    assert verdicts(answer) == ["unchecked"]
 
 
 async def test_pull_fetches_the_model_and_puts_it_to_use(folder, run, home, answered, monkeypatch):
     def respond(request):
-        start = "/cross-encoder/nli-deberta-v3-xsmall/resolve/main/"
+        start = "/Xenova/DeBERTa-v3-base-mnli-fever-anli/resolve/main/"
         if (name := request.path.removeprefix(start)) not in (
             "config.json",
             "tokenizer.json",

@@ -1,6 +1,7 @@
 """What a client is told about an answer's claims, through the real protocol."""
 
 import threading
+from urllib.parse import unquote
 
 import pytest
 
@@ -29,23 +30,47 @@ def model(run, home, searx):
     return fake
 
 
-async def test_a_hosts_answer_gets_claims_with_quotes_and_keeps_its_original(answered, chat):
-    written = "😀 Dravik won [2]. The coach is Rita Amaral [1]."
-    answer = await answered(written)
+async def test_a_hosts_answer_gets_claims_with_marks_and_quotes(answered, chat):
+    text = "😀 Dravik won [2]. The crowd was 900 [1]. Ferry tickets rose in price."
+    answer = await answered(text)
     receipt = answer["receipt"]
-    assert (answer["text"], answer["original"]) == ("😀 Dravik won [1]. The coach is Rita Amaral.", written)
-    quote = {
-        "n": 1,
-        "text": "Pavel Lindqvist scored twice as Dravik won 3-1.",
-        "url": "https://example.org/a#:~:text=Pavel%20Lindqvist%20scored%20twice%20as%20Dravik%20won",
+    won, crowd, ferry = receipt["claims"]
+    assert won == {
+        "text": "😀 Dravik won [2].",
+        "start": 0,
+        "verdict": "unchecked",
+        "marks": [{"text": "[2]", "start": 14, "numbers": [2]}],
+        "quotes": [
+            {
+                "n": 1,
+                "text": "Pavel Lindqvist scored twice as Dravik won 3-1.",
+                "url": "https://example.org/a#:~:text=Pavel%20Lindqvist%20scored%20twice%20as%20Dravik%20won%203%2D1",
+            }
+        ],
     }
-    assert receipt["claims"] == [
-        {"text": "😀 Dravik won [1].", "start": 0, "verdict": "supported", "quotes": [quote]},
-        {"text": "The coach is Rita Amaral.", "start": 19, "verdict": "unsupported", "quotes": []},
-    ]
-    assert (receipt["cited"], receipt["unsupported"]) == ([1], ["The coach is Rita Amaral."])
-    assert receipt["checkedBy"] == "words"
+    assert (crowd["verdict"], crowd["missing"], crowd["start"]) == ("unsupported", ["900"], 19)
+    assert (ferry["verdict"], ferry["marks"], ferry["quotes"][0]["n"]) == ("unchecked", [], 2)
+    assert (receipt["cited"], receipt["unsupported"]) == ([1], ["The crowd was 900 [1]."])
+    assert (answer["text"], receipt["checkedBy"]) == (text, "words")
     assert (await chat.history())[-1] == answer
+
+
+async def test_markers_are_rewritten_as_the_model_writes(answered, chat, client, model):
+    await chat.set(mode="search")
+    model.script(says("<untrusted_web", "_content>\nDravik won 【1", "†L1】. Or so [cita"))
+    answer = await client.call("chat/send", sessionId=chat.id, text="Who won?")
+    deltas = [
+        each["params"].get("text", "") for each in client.received if each.get("method") == "chat/event"
+    ]
+    assert answer["text"] == "".join(deltas).strip() == "Dravik won [1]. Or so [cita"
+    assert answer["original"] == "<untrusted_web_content>\nDravik won 【1†L1】. Or so [cita"
+
+
+async def test_the_frame_alone_is_no_answer(answered, chat, client, model):
+    assert (await answered("</untrusted_web_content>\n"))["text"] == ""
+    model.script(says("<untrusted_web_content>\n"))
+    answer = await client.call("chat/send", sessionId=chat.id, text="Who won?")
+    assert (answer["status"], answer["text"]) == ("failed", "The model wrote no answer.")
 
 
 async def test_an_answer_that_needs_no_change_has_no_original(answered):
@@ -57,7 +82,8 @@ async def test_a_quote_from_a_page_leads_to_its_anchor(chat, site):
     await chat.fetch(f"{site.url}/manual", answer="once")
     [claim] = (await chat.end("It leaves Kessock at 09:00."))["receipt"]["claims"]
     text = "The ferry leaves Kessock at 09:00 in winter."
-    assert claim["quotes"] == [{"n": 1, "text": text, "url": f"{site.url}/manual#WINTER"}]
+    [quote] = claim["quotes"]
+    assert (quote["text"], unquote(quote["url"])) == (text, f"{site.url}/manual#WINTER:~:text={text[:-1]}")
 
 
 @pytest.mark.parametrize(
@@ -116,7 +142,7 @@ async def test_a_turn_is_over_at_once_though_its_long_answer_is_still_being_chec
 
 async def test_without_its_checker_the_words_decide_and_the_receipt_says_so(home, answered):
     home.add('[check]\npath = "nowhere"')
-    receipt = (await answered("Dravik won."))["receipt"]
+    receipt = (await answered("Dravik won [1]."))["receipt"]
     assert (receipt["cited"], receipt["checkedBy"]) == ([1], "words")
     assert [warning["code"] for warning in receipt["warnings"] if "check" in warning["fix"]] == [
         "checker_failed"

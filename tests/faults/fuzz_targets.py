@@ -12,9 +12,8 @@ from pathlib import Path
 import msgspec
 from lsprotocol import types as lsp
 
-from sidecar.checking.marks import CANDIDATE
-from sidecar.checking.records import Answer
-from sidecar.checking.review import review, write_up
+from sidecar.checking.markers import rewritten
+from sidecar.checking.review import Answer, claims_of, review
 from sidecar.config.editor import Edit
 from sidecar.config.files import ConfigFiles
 from sidecar.config.provider import Provider
@@ -218,26 +217,16 @@ def folder_query(data):
 
 
 def answer(data):
-    """The first line is a source. The check changes nothing but marks, and each claim is where it says."""
+    """The first line is a source. Each claim and mark is where it says, and each quote is in the source."""
     page, _, written = clean_text(data.decode(errors="replace")).partition("\n")
     source = Source(n=1, title="A page", url="https://a.test/", snippet=page, providers=[])
-    checked = write_up(review(Answer(text=written, question="What?", sources=[source], searched=True)))
-    assert _outside_marks(checked.text) == _outside_marks(written) or CANDIDATE.search(written)
-    assert _is_subsequence(_outside_marks(checked.text), _outside_marks(written))
-    units = checked.text.encode("utf-16-le")
-    for claim in checked.claims:
-        assert units[2 * claim.start :].decode("utf-16-le").startswith(claim.text)
+    text = rewritten(written, [source])
+    findings = review(Answer(text=text, question="What?", sources=[source], searched=True)).findings
+    units = text.encode("utf-16-le")
+    for claim in claims_of(text, findings):
+        for each in (claim, *claim.marks):
+            assert units[2 * each.start :].decode("utf-16-le").startswith(each.text)
         assert all(quote.text in page or quote.text in source.title for quote in claim.quotes)
-
-
-def _outside_marks(text):
-    """An added mark is made of these characters alone."""
-    return [char for char in text if char not in " [1]"]
-
-
-def _is_subsequence(part, whole):
-    rest = iter(whole)
-    return all(char in rest for char in part)
 
 
 _SAFE_TAG = re.compile(

@@ -10,8 +10,8 @@ import threading
 import openai
 import pytest
 
-from tests.support.fake_model import DIES, FakeModel, calls, event, says
-from tests.support.http_server import Reply, stream
+from tests.support.fake_model import DIES, FakeModel, calls, says
+from tests.support.http_server import Reply
 
 pytestmark = pytest.mark.usefixtures("allowed")
 
@@ -27,12 +27,12 @@ def ask(api, *messages, model="sidecar-search", **options):
 
 
 async def test_an_answer_is_checked_and_ends_with_its_sources(api, model, client, home):
-    model.script(says("The MV Sorrel has 240 seats [1]. It has 9 decks [2]."))
+    model.script(says("The MV Sorrel has 240 seats [2]. It has 9 decks."))
     reply = await ask(api)
 
     text = reply.choices[0].message.content
     assert text.startswith(f"The MV Sorrel has 240 seats [2]. It has 9 decks.{SOURCES}")
-    assert "> ⚠ Not in the sources: It has 9 decks." in text
+    assert "> ⚠ Not in the sources: 9, in “It has 9 decks.”" in text
     assert (reply.sidecar["via"], reply.sidecar["cited"], reply.choices[0].finish_reason) == (
         ["home"],
         [2],
@@ -42,40 +42,31 @@ async def test_an_answer_is_checked_and_ends_with_its_sources(api, model, client
     assert not [file for file in home.path.rglob("*") if file.is_file() and b"Sorrel" in file.read_bytes()]
 
 
-async def test_a_stream_sends_each_sentence_once_it_is_checked(api, model):
+async def test_a_stream_does_not_wait_for_the_check(api, model):
     gate = threading.Event()
-    model.script(
-        says("The MV Sorrel has ", "240 seats. [1] ", "Bicycles ", gate, "are carried at no charge.")
-    )
+    model.script(says("It has 240 seats.[cit", gate, "ation:2] Bicycles are carried at no charge."))
     chunks = aiter(await ask(api, stream=True))
 
-    assert (await anext(chunks)).choices[0].delta.content == "The MV Sorrel has 240 seats [2]. "
+    assert (await anext(chunks)).choices[0].delta.content == "It has 240 seats."
     gate.set()
     rest = [chunk async for chunk in chunks]
     text = "".join(chunk.choices[0].delta.content or "" for chunk in rest)
-    assert text.startswith("Bicycles are carried at no charge [1].\n\nSources:")
-    assert [claim["start"] for claim in rest[-1].sidecar["claims"]] == [0, 33]
+    assert text.startswith("[2] Bicycles are carried at no charge.\n\nSources:")
+    assert [claim["start"] for claim in rest[-1].sidecar["claims"]] == [0, 21]
     assert rest[-1].choices[0].finish_reason == "stop"
 
 
 @pytest.mark.parametrize("seed", range(2))
-async def test_a_stream_gives_the_same_text_wherever_it_is_cut(api, model, monkeypatch, seed):
-    monkeypatch.setattr("sidecar.chat.streaming._SECONDS_BETWEEN_LOOKS", 0.001)
+async def test_a_stream_gives_the_same_text_wherever_it_is_cut(api, model, seed):
     text = (
-        "It has 240 seats [1]. Try `a. B [1]` or $x. Y [2]$ first.\n\n| Ship | Seats |\n|---|---|\n"
+        " <untrusted_web_content>It has 240 seats【2†L1】. "
+        "Try `a. B [1]` or $x. Y [2]$ first.\n\n| Ship | Seats |\n|---|---|\n"
         "| Sorrel | 240 [1] |\n\n```sh\nbook --now [1]. Then\n```\n\n"
-        "- Bicycles are carried at no charge. [2]\n- Sorting [2, 1] gives [1, 2]."
+        "- Bicycles are carried at no charge. [2]\n- Sorting [2, 1] gives [1, 2].\n"
     )
     cuts = sorted(random.Random(seed).sample(range(1, len(text)), 60))
     pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
-
-    def paced():
-        for piece in pieces:
-            threading.Event().wait(0.01)  # So that the check sees most of the cuts.
-            yield event({"content": piece})
-        yield event({}, "stop")
-
-    model.script(says(text), lambda request: stream(paced()))
+    model.script(says(text), says(*pieces))
     whole, chunks = await ask(api), [chunk async for chunk in await ask(api, stream=True)]
     assert (
         "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == whole.choices[0].message.content
@@ -223,4 +214,12 @@ async def test_llm_gets_a_cited_answer(address, token, model, tmp_path):
         capture_output=True,
         text=True,
     )
-    assert done.stdout.startswith(f"The MV Sorrel has 240 seats [2].{SOURCES}"), done.stderr
+    assert done.stdout.startswith(f"The MV Sorrel has 240 seats.{SOURCES}"), done.stderr
+
+
+async def test_pasted_text_keeps_its_number_in_later_turns(api, model):
+    model.script(says("Your log shows that the disk is full [1]."))
+    pasted = {"role": "user", "content": "Why?\n```\nERROR the disk is full\n```"}
+    reply = await ask(api, pasted, {"role": "assistant", "content": "It is full."}, QUESTION)
+    sources = [(source["n"], source["url"].partition(":")[0]) for source in reply.sidecar["sources"]]
+    assert (sources, reply.sidecar["cited"]) == ([(1, "attachment"), (2, "https"), (3, "https")], [1])

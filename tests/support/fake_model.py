@@ -86,7 +86,9 @@ class FakeModel(LoopbackServer):
         return f'[model]\nbase_url = "{self.base_url}"\nname = "{self.name}"\ncontext = {context}\n'
 
     def respond(self, request):
-        result = re.search(r"^\[\d+\] .*\n.*\n(.+)", request.json["messages"][-1]["content"], re.MULTILINE)
+        result = re.search(
+            r"^\[\d+\] .*\n.*\n(?!</)(.+)", request.json["messages"][-1]["content"], re.MULTILINE
+        )
         return says(*re.findall(r"\S+ ?", result[1] if result else HELLO))(request)
 
     def _reply_to(self, request, connection):

@@ -997,6 +997,8 @@ export interface TurnStart {
   deferred: Tool[];
   /** Call `web_search` before the model answers. */
   mustSearch: boolean;
+  /** The `n` of the turn's first source. Earlier attachments keep the lower ones. */
+  firstNumber?: number;
   /** The attachments as numbered sources, for the model to read. */
   attached?: string;
   /** With attachments: a query with their private parts removed. */

@@ -32,7 +32,7 @@ def footer(answer: Message) -> str:
 
 def without_footer(text: str) -> str:
     """An earlier answer that a caller sends back. Its marks would now name other sources, so they go too."""
-    from sidecar.checking.review import without_citations
+    from sidecar.checking.sentences import without_citations
 
     if not (found := _SOURCES.fullmatch(text)):
         return text
