@@ -14,7 +14,7 @@ from sidecar.documents.words import stems_in
 _FLAG = r"(?<![\w)\]-])--?[A-Za-z]\w*+(?:-\w++)*+"
 _NAME = r"(?<![A-Za-z\d_])[A-Za-z_][A-Za-z\d_]*+"
 LONG_FLAG = re.compile(r"(?<![\w(-])--[a-z][a-z\d]++(?:-[a-z\d]++)*+(?![\w:;)])", re.ASCII)
-_TOKEN = re.compile(f"{_FLAG}|{_NAME}", re.ASCII)
+_TOKEN = re.compile(rf"{_FLAG}|(?<![\w-])[a-z]++(?:-[a-z]++)++(?!\w)|{_NAME}", re.ASCII)
 _IN_PROSE = re.compile(
     r"(?<![\w-])--[a-z][\w-]*\w|(?<![^\s(])-[A-Za-z](?![\w-])"
     r"|(?<![A-Za-z\d])(?:[A-Za-z][A-Za-z\d]*+(?:_[A-Za-z\d]++)++|[a-z]{2,}+(?:[A-Z][a-z]++)++|[A-Za-z]++(?=\(\)))",
@@ -26,8 +26,11 @@ _VALUE = re.compile(
     r"|(?<!\S)[\w.~:@-]*+/\S*|(?<=\s)[\w*-]++\.\w{1,4}(?!\S)"
     r"|^[\w.*-]+\.(?:txt|csv|json|log|md|html|py|js|ts|rs|go|c|sh|sql|toml|ya?ml)$"
 )
+# One of a setting's fixed values, as in errors="strict" or --format=short.
+_CHOICE = re.compile(r"""[\w-]+=["']?([a-z]+)["']?""")
 _PLACEHOLDER = re.compile(
-    r"(?:my|your|some|example|foo|bar|baz)(?:[_A-Z\d]\w*)?|main|master|origin|feature|true|false|null|self|\w"
+    r"(?:my|your|some|example|feature|foo|bar|baz)(?:[-_A-Z\d].*)?|.*-(?:name|branch|file)"
+    r"|main|master|origin|true|false|null|self|\w"
 )
 _BUILT_IN = frozenset([*keyword.kwlist, *(name for name in dir(builtins) if name.islower())])
 _DEFINED = re.compile(r"\b(?:def|class|function|fn|func)\s+(\w+)")
@@ -41,11 +44,12 @@ class Names:
         # Manuals write a flag and its opposite as one: --[no-]verify.
         known = re.sub(r"--\[no-?\]-?([\w-]+)", r"--\1 --no-\1", known)
         self._flags = set(re.findall(_FLAG, known, re.ASCII))
-        self._names = set(re.findall(_NAME, known.lower()))
+        self._names = {*re.findall(_NAME, known.lower()), *re.findall(r"\b\w++(?:-\w++)++", known.lower())}
         self._stems = set(stems_in(known))
         self._own: set[str] = set()
         for code in code_blocks:
             self._own.update(_DEFINED.findall(code), re.findall(rf"(?<![.-]){_NAME}(?![(=])", code))
+            self._own.update(re.findall(r"(?<![\w-])\w++(?:-\w++)++", code))
             self._own.update(re.findall(rf"(?m)(?:^\s*|self\.|this\.)({_NAME}) ?=", code))
 
     def missing(self, words: str) -> Iterator[str]:
@@ -66,6 +70,8 @@ class Names:
         return bool(_PLACEHOLDER.fullmatch(name)) or (is_a_word and self._stems.issuperset(stems_in(name)))
 
     def _needed_by(self, code: str) -> Iterator[str]:
+        if chosen := _CHOICE.fullmatch(code):
+            yield chosen[1]
         code = _VALUE.sub(" ", code).strip()
         is_command = not re.search(r"[(\[{]|\s[=<>+*/%]", code)
         is_sql = bool(re.match(r"[A-Z]{2,} ", code))

@@ -1,6 +1,6 @@
 """Asking the inference model about the sentences that words alone left unchecked."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from time import monotonic
 
@@ -18,8 +18,9 @@ from sidecar.protocol.errors import SidecarError
 DEADLINE_SECONDS = 15.0
 GRACE_SECONDS = 5.0
 
-_SURE = 0.9
-_LIKELY = 0.7
+_SURE_IT_FOLLOWS = 0.85
+_SURE_OF_CONTRADICTION = 0.9
+_LIKELY = 0.6
 # "Yes" and "100" say nothing without their question.
 _LEAST_WORDS = 3
 _MOST_CONTEXT_CHARS = 600
@@ -28,6 +29,8 @@ _OUT_OF_TIME = Notice(
     message="The inference model ran out of time, so it did not check every sentence.",
     fix=SLOW_FIX,
 )
+
+_Ask = Callable[[Finding, Sequence[Excerpt]], Awaitable[Scores | None]]
 
 
 async def verify(reviewed: Review, checker: Checker, folder: Path) -> None:
@@ -47,29 +50,29 @@ async def verify(reviewed: Review, checker: Checker, folder: Path) -> None:
         check_runnable(folder)
         # The sentences that carry a mark come first.
         for finding in sorted(reviewed.findings, key=lambda finding: not finding.cites):
-            if not _can_be_judged(finding, reviewed.language):
-                continue
-            if (alone := await ask(finding, finding.excerpts[:1])) is None:
-                return
-            if alone.entailment >= _SURE:
-                finding.verdict = "supported"
-                continue
-            # One passage often has only a part of what a sentence says, or seems to deny it until the
-            # next sentence is read.
-            wider = _with_context(finding.excerpts, reviewed.units)
-            together = await ask(finding, wider) or alone
-            if together.entailment >= _SURE and alone.contradiction < _SURE:
-                finding.verdict, finding.excerpts = "supported", [*wider, *finding.excerpts]
-            elif (
-                max(alone.contradiction, together.contradiction) >= _SURE
-                and together.contradiction >= _LIKELY
-            ):
-                finding.verdict = "contradicted"
+            if _can_be_judged(finding, reviewed.language):
+                await _judge(finding, reviewed.units, ask)
     except TimeoutError:
         reviewed.warnings.append(_OUT_OF_TIME)
     except SidecarError as error:
         message = f"The inference model did not check every sentence. {error.message}"
         reviewed.warnings.append(Notice(code="checker_failed", message=message, fix=error.fix))
+
+
+async def _judge(finding: Finding, units: Sequence[Unit], ask: _Ask) -> None:
+    if (alone := await ask(finding, finding.excerpts[:1])) is None:
+        return
+    if alone.entailment >= _SURE_IT_FOLLOWS:
+        finding.verdict = "supported"
+        return
+    # One passage often has only a part of what a sentence says, or seems to deny it until the next is read.
+    wider = _with_context(finding.excerpts, units)
+    together = await ask(finding, wider) or alone
+    is_denied = max(alone.contradiction, together.contradiction) >= _SURE_OF_CONTRADICTION
+    if is_denied and together.contradiction >= _LIKELY:
+        finding.verdict = "contradicted"
+    elif not is_denied and together.entailment >= _SURE_IT_FOLLOWS:
+        finding.verdict, finding.excerpts = "supported", [*wider, *finding.excerpts]
 
 
 def _can_be_judged(finding: Finding, language: str) -> bool:

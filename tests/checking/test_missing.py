@@ -79,6 +79,7 @@ def test_an_example_may_have_names_of_its_own(sound):
         ("Run `git reset --uncommit`.", "--uncommit"), ("Run git reset --uncommit.", "--uncommit"),
         ("Pass `-D`.", "-D"), ("Run `git undo`.", "undo"), ("Set work_memory.", "work_memory"),
         ("Set `work_memory = 4`.", "work_memory"), ("Add `NOWAIT`.", "NOWAIT"),
+        ("Run `git reset-all`.", "reset-all"), ("Pass `indent='wide'`.", "wide"),
         ("```sh\ngit reset --soft\ngit reset --uncommit\n```", "--uncommit"),
         ("```python\njson.dumps(x, pretty=True)\n```\n\nPass `pretty`.", "pretty"),
     ],
