@@ -31,9 +31,6 @@ def run_server(
 ) -> NoReturn:
     # Importing makes many objects that live for ever, so the collector need not look at them.
     gc.disable()
-    from sidecar.net.preload import preload_http
-
-    preload_http()
     from sidecar.offload import new_event_loop
     from sidecar.protocol.errors import SidecarError
     from sidecar.server.run import Options, serve

@@ -4,8 +4,8 @@ import socket
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+import aiohttp
 import anyio
-import httpx
 
 from sidecar.documents.formats import is_worth_downloading
 from sidecar.fetch.address import redirect_target
@@ -32,7 +32,7 @@ class Chain:
 
     def __init__(self, http: Http) -> None:
         self._http = http
-        self._cookies = httpx.Cookies()
+        self._cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # "Unsafe": for IP hosts too.
 
     async def download(self, url: str, reach: Reach, before_sending: BeforeSending) -> Download | Redirect:
         *earlier, last = await _routes(url, reach)
@@ -47,19 +47,13 @@ class Chain:
         headers = {"Accept": _ACCEPT}
         if reach.network.contact:
             headers["User-Agent"] = f"{USER_AGENT} ({reach.network.contact})"
-        if self._cookies:
-            self._cookies.set_cookie_header(stand_in := httpx.Request("GET", url, headers=headers))
-            headers = dict(stand_in.headers)
         async with self._http.stream(
             HttpRequest(url=url, headers=headers),
             accept_encoding="gzip",
             dial=dial,
             before_sending=before_sending,
+            cookies=self._cookies,
         ) as reply:
-            if "set-cookie" in reply.headers:
-                self._cookies.extract_cookies(
-                    httpx.Response(reply.status, headers=reply.headers, request=httpx.Request("GET", url))
-                )
             if 300 <= reply.status < 400 and "location" in reply.headers:
                 return Redirect(redirect_target(url, reply.headers["location"]))
             return await _body_of(url, reply)

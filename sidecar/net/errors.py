@@ -44,6 +44,14 @@ def connect_failure(error: BaseException, origin: str, *, proxied: bool) -> NotS
     )
 
 
+def unusable_proxy() -> NotSentError:
+    return NotSentError(
+        "unreachable",
+        "The proxy in the environment variables is not an http, https or socks5 address.",
+        "Correct or unset HTTPS_PROXY and ALL_PROXY.",
+    )
+
+
 def unwritable(origin: str) -> NotSentError:
     return NotSentError(
         "invalid_params",

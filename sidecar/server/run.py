@@ -107,7 +107,7 @@ def _addresses(daemon: Daemon) -> str:
 
 
 def _log_only_our_own() -> None:
-    """pygls, httpx and aiohttp log whole messages, URLs and headers."""
+    """pygls and aiohttp log whole messages, URLs and headers."""
     logging.captureWarnings(True)
     logging.getLogger().addHandler(logging.NullHandler())
     logging.getLogger().setLevel(logging.CRITICAL + 1)

@@ -41,6 +41,18 @@ async def test_a_query_arrives_as_it_was_written(server, get):
     assert (server.requests[0].path, server.requests[0].params) == ("/sub%20path", params)
 
 
+async def test_an_address_keeps_its_escapes(server, get):
+    await get(url=f"{server.url}/a%2Fb/é?signature=x%2Fy%3A%7E")
+    assert server.requests[0].target == "/a%2Fb/%C3%A9?signature=x%2Fy%3A%7E"
+
+
+@pytest.mark.parametrize("value", ["é", "a\r\nb: c"])
+async def test_a_header_that_cannot_be_written_means_that_nothing_was_sent(server, get, value):
+    with pytest.raises(NotSentError, match="not valid HTTP"):
+        await get(headers={"X-Key": value})
+    assert server.connections_opened == 0
+
+
 async def test_no_redirect_is_followed_and_no_cookie_is_kept(server, get):
     server.script(redirect("/elsewhere"), Reply(200, headers={"Set-Cookie": "id=1", "Policy": "x" * 20_000}))
     assert [(await get()).status for _ in range(3)] == [302, 200, 200]

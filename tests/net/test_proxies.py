@@ -3,6 +3,7 @@
 import socket
 import ssl
 import threading
+from base64 import b64encode
 from contextlib import suppress
 
 import pytest
@@ -72,6 +73,7 @@ async def test_a_proxys_refusal_names_the_variables_and_not_their_password(run, 
     assert (error.reason, error.data["outcomes"][0]["sent"]) == ("unreachable", False)
     assert "HTTPS_PROXY" in error.fix
     assert "hunter2" not in str(client.received)
+    assert proxy.requests[0].headers["proxy-authorization"] == f"Basic {b64encode(b'me:hunter2').decode()}"
 
 
 @pytest.mark.parametrize("value", ["socks4://127.0.0.1:1", "http://[nonsense"])
