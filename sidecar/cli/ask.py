@@ -13,7 +13,7 @@ from sidecar.cli.answer import AnswerView
 from sidecar.cli.attaching import attachments_from
 from sidecar.cli.frame import FAILED, Json, command, open_client, print_json
 from sidecar.cli.sessions import latest_chat
-from sidecar.cli.terminal import choose, err, is_interactive, print_problem
+from sidecar.cli.terminal import choose, confirm, err, is_interactive, print_problem
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
 from sidecar.protocol.attachments import Attachment
@@ -88,8 +88,8 @@ async def ask(
             read=None if read is None else "on" if read else "off",
         )
         stored = await client.call(methods.SESSION_GET, GetSessionParams(session_id=session))
-        if stored.deleted and (latest or retry):
-            raise SidecarError("not_found", "That chat was deleted.", "`sidecar sessions` lists the others.")
+        if stored.deleted:
+            await _agree_to_begin_again(may_begin=not (latest or retry))
         revision = await _choose(client, stored, choices, may_begin=not retry)
         if not as_json:
             client.on(methods.CHAT_EVENT, view.follow)
@@ -144,6 +144,15 @@ async def _saved_provider(client: Client, name: str) -> str:
             f"A chat can use only saved providers. Add it with `sidecar providers add`{others}.",
         )
     return name
+
+
+async def _agree_to_begin_again(*, may_begin: bool) -> None:
+    """A script may use a deleted chat's name again, but a person may be counting on its settings."""
+    deleted = "That chat was deleted, and its settings with it."
+    if may_begin and not is_interactive():
+        print_problem(f"{deleted} This begins a new one.", None, label="note", style="yellow")
+    elif not (may_begin and await confirm(f"{deleted} Begin a new one, which may search?", default=False)):
+        raise SidecarError("not_found", deleted, "`sidecar sessions` lists the others.")
 
 
 async def _choose(client: Client, stored: Session, choices: Settings, *, may_begin: bool) -> int:

@@ -26,6 +26,18 @@ async def test_sessions_are_listed_shown_and_deleted_with_their_text_inert(cli, 
     assert "no session" in cli("sessions", "delete", "misspelt", status=1).stderr
 
 
+async def test_a_deleted_chat_is_not_brought_back_unawares(cli, client, terminal, searx):
+    await chat(client, "a", "Tea?", "Green.")
+    await client.call("session/delete", sessionId="a")
+    assert "no session" in cli("sessions", "rename", "a", "Back", status=1).stderr
+    assert "was deleted" in cli("ask", "--retry", "--session", "a", status=1).stderr
+    screen = terminal("ask", "--session", "a", "Private")
+    screen.answer("Begin a new one", "")
+    assert screen.finish() == 1
+    assert (await client.call("session/get", sessionId="a"))["deleted"]
+    assert "This begins a new one" in cli("ask", "--session", "a", "Public", status=1).stderr
+
+
 async def test_every_page_is_printed_in_order(cli, client):
     for number in range(120):
         await chat(client, "long", f"Q{number}", f"A{number}")

@@ -17,7 +17,7 @@ STEPS = st.lists(st.tuples(st.sampled_from(["get", "update", "delete"]), CHANGES
 
 
 def view(session):
-    return session["revision"], session["settings"]
+    return session["revision"], None if session.get("deleted") else session["settings"]
 
 
 class Sessions(RuleBasedStateMachine):
@@ -34,8 +34,8 @@ class Sessions(RuleBasedStateMachine):
     def expect(self, name, verb, changes):
         revision, stored = self.model[name]
         if verb != "get":
-            merged = {key: value for key, value in (stored | changes).items() if value is not None}
-            self.model[name] = (revision + 1, merged if verb == "update" else {})
+            merged = {key: value for key, value in ((stored or {}) | changes).items() if value is not None}
+            self.model[name] = (revision + 1, merged if verb == "update" else None)
             self.states[name].append(self.model[name])
         return self.model[name]
 

@@ -77,6 +77,9 @@ async def test_a_deleted_chat_takes_no_message_and_no_setting_revives_it(nvim, c
     await nvim.has_status("Sidecar: chat mode, search off")
     [session] = (await client.call("session/list"))["sessions"]
     await client.call("session/delete", sessionId=session["sessionId"])
+    await nvim.has_status("Sidecar: chat deleted")
+    await nvim.run("Sidecar search private")
+    await nvim.shows("results", "This chat was deleted.")
     await nvim.run("Sidecar mode chat", "Sidecar ask private")
     await nvim.shows("chat", "This chat was deleted.")
     assert model.requests == (await client.call("session/list"))["sessions"] == []

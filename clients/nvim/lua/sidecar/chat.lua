@@ -60,6 +60,9 @@ function Chat:describe()
   if self.trouble or not self.session then
     return self.trouble or "starting"
   end
+  if self.session.deleted then
+    return "chat deleted"
+  end
   local settings = self.session.effective
   local activity = self.turn and (self.turn.question and "asking" or "answering")
   activity = activity or self.cancel_search and "searching"

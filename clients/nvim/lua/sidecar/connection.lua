@@ -28,7 +28,7 @@ Connection.__index = Connection
 
 local function problem_of(err)
   local data = type(err.data) == "table" and err.data or {}
-  return { message = err.message, reason = data.reason, fix = data.fix, outcomes = data.outcomes, session = data.session }
+  return vim.tbl_extend("keep", { message = err.message }, data)
 end
 
 local function missing_program()

@@ -2,7 +2,10 @@
 
 local M = {}
 
-local START_ANOTHER = "Start another with :Sidecar new, which has the default settings."
+M.DELETED = {
+  message = "This chat was deleted.",
+  fix = "Start another with :Sidecar new, which has the default settings.",
+}
 
 ---The write of a setting failed. Only a later write of that setting lifts this.
 ---@param chat sidecar.Chat
@@ -29,7 +32,7 @@ end
 function M.living_session(chat)
   local problem, session = chat:call("session/get")
   if session and session.deleted then
-    return { message = "This chat was deleted.", fix = START_ANOTHER }, session
+    return M.DELETED, session
   end
   return problem, session
 end

@@ -1,5 +1,6 @@
 -- The user's own search, which needs no model and asks no permission.
 
+local holds = require("sidecar.holds")
 local render = require("sidecar.render")
 
 local M = {}
@@ -20,6 +21,8 @@ function M.run(chat, query)
     chat.cancel_search = nil
     chat.results:show(render.searching(query))
     local problem = chat:connect()
+    -- The chat may have had a provider of its own, such as a folder.
+    problem = problem or chat.session and chat.session.deleted and holds.DELETED
     if problem then
       return show(problem)
     end

@@ -26,7 +26,8 @@ end
 
 ---Within a step. A turn also raises the revision, so only a deletion stops the write.
 local function write(chat, params, revision)
-  local problem, session = chat:call("session/update", vim.tbl_extend("keep", params, { ifRevision = revision }))
+  params.ifRevision = revision
+  local problem, session = chat:call("session/update", params)
   local newer = problem and problem.session
   if newer and not newer.deleted then
     return write(chat, params, newer.revision)

@@ -238,12 +238,15 @@ export class Conversation {
     this.sendError = new SidecarError("conflict", message, { fix: "Check them, and try again.", session });
   }
 
-  /** Waits for the user's choices. Their replies are not seen if the chat has left the screen, so it is read. */
+  /** Waits for the user's choices, and for a sign of life: until then, Stop can take the message back. */
   async #confirmSettings() {
-    while (this.choices.areBeingWritten || !(this.lastSession || this.isDeleted)) {
+    do {
+      // The reply to a choice is not seen if the chat has left the screen meanwhile.
+      const mayBeBehind = this.choices.areBeingWritten || !this.lastSession;
       await this.choices.written();
-      this.observe(await this.#client.request("session/get", { sessionId: this.sessionId }));
-    }
+      const session = await this.#client.request("session/get", { sessionId: this.sessionId });
+      if (mayBeBehind) this.observe(session);
+    } while (this.choices.areBeingWritten);
   }
 }
 

@@ -22,7 +22,7 @@ const TOOLS = { web_search: "Search", fetch_url: "Page", tool_search: "Tool look
  * @param {Receipt} receipt
  * @param {TurnConfig | undefined} config
  */
-export function receiptView({ searched, via, calls, sources, cited, warnings, model, checkedBy }, config) {
+export function receiptView({ searched, via, calls, sources, cited, model, checkedBy }, config) {
   const pages = calls.flatMap((call) => call.pages ?? []);
   const read = pages.filter(({ status }) => status === "read").length;
   return h(
@@ -40,7 +40,6 @@ export function receiptView({ searched, via, calls, sources, cited, warnings, mo
       "div.sheet",
       {},
       calls.length ? calls.map(callView) : h("p", {}, "No search was made, and no page was read."),
-      warnings.filter(({ code }) => code === "unchecked").map(({ message }) => h("p", {}, message)),
       h(
         "p.hint",
         {},
