@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from sidecar.privacy.blocks import Block, blocks_in
 from sidecar.privacy.errors import is_error_line
 from sidecar.privacy.lines import (
     introduces,
-    is_labelled,
+    is_a_record,
     is_list_item,
     is_log,
     is_pasted,
@@ -25,9 +25,13 @@ from sidecar.text import clean_text
 # People type no more than this before they paste, so later lines need not be studied.
 _MOST_TYPED_LINES = 200
 _MOST_CLOSING_LINES = 6
-# After a line that ends in a colon, this much prose is a document.
+# Beside a line that introduces it, this much prose is a document.
 _LEAST_DOCUMENT_CHARS = 200
 _IN_A_SENTENCE = re.compile(r"`([^`\n]{8,2000})`|\"([^\"\n]{8,2000})\"|(?<=[:?：？] )(?=([^\n]{8,400}))")
+_BRINGS_A_TEXT = re.compile(
+    r"(?is)(?:please |can you )*(?:summari[sz]e|translate|proofread|rewrite|rephrase)"
+    r"\b[^:\n]{0,40}[:\n](?=.{60})"
+)
 _CLOSING_QUESTION = re.compile(r"(?i)(?<=\s)(?:why|what|how (?:do|can|to)|any idea)\b[^\n?]{0,200}\?$")
 
 
@@ -40,7 +44,10 @@ class Asked(NamedTuple):
     def for_searching(self) -> "Asked":
         """Code or a log inside a sentence stays there for the model, but is no part of a query."""
         typed, pasted, done = [], [], 0
-        for found in _IN_A_SENTENCE.finditer(self.prose):
+        if request := _BRINGS_A_TEXT.match(self.prose):
+            brought = Attachment(kind="text", text=self.prose[request.end() :])
+            return Asked(request[0], (*self.attachments, brought))
+        for found in islice(_IN_A_SENTENCE.finditer(self.prose), _MOST_TYPED_LINES):
             text = found[found.lastindex or 0]
             if found.start() >= done and _is_pasted_into_a_sentence(text):
                 end = self.prose.find("\n", found.end()) if found[3] else found.end()
@@ -87,8 +94,11 @@ def _parts(part: Block | str, among_lines: bool) -> Iterator[Block | str]:
 def _start_of_paste(lines: Sequence[str], among_lines: bool) -> int:
     chars_left = sum(map(len, lines))
     for number, (line, following) in enumerate(pairwise([*lines, ""])):
-        is_a_record = is_labelled(line) and is_labelled(following)
-        if number == _MOST_TYPED_LINES or is_a_record or is_pasted(line, among_lines=among_lines):
+        if (
+            number == _MOST_TYPED_LINES
+            or is_a_record(line, following)
+            or is_pasted(line, among_lines=among_lines)
+        ):
             # Output often starts with lines of plain words.
             while (
                 number
@@ -98,11 +108,23 @@ def _start_of_paste(lines: Sequence[str], among_lines: bool) -> int:
                 number -= 1
             return number
         chars_left -= len(line)
-        if chars_left >= _LEAST_DOCUMENT_CHARS and introduces(line):
+        if chars_left >= _LEAST_DOCUMENT_CHARS and (
+            introduces(line) or (_points_at_it(line) and not following)
+        ):
             opening = next(filter(str.strip, lines[number + 1 :]), "")
             if not is_list_item(opening):
                 return number + 1
-    return len(lines)
+    is_a_document = len(lines) > 2 and not lines[-2] and sum(map(len, lines[:-1])) >= _LEAST_DOCUMENT_CHARS
+    return 0 if is_a_document and _points_at_it(lines[-1]) and not speaks(lines[0]) else len(lines)
+
+
+def _points_at_it(line: str) -> bool:
+    """Such as "Is this polite?", in a paragraph of its own."""
+    return (
+        len(line) < 100
+        and bool(re.search(r"(?i)\b(?:this|these|above|below|following)\b", line))
+        and speaks(line)
+    )
 
 
 def _until_the_question(block: Block) -> Iterator[Block | str]:

@@ -52,6 +52,8 @@ def is_own(message: str, lines: Sequence[str], number: int, tool: str | None, *,
         return not LIBRARY_PATH.search(lines[number])
     if tool == "php" and re.search(r"Uncaught \S*Exception: ", message):
         return not LIBRARY_PATH.search(message)
+    if tool == "postgresql" and any(line.endswith(" at RAISE") for line in below[:3]):
+        return True
     if is_logged and not (error_type and _ONLY_A_RUNTIME_THROWS.fullmatch(error_type[1])):
         return tool not in _LOGGING_TOOLS and not re.match(r"error(?:\[| [A-Z]+\d)|npm |fatal: ", message)
     return bool(error_type and error_type[1] in _FOR_ANYONE) or (not tool and is_about_someone(message))

@@ -20,7 +20,9 @@ _QUESTION_TAG = re.compile(r"(?i)user_?(?:query|message|request|input)|question|
 _FILE = re.compile(
     r"""(?:\d+:\d+:|\w+=")?(?P<path>[^="(){};]*?\.(?P<extension>\w{1,10}))"?(?: ?\([\d-]+\)|:[\d-]+)?"""
 )
-_MOST_TAGS = 200
+# Files in these formats hold fences of their own, and any words between them.
+_DOCUMENTS = ("markdown", "restructuredtext")
+_MOST_OPENINGS = 200
 
 
 class Block(NamedTuple):
@@ -32,8 +34,11 @@ class Block(NamedTuple):
 
 def blocks_in(text: str) -> Iterator[Block | str]:
     """The blocks, and the text between them, in order."""
-    done = position = tags = 0
+    done = position = openings = 0
     while found := _OPENING.search(text, position):
+        if (openings := openings + 1) > _MOST_OPENINGS:
+            yield from (text[done : found.start()], Block(text[found.start() :], is_closed=False))
+            return
         position = found.end()
         block: Block | str
         if found["fence"]:
@@ -43,7 +48,7 @@ def blocks_in(text: str) -> Iterator[Block | str]:
         elif found["terminal"]:  # Continue marks no end, and puts the question on a new line.
             end = max(text.rstrip().rfind("\n"), position)
             block = Block(text[position:end], "Terminal")
-        elif (tags := tags + 1) <= _MOST_TAGS and (end := text.rfind(f"</{found['tag']}>", position)) >= 0:
+        elif (end := text.rfind(f"</{found['tag']}>", position)) >= 0:
             inner, end = text[position:end], end + len(found["tag"]) + 3
             if "\n" not in text and text[end:].strip() and end < 40:
                 continue  # A question about a tag.
@@ -75,7 +80,12 @@ def _fenced(text: str, opening: re.Match[str]) -> tuple[Block, int]:
         if mark.start() <= start + len(first_line) and not info:
             return Block(text[start : mark.start()]), mark.end()
         if closing:
-            if after or not starts_line or _is_typed(text[closing.end() : mark.start()]):
+            is_a_document = name and language in _DOCUMENTS
+            if (
+                after
+                or not starts_line
+                or (not is_a_document and _is_typed(text[closing.end() : mark.start()]))
+            ):
                 break
             depth, closing = 1, None  # What seemed to close the block had opened one inside it.
         elif starts_line and after and _info(after):

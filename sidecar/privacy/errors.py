@@ -27,6 +27,7 @@ LOG_LINE = re.compile(
     rf"[\[(]?(?:{_TIME}\S*+ (?!(?i:to|in|[ap]m|utc)\b)|[\d/-]{{10}} [\d: ]*+\[?{_LEVEL}\b)"
     rf"|\[(?i:{_LEVEL}) ?\]|{_LEVEL}(?::\S++:"
     rf"| ++(?!\d|vs\b|or\b|level\b)(?:[^\s?]++ ++){{3}}[^\n?]++$)|(?:time|ts|level)=\S++ "
+    r"|[IWEF]\d{4} \d\d:\d\d|\S++ \S++ \S++ \[\d\d/\w{3}/\d{4}:"  # Go's, and a web server's
     r"|[\w.-]+[-_]\d ++\| "
 )
 
@@ -50,6 +51,8 @@ _FORMS = (
     r"(npm\ (?:ERR!|error)\ (?!code\ |errno\ |syscall\ |path\ )\S.*)",
     r"E\ {7}(fixture\ '\w++'\ not\ found)",  # pytest
     r"\S*\bld:\ (cannot\ find\ -l[\w+-]++).*",
+    r"(merge:\ \S++\ -\ not\ something.*)",
+    r"(ssh:\ Could\ not\ .*)",
     r"(curl:\ \(\d++\)\ .*)",
     r"(E:\ (?:Unable\ to|Could\ not|Failed\ to|Sub-process|Unmet)\ .*)",  # apt
     r"g?make(?:\[\d++\])?:\ \*\*\*\ ([^\[].*)",

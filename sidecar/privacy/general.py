@@ -27,6 +27,8 @@ _PLACE = re.compile(r"(?i) ?\b(?:(?:at|on|near|in) )?(?:line|column|char|positio
 _MODULE_PREFIX = re.compile(r"^(?:[\w$]+\.)+(?=[A-Z])")
 _QUALIFIED_EXCEPTION = re.compile(r"(?:[a-z_]\w*+\.)++([A-Z][A-Za-z]*+)(?::|$)")
 _CLOSING_VALUE = re.compile(r"(?<=[a-z]): ([^\sA-Z]\S*)$")
+# Where a path has been taken out. Words that then end the clause may be the rest of its last name.
+_AFTER_A_PATH = re.compile(r"\0((?: [^\s:\0]++){1,3}(?=:|$)|)")
 _ERROR_CODE = re.compile(r"[A-Z]{1,3}\d{3,5}|\d{1,3}|E[A-Z]+|ERR_[A-Z_]+|(?:error|Error)\[\w+|-[\w=+-]+")
 _OWN_NAME = re.compile(r"[_\d@=$]|\w\.\w|[a-z][A-Z]|\w\(\)")
 _ERROR_NAME = re.compile(r"\b[A-Z]\w*(?:Error|Exception|Warning)\b")
@@ -84,7 +86,10 @@ def general_part(message: str, public: frozenset[str] = frozenset()) -> str:
     if ": " in message.partition(": ")[2]:
         message = _CLOSING_VALUE.sub(lambda found: found[0] if found[1] in public else "", message)
     message = NAMED_THING.sub(lambda found: found[0] if is_wording(found["name"]) else found["noun"], message)
-    message = PATH.sub(lambda found: found[0] if found[0] in public else " ", URL.sub(" ", message))
+    message = PATH.sub(lambda found: found[0] if found[0] in public else "\0", URL.sub(" ", message))
+    message = _AFTER_A_PATH.sub(
+        lambda found: found[1] if any(map(is_wording, found[1].split())) else " ", message
+    )
     for each in [*private, *set(hosts_in(message)) - public]:
         message = message.replace(each, " ")
     general = (word for word in _PLACE.sub("", message).split() if _is_general(word, public))

@@ -66,7 +66,7 @@ class Guard:
         leaks = [
             # A site learns nothing from its own name, and `/users/ada` or an id in its path is its own too.
             *(_moved(each, len(site)) for each in personal_in(path) if each.what is not What.HOME),
-            *(_moved(Leak(*each.span(), What.KEY), len(site)) for each in keys_in(path, known_only=True)),
+            *(Leak(*each.span(), What.KEY) for each in keys_in(site + path, known_only=True)),
             *(_moved(each, len(text) - len(parameters)) for each in sensitive_in(parameters)),
             *(each for each in self._leaks(text) if search_is_on or each.what is not What.UNSEARCHED),
         ]

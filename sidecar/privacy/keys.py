@@ -24,7 +24,7 @@ def keys_in(text: str, *, known_only: bool = False) -> Iterator[re.Match[str]]:
     harmless: set[str] = set()
     for found in _LONG_WORD.finditer(text):
         word = found[0]
-        if word in harmless:
+        if word in harmless or text.endswith(("/commit/", "/blob/", "/tree/"), 0, found.start()):
             continue
         has_letters = sum(map(str.isalpha, word)) >= 3
         if has_letters and (
@@ -72,4 +72,5 @@ def _rules() -> list[re.Pattern[str]]:
     from detect_secrets.plugins.base import RegexBasedDetector
 
     detectors: list[type] = list(get_mapping_from_secret_type_to_class().values())
-    return [rule for each in detectors if issubclass(each, RegexBasedDetector) for rule in each().denylist]
+    rules = [rule for each in detectors if issubclass(each, RegexBasedDetector) for rule in each().denylist]
+    return [*rules, re.compile(r"AIza[\w-]{35}")]  # Google's, which it lacks.

@@ -12,9 +12,9 @@ _ALWAYS_PASTED = re.compile(
     r"""  Traceback\ \(most | File\ "[^"]++",\ line\ \d | at\ \S++\ ?\(\S+:\d++(?::\d++)?\)$
         | (?:\(\S++\)\ )?\[?[\w.-]++@[\w.-]++[:\ ]\S*?\ ?[$\#%](?:\ |$) | (?:PS\ )?[A-Z]:\\[^>]*+> | >>>[ ]
         | (?:(?:export|set|ENV)\ )?(?:[A-Za-z_][\w.-]++=(?:"[^"]*+"|'[^']*+'|[^\s"']++)(?:[\ ;]++|$))++$
-        | (?:await\ )?[\w$]++[._][\w$.]++\((?=.*["'])[^?]*\);?$
+        | (?:await\ )?[^\W_]++[._][\w$.]++\((?=.*["',])[^?]*\);?$
         | [{\[]\s*+[{\["'].*: | (?:SELECT\ .+\ FROM|INSERT\ INTO|UPDATE\ \S++\ SET|DELETE\ FROM)\ .*[=;(]
-        | Current\ terminal\ contents:""",
+        | select\ .+\ from\ \S++\ where\ [^?]*=[^?]*$""",
     re.VERBOSE,
 )
 # Among other lines, these are too. Alone, each could be a terse question.
@@ -29,23 +29,26 @@ _PASTED_AMONG_LINES = re.compile(
         | (?:\w++\ ){0,3}[\w$.:>!-]++\(.*[(),:]$ | (?:class|def|module)\ [\w:.]++(?::|\ <.*)?$
         | (?:if|elif|for|while|with|else|try|except)\b.*[.(\[=<>_].*:$ | (?:else|try|finally):$ | end$
         | (?:SELECT|FROM|WHERE|INSERT|UPDATE|CREATE|ALTER|JOIN|RUN|COPY|WORKDIR|GET|POST|Host(?:Name)?)[ ]
-        | (?i:select\ .+\ from\ \S++(?:$|\ where\ ))
+        | (?i:select\ .+\ from\ \S++(?:$|\ where\ )) | from\ \w++;?$
         | [a-z][\w.-]*+(?:\ \S++){0,3}?\ (?:--?[a-zA-Z]|\S*[/@]\w) | \S++:\d++[:)] | \S*[/\\_]\S*$
         | .*(?:[{};\\]$|\t|\S\ {3,}\S|\ \|\ |\S,[^\s,][^,]*+,\S)""",
     re.VERBOSE,
 )
+_LINK = re.compile(r"https?://\S++")
 _LABELLED = re.compile(r"(?:[A-Z][\w-]*+(?: \w++)?): ++\S")
 _LIST_ITEM = re.compile(r"\s*+(?:[-*•]|\d{1,2}[.)]) ")
 _STATEMENT = re.compile(
     r"""  (?:[a-z][\w<>*&]*+\ ){0,2}[\w$.\[\]"']++(?::\ \w++)?\ [-+*/:]?=\ \S
         | (?:async\ )?(?:def|class|for|if|while|with|function|fn|func|public|private)\ .*[(.].*[:;{})]$
         | (?:def|for|if|while)\ [^:]*+:\ .*[(.] | (?:SELECT|INSERT|UPDATE|DELETE)\ .*\ (?:WHERE|VALUES)[ ]
-        | .*[(=].*[;{]$""",
+        | .*[(=].*[;{]$ | (?:[A-Z_]++=\S++\ ){1,20}[A-Z_]++=\S++$""",
     re.VERBOSE,
 )
 _CALL = re.compile(r"(?:await )?[\w$.:]++\(.*\)$")
 _PLAIN_WORDS = re.compile(r"(?<!\S)(?:[^\W\d_][^\W\d_]*+(?:['’][a-z]++)?,? ){3}[^\W\d_]++(?![^\s.?!,:])")
 _COMMENT = re.compile(r" (?:#|//|--) .*")
+# Such as "sort this by date".
+_COMMAND = re.compile(r"[A-Za-z]++ (?:this|these|it|the above)(?: [A-Za-z]++){0,6}")
 _ADDRESSES_THE_READER = re.compile(
     r"(?i)(?:why|what|how|where|when|which|who|is|are|does|do|can|could|should|would|any|please|help|explain"
     r"|fix|tell|review|summari[sz]e|translate|search|thanks|hi|hello|i|my|we|our|here|got|getting|but)\b(?![-_.=(:])"
@@ -57,7 +60,7 @@ def is_pasted(line: str, *, among_lines: bool) -> bool:
     line = line.strip()[:_STUDIED_CHARS]
     if _ALWAYS_PASTED.match(line) or is_log(line) or is_error_line(line) or is_statement(line):
         return True
-    if not among_lines or not line:
+    if not among_lines or not line or _LINK.fullmatch(line):
         return False
     return is_indented or (bool(_PASTED_AMONG_LINES.match(line)) and not _is_a_question(line))
 
@@ -74,12 +77,14 @@ def is_statement(text: str) -> bool:
     if not _STATEMENT.match(text) or _PLAIN_WORDS.search(_COMMENT.sub("", QUOTED.sub('""', text))):
         return False
     names = set(re.findall(r"[^\W\d]\w{2,}", text))
-    return sum(not is_public_name(name) for name in names) >= 3 and not text.endswith("?")
+    return sum(not is_public_name(name) for name in names) >= 3 and not _is_a_question(text)
 
 
-def is_labelled(line: str) -> bool:
-    """Such as a header or a form's field. Several in a row are a record."""
-    return bool(_LABELLED.match(line)) and not _is_a_question(line)
+def is_a_record(*lines: str) -> bool:
+    """Labelled lines about someone, such as a form's fields or a letter's headers."""
+    starts = [line[:_STUDIED_CHARS] for line in lines]
+    is_labelled = all(_LABELLED.match(line) and not _is_a_question(line) for line in starts)
+    return is_labelled and any(full_names_in(line) or "@" in line for line in starts)
 
 
 def is_list_item(line: str) -> bool:
@@ -88,7 +93,10 @@ def is_list_item(line: str) -> bool:
 
 def speaks(line: str) -> bool:
     """Beside pasted text, a line is the user's only if it asks, or addresses the reader."""
-    is_addressed = line.rstrip().endswith(("?", "？")) or _ADDRESSES_THE_READER.match(line.lstrip())
+    line = line.rstrip()
+    is_addressed = (
+        line.endswith(("?", "？")) or _ADDRESSES_THE_READER.match(line.lstrip()) or _COMMAND.fullmatch(line)
+    )
     return bool(is_addressed) and not is_pasted(line, among_lines=True)
 
 

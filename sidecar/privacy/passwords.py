@@ -29,7 +29,8 @@ _IN_ITS_PLACE = re.compile(
     rf"""(?: \b(?:mysql\w*|mariadb[\w-]*|7za?)\ (?:[^\n]{{0,200}}?\ )?(?-i:-p)(?![ \t])
           | \b(?:sshpass|login|mongo\w*)\ (?:-[^\n]{{0,200}}?\ )?(?-i:-p)\ ?
           | \bredis-cli\ (?:[^\n]{{0,200}}?\ )?-a\ | (?<!\S)(?:-u|--user)[ =]?["']?[^\s:]{{1,100}}+:(?=\D)
-          | \bidentified\ (?:with\ \w++\ )?by\ (?=["']) | \bauthorization["']?:\ ["']?(?:bearer|basic|token)[ ]
+          | \bidentified\ (?:with\ \w++\ )?by\ (?=["'])
+          | \bauthorization["']?:\ ["']?(?:bearer|basic|token)[ ]
         ) {_VALUE}""",
     _FLAGS,
 )

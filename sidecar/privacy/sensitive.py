@@ -35,6 +35,15 @@ _STANDARD_HOST = re.compile(
     r"\w+\.(?:docker|containers|google)\.internal|(?:kubernetes\.)?(?:default\.)?(?:svc\.)?cluster\.local"
     r"|kubernetes\.default\.svc|(?:rc|env|settings|config|conf|jail|path)\.(?:local|home)"
 )
+# A name with no dot resolves only on a private network.
+_BARE_HOST = re.compile(
+    r"""(?: \b(?:https?|wss?|ssh|ftp|smb|amqp|redis|mongodb|mysql|postgres(?:ql)?)://
+            (?:[^\s/@]{1,200}+@)?+ | (?<!\S)\\\\(?=[\w-]++\\\w)
+          | \b(?:ssh|scp|sftp)\ (?:\S++\ ){0,4}?\w++@ | \b[A-Z_]{0,30}(?:HOST|SERVER)(?:NAME)?=["']?
+        ) ([A-Za-z][\w-]{2,62}+) (?![\w@]|\.\w|:\D)""",
+    re.VERBOSE,
+)
+_ANY_HOST = re.compile(r"(?i)(?:my|your|remote)?[_-]?(?:host|server|proxy|example|ip|bucket|domain)[_-]?\w*")
 _STANDARD_ADDRESS = re.compile(r".*(?:\.0|\.255|::)|(?:192\.168|10\.0|172\.1[67])\.[01]\.(?:1|254)")
 
 
@@ -74,6 +83,7 @@ def personal_in(text: str) -> Iterator[Leak]:
         (What.PASSWORD, _LOGIN_IN_URL, 1, lambda found: not is_a_placeholder(found[1])),
         (What.EMAIL, _EMAIL, 0, lambda found: found[1].lower() not in _NOBODY and _is_a_mailbox(found)),
         (What.PRIVATE_HOST, DOTTED_NAME, 0, lambda found: _is_private_name(found[0].lower())),
+        (What.PRIVATE_HOST, _BARE_HOST, 1, lambda found: not _is_any_host(found[1])),
         (What.PRIVATE_HOST, IP_ADDRESS, 0, lambda found: _is_private_address(found[0])),
         (What.NUMBER, _CARD, 0, lambda found: _passes_luhn(found[0])),
         (What.NUMBER, _IBAN, 0, lambda found: _is_an_iban(found[0].replace(" ", ""))),
@@ -118,9 +128,16 @@ def _is_a_mailbox(found: re.Match[str]) -> bool:
 def _is_private_name(host: str) -> bool:
     first, *between, suffix = host.split(".")
     if suffix in PRIVATE_SUFFIXES or host.endswith((".home.arpa", ".ts.net")):
-        return not (_STANDARD_HOST.fullmatch(host) or (is_public_name(first) and not between))
+        return not (
+            _STANDARD_HOST.fullmatch(host)
+            or (not between and (is_public_name(first) or is_public_name(host)))
+        )
     domain = domain_of(host) if between and _INNER_LABEL.search(host) else None
     return bool(domain and _INNER_LABEL.search(host.removesuffix(domain)))
+
+
+def _is_any_host(name: str) -> bool:
+    return is_public_name(name) or bool(_ANY_HOST.fullmatch(name))
 
 
 def _is_private_address(address: str) -> bool:

@@ -70,7 +70,8 @@ NAMED_THING = re.compile(
     r"""(?P<noun>\b(?:refspec|ref|branch|tag|remote|revision|host|hostname|user|role|database|table|column
           |relation|container|image|volume|network|service|pod|namespace|bucket|account|customer|tenant
           |password|denied\ for|merge:))
-        \ (?P<name>[^\s:,]++) (?=\ (?:is|was|has|does|did|not|already|cannot|could|port|-)(?!\w)|[,.]?$|,)""",
+        \ (?P<name>[^\s:,]++)
+        (?=\ (?:is|was|has|does|did|not|already|cannot|could|port|-)(?!\w)|[,.]?$|,|:\ [A-Z])""",
     re.VERBOSE,
 )
 _CAPITALISED = r"[A-ZÀ-ÞĀ-ſА-Я](?:['’][A-Z])?[a-zß-ſа-я]++"
@@ -90,7 +91,9 @@ def inside(quotation: re.Match[str]) -> str:
 def is_wording(word: str) -> bool:
     """Whether what stands in a name's place is only more of the sentence."""
     return (
-        is_filler(word) or is_public_name(word.strip(".")) or word.strip(".").endswith(("ed", "ing", "found"))
+        is_filler(word)
+        or is_public_name(word.strip("."))
+        or word.strip(".").endswith(("ed", "ing", "found", "exists"))
     )
 
 

@@ -48,6 +48,7 @@ QUERIES = {
     'a.c:1:9: fatal error: zebrafin.h: No such file\n 1 | #include "zebrafin.h"': (
         "c fatal error: No such file"
     ),
+    "error: cannot open /srv/big zebrafin: it is locked": "error: cannot open it is locked",
     "ERROR:  deadlock detected": "postgresql ERROR: deadlock detected",
     "ERROR:shop.billing:zebrafin is overdrawn": "why?",
     "panic: zebrafin is overdrawn\n\ngoroutine 1 [running]:": "why?",

@@ -13,6 +13,7 @@ QUERIES = {
     "why is `total = zebrafin_rate(order) * margin` slow?": "why is slow?",
     "what now? ERROR payment declined for customer zebrafin": "what now?",
     "Is this polite:\n\n" + "Dear all, the zebrafin sale is off. " * 8: "Is this polite:",
+    "Dear all, the zebrafin sale is off. " * 8 + "\n\nIs this too blunt?": "Is this too blunt?",
     f"```docs/deploy.md\n{README}\n```\nis it clear?": "markdown is it clear?",
     "```src/zebrafin.rs (10-20)\nlet x = 1;\n```\nis it idiomatic?": "rust is it idiomatic?",
     "```\nzebrafin()\n```\nwhy does it print\n```\nzebrafin\n```": "why does it print",

@@ -31,6 +31,8 @@ ORDINARY = [
     "ERROR handling in Go",
     "<b>bold</b> or <strong>?",
     "Compare these:\n- Postgres\n- MySQL\nWhich is faster?",
+    "Budget: 900 euros\nCity: Rome\nsuggest a hotel",
+    "https://docs.python.org/3/library/os.html\nwhat does it say about fork?",
     "Ich fahre im Mai nach Oslo.\nWie warm ist es dann?",
 ]
 _drawn = random.Random(1).choices
@@ -48,6 +50,8 @@ SENSITIVE = {
     "https://ada:s3cr3t@example.org/": "s3cr3t",
     "db1.corp.internal": "db1",
     "jira.corp.zebrafin.co.uk": "zebrafin",
+    "http://zebrafin-api:8080/health": "zebrafin",
+    "DB_HOST=zebrafin": "zebrafin",
     "10.20.3.44": "10.20",
     "ingrid@zebrafin.it": "ingrid",
     "4539 1488 0343 6467": "1488",

@@ -90,3 +90,18 @@ async def test_explain_promises_no_search_where_the_user_has_switched_it_off(
     editor.choose(explain)
     assert "Use four spaces." in (await editor.told_file()).read_text()
     assert "tools" not in model.bodies[0]
+
+
+async def test_a_long_selection_is_explained_with_the_query_that_its_title_shows(start_editor, searx, model):
+    first, last = (
+        f'Traceback (most recent call last):\n  File "a.py", line 1\n    run()\n{error}\n'
+        for error in ("KeyError: 'pin'", "ZeroDivisionError: division by zero")
+    )
+    text = first + "another step went well\n" * 1100 + last
+    editor = await start_editor()
+    editor.open(text, "markdown")
+    _, explain = await editor.actions(span(0, 0, text.count("\n"), 0))
+    assert explain["title"] == 'Explain, searching for "python ZeroDivisionError: division by zero"'
+    editor.choose(explain)
+    await editor.told_file()
+    assert searx.queries == ["python ZeroDivisionError: division by zero"]

@@ -114,7 +114,7 @@ async def test_a_query_with_a_secret_is_asked_about_with_its_warning(start_edito
     editor = await start_editor(ASKS)
     await choose(editor, EXPLAIN)
     question = await editor.asked("window/showMessageRequest", {"title": "Don't allow"})
-    assert question["message"].startswith("Sidecar: The query contains a value from what you attached. Allow")
+    assert question["message"].startswith('Sidecar: The query contains a password ("hunter2-sesame"). Allow')
     assert (question["type"], len(question["actions"])) == (2, 2)
     await editor.shown_file()
     assert searx.queries == [QUERY]

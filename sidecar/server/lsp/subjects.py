@@ -21,6 +21,7 @@ _MOST_NAMES = 3
 _LINES_AROUND = 10
 # Editors list actions whenever the cursor rests, so only this much of a text is studied for them.
 _STUDIED_CHARS = 20_000
+_GAP = "\n[…]\n"
 # A selection in these is no source code, and may be a pasted error.
 _PROSE = frozenset({"markdown", "org", "rst", "restructuredtext", "asciidoc", "fundamental", "compilation"})
 
@@ -33,7 +34,8 @@ class Request(NamedTuple):
 
     def query(self) -> str:
         """What a chat in search mode searches for, given this message."""
-        return Guard.of(self.attachments, self.text).scrubbed(query_about(self.text, self.attachments))
+        studied = [replace(each, text=_ends_of(each.text)) for each in self.attachments]
+        return Guard.of(studied, self.text).scrubbed(query_about(self.text, studied))
 
 
 class Subject(NamedTuple):
@@ -116,8 +118,9 @@ def _ends_of(output: str) -> str:
     """A compiler's cause is at the start, and a program's at the end."""
     if len(output) <= _STUDIED_CHARS:
         return output
-    start, end = output[: _STUDIED_CHARS // 2], output[-_STUDIED_CHARS // 2 :]
-    return "\n".join([start.rpartition("\n")[0], "[…]", end.partition("\n")[2]])
+    half = (_STUDIED_CHARS - len(_GAP)) // 2
+    start, end = output[:half], output[-half:]
+    return (start.rpartition("\n")[0] or start) + _GAP + (end.partition("\n")[2] or end)
 
 
 def _error(label: str, attachments: tuple[Attachment, ...]) -> Subject:

@@ -35,7 +35,7 @@ async def test_a_selection_is_attached_and_none_of_it_is_searched_for(nvim, clie
     await nvim.run("Sidecar mode search", "21,22Sidecar ask why does this raise?")
     await nvim.pick("Always allow")
     prompt, labels = await nvim.picker(2)
-    assert prompt.startswith("The query contains a value from what you attached. Allow a search")
+    assert prompt.startswith('The query contains a password ("hunter2-sesame"). Allow a search')
     await nvim.pick("Don't allow", 2)
     await nvim.shows("chat", "Attached: Selection in app.py, lines 21 to 22 (python, 49 bytes)")
     await nvim.shows("chat", "Never mind")
