@@ -13,7 +13,6 @@ from sidecar.chat.turns import Turns
 from sidecar.checking.checker import Checker
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
-from sidecar.documents.workers import Workers
 from sidecar.fetch.service import Fetcher
 from sidecar.models.host import ModelHost
 from sidecar.offload import WorkerLoop
@@ -27,6 +26,7 @@ from sidecar.sessions.store import SessionStore
 from sidecar.storage.database import Database
 from sidecar.tools.base import Services
 from sidecar.tools.returned import ReturnedAddresses
+from sidecar.workers.pool import Workers
 
 
 class App:

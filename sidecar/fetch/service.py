@@ -14,13 +14,13 @@ import anyio
 
 from sidecar.documents.formats import WEB_MODULES, Refresh
 from sidecar.documents.ranking import Prepared, prepare
-from sidecar.documents.workers import Workers
 from sidecar.fetch.address import redirect_target
 from sidecar.fetch.cache import Fetched, PageCache
 from sidecar.fetch.hop import Download, Reach, Redirect
 from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate
 from sidecar.protocol.errors import SidecarError
+from sidecar.workers.pool import Workers
 
 if TYPE_CHECKING:
     from sidecar.fetch.download import Chain

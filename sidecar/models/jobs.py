@@ -1,4 +1,4 @@
-"""What the daemon and its model's worker say to each other: one JSON value a line."""
+"""What the daemon and its model's worker say to each other, in JSON."""
 
 from typing import Literal
 

@@ -1,7 +1,6 @@
-"""The daemon's end of one worker process."""
+"""The daemon's end of a local model's process. Unlike a pool's, its jobs stream, and stop without a kill."""
 
 import asyncio
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -10,10 +9,8 @@ import msgspec
 from sidecar.models.base import SILENCE_SECONDS, Traits
 from sidecar.models.failures import bad_model_file, went_silent
 from sidecar.models.jobs import LOADING, Job, Load, Report
-from sidecar.paths import environment_without_keys
 from sidecar.protocol.errors import SidecarError
-
-_MAX_REPORT_BYTES = 16 * 2**20
+from sidecar.workers.process import Process
 
 
 class WorkerProcess:
@@ -24,10 +21,14 @@ class WorkerProcess:
         self.failure: SidecarError | None = None
         self._load = load
         self._on_change = on_change
-        self._jobs: asyncio.StreamWriter | None = None
         self._number = LOADING
         self._reports: asyncio.Queue[Report | None] = asyncio.Queue()
         self._settled = asyncio.Event()
+        self._process = Process(
+            "sidecar.models.worker",
+            msgspec.json.encode(load).decode(),
+            env={"GGML_NO_BACKTRACE": "1"},  # Without it, a failed assertion starts a debugger.
+        )
         self._life = asyncio.create_task(self._live())
 
     async def loaded(self) -> Traits:
@@ -40,8 +41,7 @@ class WorkerProcess:
         """Start a job, which stops the one before."""
         self._number += 1
         self._reports = asyncio.Queue()
-        if self._jobs and not self._jobs.is_closing():
-            self._jobs.write(msgspec.json.encode(msgspec.structs.replace(job, number=self._number)) + b"\n")
+        self._process.send(msgspec.json.encode(msgspec.structs.replace(job, number=self._number)))
 
     async def run(self, job: Job, on_report: Callable[[Report], None] | None = None) -> Report:
         await self.loaded()
@@ -60,11 +60,11 @@ class WorkerProcess:
     def stop(self, failure: SidecarError | None = None) -> None:
         if not self.failure:
             self.failure = failure or _stopped()
-            self._life.cancel()
+            self._process.kill()
         self._settled.set()
 
     async def ended(self) -> None:
-        await asyncio.wait([self._life])
+        await asyncio.wait([self._life, self._process.life])
 
     async def _next_report(self) -> Report:
         try:
@@ -78,12 +78,9 @@ class WorkerProcess:
         return report
 
     async def _live(self) -> None:
-        process = None
         try:
-            process = await _spawn(self._load)
-            assert process.stdout
-            self._jobs = process.stdin
-            await self._listen(process.stdout)
+            with suppress(EOFError):
+                await self._listen()
         except TimeoutError:
             self.failure = went_silent()
         except OSError as error:
@@ -96,46 +93,21 @@ class WorkerProcess:
             self._settled.set()
             self._reports.put_nowait(None)
             self._on_change()
-            if process:
-                await _reap(process)
+            self._process.kill()
 
-    async def _listen(self, reports: asyncio.StreamReader) -> None:
+    async def _listen(self) -> None:
         async with asyncio.timeout(SILENCE_SECONDS) as loading:
-            while (line := await reports.readline()).endswith(b"\n"):
-                report = msgspec.json.decode(line, type=Report)
+            while not self.failure:
+                report = msgspec.json.decode(await self._process.receive(), type=Report)
                 if report.number == LOADING and report.error:
                     self.failure = SidecarError.from_wire(report.error)
-                    return
-                if report.number == LOADING:
+                elif report.number == LOADING:
                     loading.reschedule(None)
                     self.traits = report.traits
                     self._settled.set()
                     self._on_change()
                 elif report.number == self._number:
                     self._reports.put_nowait(report)
-
-
-async def _spawn(load: Load) -> asyncio.subprocess.Process:
-    return await asyncio.create_subprocess_exec(
-        # -P: a project's own llama_cpp.py, in the working folder, must not be imported.
-        *(sys.executable, "-P", "-m", "sidecar.models.worker", msgspec.json.encode(load).decode()),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.DEVNULL,
-        # Without this variable, a failed assertion starts a debugger.
-        env=environment_without_keys() | {"GGML_NO_BACKTRACE": "1"},
-        limit=_MAX_REPORT_BYTES,
-    )
-
-
-async def _reap(process: asyncio.subprocess.Process) -> None:
-    assert process.stdin
-    process.stdin.close()
-    with suppress(TimeoutError):
-        await asyncio.wait_for(process.wait(), 1)
-    if process.returncode is None:
-        process.kill()
-        await process.wait()
 
 
 def _stopped() -> SidecarError:

@@ -1,12 +1,9 @@
 """The process that holds a local model. It serves one job at a time, and ends when its input does."""
 
-import os
-import signal
 import sys
-import threading
 import time
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,6 +11,7 @@ from sidecar.models.failures import bad_model_file, prompt_too_long
 from sidecar.models.jobs import LOADING, Job, Load, Report
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
+from sidecar.workers.pipe import Pipe
 
 if TYPE_CHECKING:
     from sidecar.models.engine import Engine
@@ -22,22 +20,14 @@ _SECONDS_BETWEEN_SIGNS_OF_LIFE = 1.0
 
 
 class Worker:
-    def __init__(self, reports: BinaryIO) -> None:
-        self._reports = reports
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
         self._jobs: SimpleQueue[Job] = SimpleQueue()
         self._running = self._newest = LOADING
         self._last_report = 0.0
 
-    def listen(self, jobs: BinaryIO) -> None:
-        try:
-            for line in jobs:
-                job = msgspec.json.decode(line, type=Job)
-                self._newest = job.number
-                self._jobs.put(job)
-        finally:
-            os._exit(0)  # The daemon is gone, and llama.cpp may be minutes from returning.
-
     def serve(self, load: Load) -> None:
+        self._pipe.listen(self._accept)
         try:
             from sidecar.models.engine import Engine
 
@@ -52,6 +42,11 @@ class Worker:
             self._running = job.number
             if not self._is_cancelled():
                 self._send(self._attempt(engine, job))
+
+    def _accept(self, message: bytes) -> None:
+        job = msgspec.json.decode(message, type=Job)
+        self._newest = job.number
+        self._jobs.put(job)
 
     def _attempt(self, engine: "Engine", job: Job) -> Report:
         try:
@@ -88,20 +83,8 @@ class Worker:
 
     def _send(self, report: Report) -> None:
         self._last_report = time.monotonic()
-        self._reports.write(msgspec.json.encode(report) + b"\n")
-        self._reports.flush()
-
-
-def main() -> None:
-    # Ctrl-C reaches the whole process group, and it is the daemon that decides what to stop.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # llama.cpp prints to the standard output, and its binding closes it while loading.
-    reports = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    worker = Worker(reports)
-    threading.Thread(target=worker.listen, args=(os.fdopen(os.dup(0), "rb"),), daemon=True).start()
-    worker.serve(msgspec.json.decode(sys.argv[1], type=Load))
+        self._pipe.send(msgspec.json.encode(report))
 
 
 if __name__ == "__main__":
-    main()
+    Worker(Pipe()).serve(msgspec.json.decode(sys.argv[1], type=Load))

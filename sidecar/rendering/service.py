@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
-from sidecar.documents.workers import Workers
 from sidecar.protocol.markdown import Rendering
+from sidecar.workers.pool import Workers
 
 _SECONDS = 10
 

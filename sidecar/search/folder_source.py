@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, get_args
 import msgspec
 
 from sidecar.config.provider import Provider
-from sidecar.documents.workers import Workers
 from sidecar.protocol.search import FilterName, Indexing, SkippedFiles
 from sidecar.providers.base import Query
 from sidecar.search.attempt import Attempt
 from sidecar.search.cache import Found
 from sidecar.search.cleaning import clean_hits
 from sidecar.search.folder.index_files import Scope, erase_abandoned, sweep
+from sidecar.workers.pool import Workers
 
 if TYPE_CHECKING:
     from sidecar.search.folder.follower import Follower

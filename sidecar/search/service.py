@@ -11,7 +11,6 @@ from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
 from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
-from sidecar.documents.workers import Workers
 from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate, Judge
 from sidecar.permissions.policy import Policy
@@ -22,6 +21,7 @@ from sidecar.providers.base import Query
 from sidecar.search.folder_source import FolderSource
 from sidecar.search.lineup import check_takes_part, plan_search
 from sidecar.search.plan import Plan, Target
+from sidecar.workers.pool import Workers
 
 if TYPE_CHECKING:
     from sidecar.search.engine import SearchEngine

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from sidecar.documents.formats import read_document
-from sidecar.documents.workers import Workers
+from sidecar.workers.pool import Workers
 from tests.support.pdfs import pdf_of, typed
 
 USUAL_BYTES = 200_000

@@ -10,9 +10,9 @@ from contextlib import closing
 import openai
 import pytest
 
-from sidecar.documents.workers import Workers
 from sidecar.search.folder import follower, tree
 from sidecar.search.folder.index import add_files
+from sidecar.workers.pool import Workers
 from tests.support.chats import ALLOW_SEARCH
 from tests.support.fake_model import FakeModel
 from tests.support.http_server import LoopbackServer, html_reply

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import anyio
 
-from sidecar.documents.workers import Workers
 from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Indexing, SkippedFiles
@@ -18,6 +17,7 @@ from sidecar.search.folder.index import Index, Survey, add_files
 from sidecar.search.folder.index_files import Scope, TemporaryIndexDir, renew_lease
 from sidecar.search.folder.ranking import search
 from sidecar.search.folder.tree import SUFFIXES, File, Skipped
+from sidecar.workers.pool import Workers
 
 # A search waits for indexing until that has run this long, and later ones wait only briefly.
 _PATIENCE_SECONDS = 5.0

@@ -1,4 +1,4 @@
-"""A pool of reused processes for reading strangers' files.
+"""A pool of reused processes that call functions: readers, indexers, the renderer and the checker.
 
 A hostile page can keep a parser busy for an hour, and only a process can be killed. The standard pools and
 anyio's unpickle what a worker sends back, hand it the daemon's keys, and know nothing of clients.
@@ -6,25 +6,22 @@ anyio's unpickle what a worker sends back, hand it the daemon's keys, and know n
 
 import asyncio
 import pickle
-import sys
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from functools import cache
-from subprocess import DEVNULL, PIPE
 from typing import Any, TypeVar, TypeVarTuple, cast, get_type_hints
 from weakref import WeakValueDictionary
 
 import msgspec
 
-from sidecar.documents.worker import LENGTH, REINSTALL_FIX, Reply
-from sidecar.paths import environment_without_keys
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
+from sidecar.workers import pool_worker
+from sidecar.workers.pool_worker import REINSTALL_FIX, Reply
+from sidecar.workers.process import Process
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
-_MAX_REPLY_BYTES = 128 << 20
 _START_SECONDS = 60
 
 
@@ -32,15 +29,23 @@ class Workers:
     """An instance belongs to the event loop that first uses it.
 
     A client's jobs queue behind its own, `per_client` at a time, so they leave the rest of the pool's `size`
-    processes to other clients. A process starts only when a job finds none idle.
+    processes to other clients. A process starts only when a job finds none idle, and it keeps its
+    state between jobs. So a pool of one holds a model that its function loads through `functools.cache`.
     """
 
     def __init__(
-        self, *, per_client: int = 2, size: int = 16, memory_mib: int = 1024, idle_seconds: float = 120
+        self,
+        *,
+        per_client: int = 2,
+        size: int = 16,
+        memory_mib: int = 1024,
+        idle_seconds: float = 120,
+        low_priority: bool = False,
     ) -> None:
         self.per_client = per_client
         self._memory_mib = memory_mib
         self._idle_seconds = idle_seconds
+        self._low_priority = low_priority
         self._slots = asyncio.Semaphore(size)
         self._client_slots: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
         self._alive: set[_Worker] = set()
@@ -61,10 +66,10 @@ class Workers:
             try:
                 reply = await self._ask(worker, job, _decoder(function), seconds)
             except BaseException:
-                worker.stop()
+                worker.kill()
                 raise
             if reply.is_last:
-                worker.stop()
+                worker.kill()
             else:
                 self._rest(worker)
         if failure := reply.failure:
@@ -80,20 +85,21 @@ class Workers:
     async def aclose(self) -> None:
         self._is_closed = True
         for worker in self._alive:
-            worker.stop()
+            worker.kill()
         await asyncio.gather(*(worker.life for worker in self._alive))
 
     async def _ask(
         self, worker: "_Worker", job: bytes, decoder: "msgspec.msgpack.Decoder[Any]", seconds: float
     ) -> Reply[Any]:
         await worker.ready()
+        worker.send(job)
         try:
             async with asyncio.timeout(seconds):
-                reply: Reply[Any] = decoder.decode(await worker.exchange(job))
+                reply: Reply[Any] = decoder.decode(await worker.receive())
                 return reply
         except TimeoutError:
             raise SidecarError("timeout", f"Reading it took longer than {seconds:g} s.") from None
-        except (EOFError, OSError, msgspec.DecodeError) as error:
+        except (EOFError, msgspec.DecodeError) as error:
             raise SidecarError(
                 "bad_reply",
                 f"The reader crashed: the file is broken, or needs over {self._memory_mib} MiB of memory.",
@@ -109,7 +115,9 @@ class Workers:
         return worker
 
     def _start(self, *modules: str) -> "_Worker":
-        worker = _Worker(str(self._memory_mib), *modules)
+        worker = _Worker(
+            pool_worker.__name__, str(self._memory_mib), *modules, low_priority=self._low_priority
+        )
         self._alive.add(worker)
         worker.life.add_done_callback(lambda _: self._forget(worker))
         return worker
@@ -122,7 +130,7 @@ class Workers:
 
     def _retire(self, worker: "_Worker") -> None:
         del self._idle[worker]
-        worker.stop()
+        worker.kill()
 
     def _forget(self, worker: "_Worker") -> None:
         self._alive.remove(worker)
@@ -130,69 +138,21 @@ class Workers:
             timer.cancel()
 
 
-class _Worker:
-    """One process. `life` is the task that starts it and, in the end, reaps it."""
-
-    def __init__(self, *arguments: str) -> None:
-        self._process: asyncio.subprocess.Process | None = None
-        self._start_error: OSError | None = None
-        self._started = asyncio.Event()
-        self._is_stopped = self._is_ready = False
-        self.life = asyncio.create_task(self._live(arguments))
+class _Worker(Process):
+    _is_ready = False
 
     async def ready(self) -> None:
+        """A process that ends before its first message has not seen the job, which is then not to blame."""
         if self._is_ready:
             return
-        await self._started.wait()
-        if not self._process:
-            raise SidecarError("internal", f"A process to read it could not start: {self._start_error}.")
-        assert self._process.stdout
         try:
             async with asyncio.timeout(_START_SECONDS):
-                await self._process.stdout.readexactly(LENGTH.size)
-        except (EOFError, OSError):
+                await self.receive()
+        except (EOFError, TimeoutError):
             raise SidecarError("internal", "A process to read it could not start.", REINSTALL_FIX) from None
-        self._is_ready = True
-
-    async def exchange(self, job: bytes) -> bytes:
-        assert self._process
-        jobs, replies = self._process.stdin, self._process.stdout
-        assert jobs and replies
-        if jobs.is_closing():
-            raise EOFError
-        jobs.write(LENGTH.pack(len(job)))
-        jobs.write(job)
-        (length,) = LENGTH.unpack(await replies.readexactly(LENGTH.size))
-        if length > _MAX_REPLY_BYTES:
-            raise SidecarError("too_large", f"Its text is larger than {_MAX_REPLY_BYTES >> 20} MiB.")
-        return await replies.readexactly(length)
-
-    def stop(self) -> None:
-        self._is_stopped = True
-        if self._process:
-            with suppress(ProcessLookupError):
-                self._process.kill()
-
-    async def _live(self, arguments: tuple[str, ...]) -> None:
-        try:
-            # With -P, a file in the current folder cannot pose as a module. The reader's limit is above any
-            # reply, because asyncio never reports the end of a process whose pipe it has paused.
-            self._process = await asyncio.create_subprocess_exec(
-                sys.executable, "-P", "-m", "sidecar.documents.worker", *arguments,
-                stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=_MAX_REPLY_BYTES,
-                env=environment_without_keys(), start_new_session=True,
-            )  # fmt: skip
         except OSError as error:
-            self._start_error = error
-            return
-        finally:
-            self._started.set()
-        try:
-            if self._is_stopped:
-                self.stop()
-            await self._process.wait()
-        finally:
-            self.stop()
+            raise SidecarError("internal", f"A process to read it could not start: {error}.") from None
+        self._is_ready = True
 
 
 @cache

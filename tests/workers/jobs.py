@@ -1,9 +1,16 @@
 """What the pool's tests run in its processes."""
 
+import itertools
 import os
 import socket
 
 from sidecar.protocol.errors import SidecarError
+
+_calls = itertools.count(1)
+
+
+def calls_so_far() -> int:
+    return next(_calls)
 
 
 def process_id() -> int:

@@ -1,4 +1,4 @@
-"""The program that each of the pool's processes runs: jobs come in on one pipe, and replies leave on another.
+"""The program that each of the pool's processes runs: one job after another.
 
 A job is pickled, since it comes from the daemon. A reply is plain data, since a file may have taken over the
 process that sends it.
@@ -6,24 +6,21 @@ process that sends it.
 
 import importlib
 import math
-import os
 import pickle
 import signal
-import struct
 import sys
-import threading
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import BinaryIO, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.reasons import Reason
+from sidecar.workers.pipe import Pipe
 
 T = TypeVar("T")
 
-LENGTH = struct.Struct("!Q")
 REINSTALL_FIX = "If Sidecar was being upgraded, try again. Otherwise install it again."
 _ALARM_MARGIN_SECONDS = 5
 
@@ -43,27 +40,14 @@ class Reply(msgspec.Struct, Generic[T], omit_defaults=True):
 
 
 def main(memory_mib: int, modules: list[str]) -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever a library prints now goes to the null device, and not into a reply.
-    jobs: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_receive, args=(sys.stdin.buffer, jobs), daemon=True).start()
+    pipe, jobs = Pipe(), SimpleQueue[bytes]()
+    pipe.listen(jobs.put)
     _limit_memory(memory_mib)
     for module in modules:
         importlib.import_module(module)
-    reply = b""  # The first says only that the worker has started.
+    pipe.send(b"ready")
     while True:
-        replies.write(LENGTH.pack(len(reply)) + reply)
-        replies.flush()
-        reply = _answer(jobs.get(), memory_mib)
-
-
-def _receive(pipe: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
-    """The pipe closes however the daemon ends, and this thread then ends the worker, even during a job."""
-    try:
-        while header := pipe.read(LENGTH.size):
-            jobs.put(pipe.read(*LENGTH.unpack(header)))
-    finally:
-        os._exit(0)
+        pipe.send(_answer(jobs.get(), memory_mib))
 
 
 def _answer(job: bytes, memory_mib: int) -> bytes:
@@ -86,7 +70,7 @@ def _answer(job: bytes, memory_mib: int) -> bytes:
 
 
 def _set_alarm(seconds: int) -> None:
-    """Ends an orphaned worker whose job holds the GIL, so that `_receive` cannot run."""
+    """Ends an orphaned worker whose job holds the GIL, so that the pipe's thread cannot run."""
     if sys.platform != "win32":
         signal.alarm(seconds)
 

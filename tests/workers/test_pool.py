@@ -1,4 +1,4 @@
-"""The pool of reading processes: reuse, limits, fairness and a clean end."""
+"""The pool of processes: reuse, limits, fairness and a clean end."""
 
 import asyncio
 import sys
@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from sidecar.documents.formats import WEB_MODULES, Refresh, read_document
-from sidecar.documents.workers import Workers
 from sidecar.protocol.errors import SidecarError
-from tests.documents import jobs
+from sidecar.workers.pool import Workers
+from tests.workers import jobs
 
 PATIENCE = 60
 
@@ -154,3 +154,9 @@ async def test_a_process_gets_no_keys(workers, monkeypatch):
     monkeypatch.setenv("HARMLESS", "kept")
     assert await run(workers, jobs.variable, "SIDECAR_KEY_WORK") is None
     assert await run(workers, jobs.variable, "HARMLESS") == "kept"
+
+
+async def test_a_pool_of_one_keeps_its_state_and_can_give_way_to_other_work():
+    async with aclosing(Workers(size=1, low_priority=True)) as workers:
+        assert [await run(workers, jobs.calls_so_far, client=name) for name in "ab"] == [1, 2]
+        assert psutil.Process(await run(workers, jobs.process_id)).nice() >= 10
