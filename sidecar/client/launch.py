@@ -94,7 +94,7 @@ def shared_daemon(paths: Paths) -> socket.socket:
         return connection
     if sys.platform == "win32":
         raise OSError("This system has no Unix sockets.")
-    import fcntl
+    import fcntl  # Importing filelock, and asyncio with it, would add a tenth to an editor's wait.
 
     path = paths.socket
     make_private_folder(path.parent)

@@ -1,9 +1,11 @@
 """Pages that were read lately, so that asking for another part of one does not download it again."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import NamedTuple
+
+from cachetools import TTLCache
 
 from sidecar.documents.ranking import Prepared
 from sidecar.fetch.hop import Reach
@@ -19,31 +21,20 @@ class Fetched(NamedTuple):
     hops: tuple[tuple[str, Reach], ...] = ()
 
 
-class PageCache:
-    """The least recently used goes first."""
-
-    def __init__(self) -> None:
-        self._entries: OrderedDict[Hashable, tuple[float, Fetched]] = OrderedDict()
-
-    def get(self, key: Hashable, max_age: float) -> Fetched | None:
+class PageCache(TTLCache[Hashable, Fetched]):
+    def __init__(self, seconds: float) -> None:
         # The wall clock, because the monotonic one stands still while a laptop sleeps.
-        entry = self._entries.get(key)
-        if entry is None or not 0 <= time.time() - entry[0] < max_age:
-            return None
-        self._entries.move_to_end(key)
-        return entry[1]
+        super().__init__(_MAX_CHARS, seconds, time.time, _size)
+
+    def put(self, key: Hashable, fetched: Fetched) -> None:
+        with suppress(ValueError):  # It is larger than the whole cache.
+            self[key] = fetched
 
     def forget(self, url: str) -> None:
         """Also under any address that redirected to it."""
-        for key, (_, fetched) in list(self._entries.items()):
-            if any(hop == url for hop, _ in fetched.hops):
-                del self._entries[key]
-
-    def put(self, key: Hashable, fetched: Fetched) -> None:
-        self._entries[key] = time.time(), fetched
-        self._entries.move_to_end(key)
-        while sum(_size(each) for _, each in self._entries.values()) > _MAX_CHARS:
-            self._entries.popitem(last=False)
+        for key in list(self):
+            if (fetched := self.get(key)) and url in dict(fetched.hops):
+                self.pop(key, None)
 
 
 def _size(fetched: Fetched) -> int:

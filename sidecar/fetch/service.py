@@ -48,7 +48,8 @@ class Fetcher:
         self._network = network
         self._workers = workers
         self._places: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
-        self._cache = PageCache()
+        self._pages = PageCache(0)
+        self._files = PageCache(_FILE_CACHE_SECONDS)
         self._http: Http | None = None
 
     async def fetch(
@@ -62,11 +63,14 @@ class Fetcher:
         trace: Trace | None = None,
     ) -> tuple[str, Prepared]:
         """The last address, and its page. A cached page is given only if each hop is still allowed."""
-        fetched = self._cache.get(url, max_age)
+        if not max_age:  # Whatever comes of this fetch, no other should be given an older copy.
+            self._pages.forget(url)
+        elif max_age != self._pages.ttl:
+            self._pages = PageCache(max_age)
+        fetched = self._pages.get(url)
         if not fetched or [await judge(hop) for hop, _ in fetched.hops] != [
             reach for _, reach in fetched.hops
         ]:
-            self._cache.forget(url)  # Whatever comes of this, the old copy is no longer the latest word.
             async with self._place_for(client, seconds, trace := trace or Trace()):
                 fetched = await self._follow(url, client, judge, trace, keep=max_age > 0)
         return fetched.hops[-1][0], fetched.page
@@ -84,12 +88,12 @@ class Fetcher:
             trace.was_sent = True
             body, name = await asyncio.to_thread(load)
             digest = (await asyncio.to_thread(hashlib.sha256, body)).digest()
-            if fetched := self._cache.get((name, digest), _FILE_CACHE_SECONDS):
+            if fetched := self._files.get((name, digest)):
                 return fetched.page
             page = await self._prepare(client, body, "", name)
         if isinstance(page, Refresh):
             raise SidecarError("redirected", "The file only redirects to another.", "Open that one.")
-        self._cache.put((name, digest), Fetched(page))
+        self._files.put((name, digest), Fetched(page))
         return page
 
     async def aclose(self) -> None:
@@ -131,8 +135,9 @@ class Fetcher:
                 url = redirect_target(url, page.url)
                 continue
             fetched = Fetched(page, tuple(hops))
+            self._pages.pop(url, None)  # A copy under its last address would now be the older one.
             if keep and reply.may_keep:
-                self._cache.put(first_url, fetched)
+                self._pages.put(first_url, fetched)
             return fetched
         raise SidecarError("redirected", f"The page redirects more than {_MAX_REDIRECTS} times.")
 

@@ -11,7 +11,7 @@ from sidecar.permissions.gate import Gate, Withheld
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult
 from sidecar.search.attempt import Attempt
-from sidecar.search.cache import Cache, Found
+from sidecar.search.cache import Found, SearchCache
 from sidecar.search.folder_source import FolderSource
 from sidecar.search.fusion import fuse
 from sidecar.search.pacing import Pacer
@@ -26,7 +26,7 @@ class SearchEngine:
     def __init__(self, folders: FolderSource) -> None:
         self._web = WebSource()
         self._folders = folders
-        self._cache = Cache()
+        self._cache = SearchCache(0)
         # Limits belong to an account, whatever its entry is called. A new key starts afresh.
         self._pacer_of: Callable[[str | None, str | None], Pacer] = lru_cache(_MAX_ACCOUNTS)(
             lambda base_url, secret: Pacer()
@@ -35,6 +35,8 @@ class SearchEngine:
     async def search(self, plan: Plan, gate: Gate[Provider]) -> SearchResult:
         lineup = [Attempt(entry) if isinstance(entry, Target) else entry for entry in plan.lineup]
         attempts = [entry for entry in lineup if isinstance(entry, Attempt)]
+        if plan.cache_seconds not in (0, self._cache.ttl):
+            self._cache = SearchCache(plan.cache_seconds)
         if plan.skips_cache:
             self._cache.forget(plan.query.text)
         answered = await self._run(plan, attempts, gate)
@@ -103,14 +105,14 @@ class SearchEngine:
 
     async def _ask_web(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Provider]) -> Found:
         target, query = attempt.target, plan.query
-        if plan.cache_seconds and (found := self._cache.get(target, query, plan.cache_seconds)):
+        if plan.cache_seconds and (found := self._cache.get((target, query))):
             attempt.cached = True
             return found
         pacer = self._pacer(target)
         found = await self._web.ask(attempt, query, pacer, deadline, gate)
         pacer.rest(None)
         if plan.cache_seconds:
-            self._cache.put(target, query, found)
+            self._cache[target, query] = found
         return found
 
     def _pacer(self, target: Target) -> Pacer:

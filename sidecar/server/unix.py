@@ -1,10 +1,8 @@
 """The Unix socket, which serves many clients at once."""
 
 import asyncio
-import os
 import socket
 import sys
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -23,16 +21,19 @@ def claim_socket(path: Path) -> Iterator[socket.socket]:
     """Binding would silently take the path from a live daemon, so a lock decides who may."""
     if sys.platform == "win32":
         raise NotImplementedError
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(f"{path}.lock", mode=0o600, thread_local=False)
     try:
-        lock = os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
-        _acquire(lock, path)
+        # A daemon that is stopping takes no client, but holds the lock for a moment more.
+        lock.acquire(0 if _is_served(path) else _HANDOVER_SECONDS, poll_interval=0.02)
         if path.is_socket():
             path.unlink()
         listener = socket.socket(socket.AF_UNIX)
         listener.bind(str(path))
         path.chmod(0o600)  # Nobody can connect before `listen`.
         listener.listen(_BACKLOG)
-    except BlockingIOError:
+    except Timeout:
         raise SidecarError(
             "conflict", f"A daemon is serving {path} already.", "Use it, or run `sidecar stop`."
         ) from None
@@ -47,26 +48,15 @@ def claim_socket(path: Path) -> Iterator[socket.socket]:
     finally:
         with suppress(OSError):
             path.unlink()
-        os.close(lock)
+        lock.release()
 
 
-def _acquire(lock: int, path: Path) -> None:
-    """A daemon that is stopping takes no client, but holds the lock for a moment more."""
+def _is_served(path: Path) -> bool:
     if sys.platform == "win32":
         raise NotImplementedError
-    import fcntl
-
-    deadline = time.monotonic() + _HANDOVER_SECONDS
-    while True:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return
-        except BlockingIOError:
-            with socket.socket(socket.AF_UNIX) as probe:
-                probe.settimeout(_HANDOVER_SECONDS)
-                if probe.connect_ex(str(path)) == 0 or time.monotonic() > deadline:
-                    raise
-            time.sleep(0.02)
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(_HANDOVER_SECONDS)
+        return probe.connect_ex(str(path)) == 0
 
 
 @asynccontextmanager

@@ -1,8 +1,9 @@
 """Which addresses the searches of each chat have returned. A model cannot have hidden anything in those."""
 
-from collections import OrderedDict
 from collections.abc import Iterable
 from contextlib import suppress
+
+from cachetools import LRUCache
 
 from sidecar.fetch.address import page_url
 from sidecar.protocol.errors import SidecarError
@@ -19,13 +20,11 @@ class ReturnedAddresses:
 
     def __init__(self, sessions: SessionStore) -> None:
         self._sessions = sessions
-        self._recent: OrderedDict[tuple[str, int], list[list[str]]] = OrderedDict()
+        self._recent = LRUCache[tuple[str, int], list[list[str]]](_MAX_CHATS)
 
     def add(self, session: SessionRecord, results: Iterable[Result]) -> None:
-        searches = self._recent.pop(chat := (session.id, session.deletions), [])
+        searches = self._recent.get(chat := (session.id, session.deletions), [])
         self._recent[chat] = [*searches, [result.url for result in results]][-_MAX_SEARCHES_A_CHAT:]
-        if len(self._recent) > _MAX_CHATS:
-            self._recent.popitem(last=False)
 
     async def include(self, session: SessionRecord, url: str) -> bool:
         """`url` is in the spelling of `page_url`."""
