@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 
 from sidecar.checking.inference import FILES, Scores, is_installed, scores_in_worker
-from sidecar.documents.workers import Workers
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
+from sidecar.workers.pool import Workers
 
 INSTALL_FIX = "In a clone of Sidecar, run `uv tool install --force '.[check]'`."
 _PULL_FIX = "Run `sidecar model pull --checker`, or correct `path` under [check]."
