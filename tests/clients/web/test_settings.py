@@ -189,6 +189,16 @@ def test_the_strategy_and_its_order_are_saved(spare, page, site):
     assert (saved["strategy"], saved["order"]) == ("fallback", ["spare", "home"])
 
 
+def test_the_page_says_where_a_search_would_really_go(spare, page, home, run):
+    def default_is(name, table):
+        home.configure(FILE_KEYS, table, spare.toml("spare"), f'[search]\ndefault = "{name}"\n')
+
+    default_is("notes", '[providers.notes]\nkind = "folder"\npath = "renamed"')
+    expect(page.get_by_text("Searches go to notes (unavailable),")).to_be_visible()
+    default_is("keyless", run(FakeBrave()).toml("keyless"))
+    expect(page.get_by_text("Searches go to spare,")).to_be_visible()
+
+
 def test_every_screen_follows_a_change_made_anywhere(spare, page, context, home, site):
     settings = context.new_page()
     settings.goto(page.url)
