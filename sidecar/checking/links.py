@@ -15,7 +15,7 @@ _NOT_AS_SHOWN = re.compile(
 )
 _WORDS = re.compile(r"\w(?:.{0,160}\w)?(?![\w'’]|[.,]\w)")
 _LONG_ENOUGH = 40
-_REFERS_BACK = re.compile(r"(?:This|These|That|It|The default)\b")
+_REFERS_BACK = re.compile(r"\b[Tt]h(?:is|ese)\b|^(?:That|It|The default|Defaults?)\b")
 
 
 def link_to(passage: SourcePassage, sentences: Sequence[tuple[int, int]]) -> str:
@@ -37,7 +37,7 @@ def link_to(passage: SourcePassage, sentences: Sequence[tuple[int, int]]) -> str
     # The words before it settle which is meant. Should they not match, the anchor is still followed.
     before = _NOT_AS_SHOWN.split(text[max(start - 100, 0) : start])[-1].partition(" ")[2].replace("`", "")
     is_at_start = text[start:].replace("`", "").startswith(words)
-    may_recur = _REFERS_BACK.match(words) or words in text[:start]
+    may_recur = _REFERS_BACK.search(words) or words in text[:start]
     needs_prefix = anchor and is_at_start and may_recur and re.search(r"\w", before)
     prefix = f"{_escaped(before.strip())}-," if needs_prefix else ""
     return f"{page}#{anchor.partition(':~:')[0]}:~:text={prefix}{_escaped(words)}"

@@ -1,12 +1,14 @@
 """The check without a model: what each sentence cites, what it invents, and the passage closest to it."""
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from msgspec import Struct
 
 from sidecar.checking.actions import false_reports
+from sidecar.checking.markdown import Block
 from sidecar.checking.names import LONG_FLAG, Names
 from sidecar.checking.numbers import Numbers
 from sidecar.checking.quotes import Excerpt, Passages, Unit
@@ -40,12 +42,13 @@ class Answer(Struct, frozen=True, kw_only=True):
 
 @dataclass
 class Finding:
-    """`excerpts` are the passages that are about the sentence, best first."""
+    """`excerpts` are the passages about the sentence, best first. The verdict rests on the first `proofs`."""
 
     sentence: Sentence
     verdict: Verdict = "unchecked"
     excerpts: list[Excerpt] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    proofs: int = 1
 
     @property
     def cites(self) -> set[int]:
@@ -71,7 +74,7 @@ def review(answer: Answer) -> Review:
     if not (answer.sources or answer.searched):
         return Review([], warnings)
     findings = [Finding(sentence) for sentence in parts.sentences[:_MAX_SENTENCES]]
-    if len(given := "\n".join(map(all_text_of, answer.sources))) > _MAX_SOURCE_CHARS:
+    if len(given := "\n".join(map(_all_text_of, answer.sources))) > _MAX_SOURCE_CHARS:
         return Review(findings, [*warnings, _TOO_MUCH])
     if len(findings) < len(parts.sentences) or not parts.is_whole:
         warnings.append(_TOO_LONG)
@@ -82,35 +85,43 @@ def review(answer: Answer) -> Review:
     names, numbers = Names(known, [block.masked for block in parts.code]), Numbers(known)
     passages = Passages(answer.sources, parts.language)
     for finding, previous in zip(findings, ["", *said], strict=False):
-        words, cites = finding.sentence.words, finding.cites
-        if cites or not (finding.sentence.kind == "heading" or words.rstrip("*_").endswith(("?", "？"))):
-            repeated = passages.repeated_by(words, cites)
-            finding.excerpts = [*filter(None, [repeated]), *passages.closest(words, cites)]
-            finding.verdict = "supported" if repeated else "unchecked"
-        # Advice on attached code rightly brings in other names. A number said of that code should be in it.
-        is_bound = bool(cites) or not answer.is_from_memory
-        missing = list(names.missing(words)) if is_bound else []
-        if is_bound or finding.excerpts:
-            nearby = f"{previous} {answer.question}"[:_MAX_NEARBY_CHARS]
-            missing += numbers.missing(words, nearby, finding.excerpts[0].text if finding.excerpts else "")
-        if missing and finding.verdict != "supported":
-            finding.verdict, finding.missing = (
-                "unsupported",
-                sorted(set(missing), key=lambda one: (words.find(one), one)),
-            )
-    for block in () if answer.is_from_memory else parts.code:
-        findings += [
-            Finding(
-                Sentence(block.start + flag.start(), flag[0], [], flag[0], "code"),
-                "unsupported",
-                [],
-                [flag[0]],
-            )
-            for flag in LONG_FLAG.finditer(block.masked)
-            if not names.holds(flag[0])
-        ][:_MAX_SENTENCES]
+        _find_passages(finding, passages)
+        if finding.verdict == "unchecked":
+            nearby = f"{previous} {answer.question[:_MAX_NEARBY_CHARS]}"[:_MAX_NEARBY_CHARS]
+            _flag(finding, names, numbers, nearby, is_bound=bool(finding.cites) or not answer.is_from_memory)
+    if not answer.is_from_memory:
+        findings += islice(_invented_flags(parts.code, names), _MAX_SENTENCES)
     findings.sort(key=lambda finding: finding.sentence.start)
     return Review(findings, warnings, parts.language, "words", passages.units)
+
+
+def _find_passages(finding: Finding, passages: Passages) -> None:
+    """A heading or a question asserts nothing, so it gets a quote only if it has a mark."""
+    words, cites = finding.sentence.words, finding.cites
+    if cites or not (finding.sentence.kind == "heading" or words.rstrip("*_").endswith(("?", "？"))):
+        finding.excerpts = passages.closest(words, cites)
+        if repeated := passages.repeated_by(words, cites):
+            finding.verdict = "supported"
+            finding.excerpts.insert(0, repeated)
+
+
+def _flag(finding: Finding, names: Names, numbers: Numbers, nearby: str, *, is_bound: bool) -> None:
+    """Advice on an attachment is not bound to its names. A number said of it should still be in it."""
+    words = finding.sentence.words
+    missing = set(names.missing(words) if is_bound else ())
+    if is_bound or finding.excerpts:
+        missing.update(numbers.missing(words, nearby, finding.excerpts[0].text if finding.excerpts else ""))
+    if missing:
+        finding.verdict = "unsupported"
+        finding.missing = sorted(sorted(missing), key=words.find)
+
+
+def _invented_flags(code: Sequence[Block], names: Names) -> Iterator[Finding]:
+    for block in code:
+        for flag in LONG_FLAG.finditer(block.masked):
+            if not names.holds(flag[0]):
+                alone = Sentence(block.start + flag.start(), flag[0], [], flag[0], "code")
+                yield Finding(alone, "unsupported", missing=[flag[0]])
 
 
 def claims_of(text: str, findings: Sequence[Finding]) -> list[Claim]:
@@ -122,17 +133,12 @@ def claims_of(text: str, findings: Sequence[Finding]) -> list[Claim]:
             Mark(text=sentence.text[at:end], start=start + _utf16_length(sentence.text[:at]), numbers=numbers)
             for at, end, numbers, _ in sentence.citations
         ]
-        best: dict[int, Excerpt] = {}
-        cites = finding.cites
-        for excerpt in finding.excerpts:
-            if not best or excerpt.section.source.n in cites:
-                best.setdefault(excerpt.section.source.n, excerpt)
         claims.append(
             Claim(
                 text=sentence.text,
                 start=start,
                 verdict=finding.verdict,
-                quotes=[excerpt.quote() for excerpt in best.values()],
+                quotes=[excerpt.quote() for excerpt in _quoted(finding)],
                 missing=finding.missing or None,
                 marks=marks,
             )
@@ -140,7 +146,18 @@ def claims_of(text: str, findings: Sequence[Finding]) -> list[Claim]:
     return claims
 
 
-def all_text_of(source: Source) -> str:
+def _quoted(finding: Finding) -> list[Excerpt]:
+    """What the verdict rests on, and then the best passage of each other source that the sentence cites."""
+    quoted = finding.excerpts[: finding.proofs]
+    due = finding.cites - {excerpt.section.source.n for excerpt in quoted}
+    for excerpt in finding.excerpts:
+        if excerpt.section.source.n in due:
+            due.remove(excerpt.section.source.n)
+            quoted.append(excerpt)
+    return quoted
+
+
+def _all_text_of(source: Source) -> str:
     passages = (f"{passage.heading or ''}\n{passage.text}" for passage in source.passages or ())
     address = source.url if "://" in source.url else ""
     return "\n".join([source.title, address, source.published or "", source.snippet, *passages])

@@ -72,7 +72,8 @@ async def _judge(finding: Finding, units: Sequence[Unit], ask: _Ask) -> None:
     if is_denied and together.contradiction >= _LIKELY:
         finding.verdict = "contradicted"
     elif not is_denied and together.entailment >= _SURE_IT_FOLLOWS:
-        finding.verdict, finding.excerpts = "supported", [*wider, *finding.excerpts]
+        finding.verdict, finding.proofs = "supported", len(wider)
+        finding.excerpts[:0] = wider
 
 
 def _can_be_judged(finding: Finding, language: str) -> bool:

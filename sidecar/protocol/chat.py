@@ -81,7 +81,7 @@ class Receipt(Value, frozen=True, kw_only=True):
     checked_by: (
         Annotated[
             CheckedBy,
-            Meta(description="`words`: word matching. `model`: the checker too. Absent if unchecked."),
+            Meta(description="`model` if the inference model took part. Absent if nothing was checked."),
         ]
         | None
     ) = None

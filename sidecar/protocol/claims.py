@@ -24,7 +24,7 @@ _MARKS = (
     "Absent from an unfinished answer, and from one that an earlier release stored."
 )
 _QUOTES = (
-    "The closest passages, best first, and at most one from each source. "
+    "The closest passages, best first. "
     "Only the verdict says whether the first one bears the claim out."
 )
 

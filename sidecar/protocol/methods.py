@@ -164,5 +164,5 @@ CHECKER_SAVE = Request("checker/save", models.SaveCheckerParams, models.CheckerS
 CHECKER_STATUS = Request("checker/status", Empty, models.CheckerStatus,
     "Says which inference model is set, and whether its files and libraries are there. It is not run.")
 CHECKER_REMOVE = Request("checker/remove", Empty, models.CheckerStatus,
-    "Goes back to checking citations by word matching only. The model's files stay on the disk.")
+    "Stops using the inference model. The model's files stay on the disk.")
 # fmt: on

@@ -96,7 +96,7 @@ class SaveCheckerParams(Params, frozen=True, kw_only=True):
 
 
 class CheckerStatus(Value, frozen=True, kw_only=True):
-    """`ok` is false if the model could not be run. Until it can, the words alone decide."""
+    """`ok` is false if the model could not be run. Until it can, answers are checked without it."""
 
     path: Annotated[str, Meta(description="Left out if no checker is set.")] | None = None
     ok: bool

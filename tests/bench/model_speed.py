@@ -20,7 +20,6 @@ from sidecar.chat.wording import search_text
 from sidecar.checking.sentences import without_citations
 from sidecar.models.base import Entry
 from sidecar.protocol.chat import Source
-from tests.bench.quality_tally import table
 from tests.support.daemon import Home, spawned
 from tests.support.vendors import FakeSearxng, Page
 
@@ -34,6 +33,32 @@ CHAT = [
     "What is photosynthesis?",
 ]
 SEARCHES = ["How long is the ferry crossing to Inverlair?", "How much does it cost?"]
+RESULTS = [
+    (
+        "Tarn Valley ferry timetable",
+        "Sailings from Kessock to Inverlair leave at 07:15, 11:30 and 16:45 daily. The crossing takes "
+        "about 50 minutes ...",
+    ),
+    (
+        "Fares - Tarn Valley Ferries",
+        "Adult single £6.80, return £11.50. Children under five travel free. Bicycles are carried at no "
+        "charge.",
+    ),
+    (
+        "Ferry cancelled as storm closes in | Kessock Courier",
+        "All Tuesday sailings were cancelled because of gale-force winds. Operator Tarn Valley Ferries "
+        "apologised to passengers.",
+    ),
+    (
+        "New vessel for the Inverlair route",
+        "The MV Sorrel, built in Gdansk, enters service in April and carries 240 passengers and 38 cars.",
+    ),
+    (
+        "10 things to do in Inverlair",
+        "Step off the ferry and walk to the castle, then try the smokehouse on Quay Street. Most "
+        "visitors stay two nights.",
+    ),
+]
 
 
 class Stopwatch:
@@ -162,8 +187,7 @@ SECTIONS = {"generation": generation, "follow-ups": follow_ups}
 
 def results_for(query):
     """Other results for the follow-up, as a real engine would give."""
-    scene = table("answers", "tune")["scenes"][0]["sources"]
-    ordered = scene if query == SEARCHES[0] else scene[::-1]
+    ordered = RESULTS if query == SEARCHES[0] else RESULTS[::-1]
     return [Page(title, f"https://example.org/{len(snippet)}", snippet) for title, snippet in ordered]
 
 

@@ -21,7 +21,3 @@ class Tally:
         self.counts[figure][1] += 1
         if case and happened != wanted:
             self.misses.append(f"{figure}: {case}")
-
-    def share(self, figure):
-        happened, total = self.counts[figure]
-        return happened / total

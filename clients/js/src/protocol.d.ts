@@ -91,7 +91,7 @@ export interface Requests {
   "checker/save": { params: SaveCheckerParams; result: CheckerStatus };
   /** Says which inference model is set, and whether its files and libraries are there. It is not run. */
   "checker/status": { params: Empty; result: CheckerStatus };
-  /** Goes back to checking citations by word matching only. The model's files stay on the disk. */
+  /** Stops using the inference model. The model's files stay on the disk. */
   "checker/remove": { params: Empty; result: CheckerStatus };
 }
 
@@ -206,7 +206,7 @@ export interface ChatEvent {
   draft?: string;
 }
 
-/** `ok` is false if the model could not be run. Until it can, the words alone decide. */
+/** `ok` is false if the model could not be run. Until it can, answers are checked without it. */
 export interface CheckerStatus {
   /** Left out if no checker is set. */
   path?: string;
@@ -222,7 +222,7 @@ export interface Claim {
   start: number;
   /** `supported`: it repeats a whole sentence of a source, or the inference model is sure that it follows. `unsupported`: it names something that is in no source, attachment or question; see `missing`. `contradicted`: the inference model is sure that the first quote says otherwise. `unchecked`: anything else. This is the usual verdict, and no fault. */
   verdict: "contradicted" | "supported" | "unchecked" | "unsupported";
-  /** The closest passages, best first, and at most one from each source. Only the verdict says whether the first one bears the claim out. */
+  /** The closest passages, best first. Only the verdict says whether the first one bears the claim out. */
   quotes: Quote[];
   /** With `unsupported`: the flags, identifiers, numbers and versions that no source holds, each as it is written in `text`. */
   missing?: string[];
@@ -700,7 +700,7 @@ export interface Receipt {
   model?: ModelUsed;
   /** In the order of the text. */
   claims?: Claim[];
-  /** `words`: word matching. `model`: the checker too. Absent if unchecked. */
+  /** `model` if the inference model took part. Absent if nothing was checked. */
   checkedBy?: "model" | "words";
 }
 
