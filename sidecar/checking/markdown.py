@@ -88,7 +88,9 @@ def blocks(text: str, is_citation: Callable[[str], object]) -> Iterator[Block]:
         elif token.type == "tr_open":
             row = text[start:end].lstrip("> \t|")
             masked = _masked(row.rstrip("| \t\r\n"), parser, references, is_citation)
-            yield Block(end - len(row), masked, "row")
+            yield Block(
+                end - len(row), masked, "heading" if tokens[index - 1].type == "thead_open" else "row"
+            )
         elif token.type in ("paragraph_open", "heading_open"):
             lines = _without_prefixes(text[start:end], tokens[index + 1].content)
             masked = _masked(lines, parser, references, is_citation)

@@ -155,8 +155,9 @@ class Passages:
         units, section = excerpt.units, excerpt.section
         shared = set[str]().union(*(unit.keys.intersection(weights) for unit in units))
         implied = section.keys.intersection(weights)
-        # One shared word may be chance, unless the sentence has little else or names this source.
-        is_short = sum(key.isalpha() for key in weights) <= 2
+        # One shared word may be chance, unless the sentence is little more than a number, or cites it.
+        words = sum(key.isalpha() for key in weights)
+        is_short = words <= (2 if any(key.isdigit() for key in weights) else 1)
         if sum(" " not in key for key in shared | implied) < (1 if is_cited or is_short else 2):
             return 0
         # The opening of a section is about its heading, and later sentences less so.
@@ -206,6 +207,8 @@ class Passages:
         # Code and logs are read line by line, and wrapped prose as one line.
         if may_be_prose and _ENDS_AS_PROSE.search(masked[-20:]):
             masked = masked.replace("\n", " ")
+        # A sentence that a block of code interrupted goes on after it, and that is only half of one.
+        is_a_rest = text[start : start + 1].islower() and "```" in text[max(start - 6, 0) : start]
         for line in re.finditer(".+", masked):
             is_split = may_be_prose and not line[0].startswith("|")
             edges = [0, *(sentence_starts(line[0], section.language) if is_split else ()), len(line[0])]
@@ -213,7 +216,8 @@ class Passages:
                 for piece in _PIECE.finditer(text, first, last):
                     if not all(map(str.isdigit, words := words_in(piece[0]))):
                         is_prose = may_be_prose and len(words) > 2 and _ENDS_AS_PROSE.search(piece[0][-20:])
-                        yield Unit(section, *piece.span(), start, bool(is_prose), self._keys(piece[0]))
+                        is_whole = bool(is_prose) and not (is_a_rest and first == start)
+                        yield Unit(section, *piece.span(), start, is_whole, self._keys(piece[0]))
 
 
 def _wording(sentence: str) -> tuple[str, ...]:

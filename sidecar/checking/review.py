@@ -1,6 +1,7 @@
 """The check without a model: what each sentence cites, what it invents, and the passage closest to it."""
 
 import builtins
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,6 +21,7 @@ from sidecar.protocol.claims import CheckedBy, Claim, Mark, Verdict
 _MAX_SOURCE_CHARS = 3_000_000
 _MAX_SENTENCES = 600
 _MAX_NEARBY_CHARS = 500
+_NO_STATEMENT = re.compile(r".*[?？][*_]*|[^`\d]*[:：][*_]*|\*\*[^*.`\d]+\*\*")
 _TOO_LONG = Notice(code="partly_checked", message="The answer is very long, so only its start was checked.")
 _TOO_MUCH = Notice(code="unchecked", message="The sources are too long, so the citations were not checked.")
 
@@ -96,9 +98,9 @@ def review(answer: Answer) -> Review:
 
 
 def _find_passages(finding: Finding, passages: Passages) -> None:
-    """A heading or a question asserts nothing, so it gets a quote only if it has a mark."""
+    """A heading, a label or a question asserts nothing, so it gets a quote only if it has a mark."""
     words, cites = finding.sentence.words, finding.cites
-    if cites or not (finding.sentence.kind == "heading" or words.rstrip("*_").endswith(("?", "？"))):
+    if cites or not (finding.sentence.kind == "heading" or _NO_STATEMENT.fullmatch(words)):
         finding.excerpts = passages.closest(words, cites)
         if repeated := passages.repeated_by(words, cites):
             finding.verdict = "supported"

@@ -80,7 +80,9 @@ def test_each_claim_and_mark_is_where_it_says(text):
 def test_a_huge_line_is_checked_as_far_as_the_limit(unit):
     text = f"Zebras number 99. Then {unit * (61_000 // len(unit))}"
     reviewed = review(
-        Answer(text=text, question=unit * 20_000, sources=sources_of(unit * 20, unit[0] * 20_000), searched=True)
+        Answer(
+            text=text, question=unit * 20_000, sources=sources_of(unit * 20, unit[0] * 20_000), searched=True
+        )
     )
     assert reviewed.findings[0].missing == ["99"]
     assert [warning.code for warning in reviewed.warnings] == ["partly_checked"]

@@ -121,3 +121,17 @@ def test_a_link_has_the_words_that_the_page_shows(url, source, link):
 def test_signs_of_the_fragments_own_syntax_are_escaped():
     [claim] = check("Dravik won.", "Dravik won 3-1, R&D said.")
     assert claim.quotes[0].url == f"{URL}#:~:text=Dravik%20won%203%2D1%2C%20R%26D%20said"
+
+
+@pytest.mark.parametrize(
+    "text", ["## Ferry times", "| Ferry | Times |\n|---|---|", "Ferry times:", "**Ferry times**"]
+)
+def test_a_label_has_no_quote(text):
+    assert quotes(text, "The ferry times are posted daily.") == []
+
+
+def test_the_rest_of_a_sentence_after_a_block_of_code_is_not_quoted():
+    source = "You see\n\n```\nWARNING\n```\n\nprinted as a message. The message is dropped below that level."
+    assert quotes("Below that level, a message is dropped and not printed.", source) == [
+        (1, source[source.index("The") :])
+    ]
