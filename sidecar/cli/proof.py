@@ -1,5 +1,7 @@
 """Showing what the citation check found. Styles only repeat what the lines below the answer say in words."""
 
+from itertools import zip_longest
+
 from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
@@ -17,6 +19,7 @@ from sidecar.rendering.receipt import (
     flagged_spans,
     index_of,
     mark_spans,
+    opening_of,
     sentence_of,
     words_of,
 )
@@ -66,7 +69,7 @@ def print_sources(receipt: Receipt, *, with_snippets: bool = False, in_full: boo
     if receipt.sources:
         out.print()
     citations = citations_by_source(receipt)
-    used = {*citations, *receipt.cited}
+    used = {*receipt.cited, *(each.n for claim in receipt.claims or () for each in citations_of(claim))}
     for source in receipt.sources:
         where = "(attached)" if is_attachment(source.url) else (clean_line(source.url), _link(source.url))
         line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", where)
@@ -82,18 +85,18 @@ def _print_citations(citations: list[Citation], *, in_full: bool) -> None:
         for place, each in enumerate(citations)
         if in_full or place < _CITATIONS_PER_SOURCE or each.standing in ("elsewhere", "no_passage")
     ]
-    for citation in shown:
+    for citation, following in zip_longest(shown, shown[1:]):
         label = (f"{citation.label}:", _STYLES.get(citation.standing, ""))
         sentence = sentence_of(citation.claim, None if in_full else _OPENING_CHARS)
         _print_indented(Text.assemble(label, " ", sentence), 4)
-        if citation.quote:
+        if citation.quote and not (following and following.quote == citation.quote):
             _print_quote(citation.quote, "", 6, in_full=in_full)
     if left := len(citations) - len(shown):
         _print_indented(Text(f"and {left} more: `sidecar sessions show ID --quotes` has them all", "dim"), 4)
 
 
 def _print_quote(quote: Quote, prefix: str, indent: int, *, in_full: bool) -> None:
-    words = clean_text(words_of(quote)) if in_full else clean_line(words_of(quote), _QUOTE_CHARS)
+    words = clean_text(words_of(quote)) if in_full else opening_of(words_of(quote), _QUOTE_CHARS)
     _print_indented(Text(f"{prefix}“{words}”", Style(dim=True, link=_link(quote.url).link)), indent)
     if in_full:
         out.print(Text.assemble(" " * indent, (clean_line(quote.url), _link(quote.url))))

@@ -25,7 +25,8 @@ def without_markdown(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    return _inline(_LINE_PREFIX.sub("", _TABLE_ROW.sub(r"\1", _TABLE_RULE.sub("", text))))
+    text = _TABLE_ROW.sub(r"\1", _TABLE_RULE.sub("", text))
+    return _inline(_LINE_PREFIX.sub("", text))
 
 
 def _inline(text: str) -> str:

@@ -55,8 +55,7 @@ def citations_of(claim: Claim) -> list[Citation]:
         return [Citation(claim, quote.n, "matched", quote) for quote in claim.quotes if is_matched]
     marked = [n for mark in claim.marks for n in mark.numbers]
     quotes = {quote.n: quote for quote in claim.quotes}
-    # Of the sources that the model did not cite, only the best is worth the reader's time.
-    numbers = dict.fromkeys([*marked, *list(quotes)[:1]])
+    numbers = dict.fromkeys([*marked, *quotes])
     return [Citation(claim, n, _standing(claim, n, marked), quotes.get(n)) for n in numbers]
 
 
@@ -123,7 +122,16 @@ def index_of(text: str, units: int) -> int:
 def sentence_of(claim: Claim, limit: int | None = None) -> str:
     """As one line, without its marks and markup."""
     text = re.sub(r"\s*\0+", "", _with_marks_blanked(claim))
-    return clean_line(without_markdown(text), limit)
+    return opening_of(without_markdown(text), limit)
+
+
+def opening_of(text: str, limit: int | None) -> str:
+    """One line, cut between words unless that would lose over half of it."""
+    line = clean_line(text)
+    if limit is None or len(line) <= limit:
+        return line
+    cut = line.rfind(" ", limit // 2, limit)
+    return line[: cut if cut > 0 else limit - 1].rstrip(",;:") + "…"
 
 
 def words_of(quote: Quote) -> str:

@@ -52,6 +52,7 @@ def _task_boxes(state: StateCore) -> None:
     for item, inline in zip(state.tokens, state.tokens[2:], strict=False):
         first = inline.children[0] if item.type == "list_item_open" and inline.children else None
         if first and inline.children and first.type == "text" and (found := _TASK.match(first.content)):
+            item.attrs["class"] = "task"
             first.content = first.content[found.end() :]
             inline.children.insert(0, Token("task_box", "", 0, content="☐ " if found[1] == " " else "☑ "))
 
@@ -158,7 +159,7 @@ class _Builder:
 def _element(token: Token, children: list[Node], in_link: bool) -> list[Node]:
     if token.tag == "a":
         return children if in_link else _link(str(token.attrs["href"]), children)
-    # The parser's only other attributes are a list's first number and a column's alignment.
+    # The only other attributes are a list's first number, a task's class and a column's alignment.
     attributes = {name: str(value) for name, value in token.attrs.items()}
     return [Node(tag=token.tag, attributes=attributes or None, children=tuple(children))]
 

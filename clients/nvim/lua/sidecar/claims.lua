@@ -88,14 +88,18 @@ local function standing_of(claim, n, marked)
   return quote_from(claim, n) and "cited" or "no_passage"
 end
 
----The sources that the model cited for a sentence, and the best one if that is another.
+---The sources that the model cited for a sentence, and any others that are quoted for it.
 ---@return { n: integer, standing: string, quote?: table }[]
 function M.citations(claim)
   local marked, citations, seen = {}, {}, {}
   for _, mark in ipairs(marks_of(claim)) do
     vim.list_extend(marked, mark.numbers)
   end
-  for _, n in ipairs(vim.list_extend(vim.list_slice(marked), { (claim.quotes[1] or {}).n })) do
+  local numbers = vim.list_slice(marked)
+  for _, quote in ipairs(claim.quotes) do
+    table.insert(numbers, quote.n)
+  end
+  for _, n in ipairs(numbers) do
     if not seen[n] then
       seen[n] = true
       local standing = standing_of(claim, n, marked)
@@ -183,7 +187,7 @@ function M.words_of(quote)
   if vim.startswith(quote.url, "attachment:") then
     return quote.text
   end
-  local text = quote.text:gsub("^[-:] ", ""):gsub("\n: ", "\n"):gsub("^| (.*) |$", "%1")
+  local text = quote.text:gsub("^[-:|] ", ""):gsub("\n[:|] ", "\n"):gsub(" |%f[\n%z]", "")
   local pieces = vim.split(text:gsub("%f[%w%[]%[([^%[%]\n]+)%]%b()", "%1"), "`+")
   for index = 1, #pieces, 2 do -- The others are code.
     pieces[index] = pieces[index]:gsub("%f[%w*](%*+)(%w[^*\n]*[^%s*(])%1%f[^%w*]", "%2")

@@ -35,8 +35,7 @@ export function citationsOf(claim) {
     return quotes.map((quote) => ({ claim, n: quote.n, standing, quote }));
   }
   const marked = marks.flatMap(({ numbers }) => numbers);
-  // Of the sources that the model did not cite, only the best is worth the reader's time.
-  return [...new Set([...marked, ...quotes.slice(0, 1).map(({ n }) => n)])].map((n) => ({
+  return [...new Set([...marked, ...quotes.map(({ n }) => n)])].map((n) => ({
     claim,
     n,
     standing: standingOf(claim, n, marked),
@@ -73,6 +72,11 @@ export function isVerified({ standing }) {
 /** @param {Citation} citation */
 export function isFound({ standing }) {
   return standing === "found" || standing === "found-verified";
+}
+
+/** @param {Citation} citation */
+export function isDoubtful({ standing }) {
+  return standing === "elsewhere" || standing === "no-passage";
 }
 
 /** @param {Claim} claim */
@@ -136,11 +140,13 @@ export function sentenceOf(claim, limit = Infinity) {
   const line = withoutMarkdown(withMarksBlanked(claim).replace(/\s*\0+/g, "")).replace(/\s+/g, " ");
   const letters = [...line.trim()];
   if (letters.length <= limit) return line.trim();
-  const opening = letters.slice(0, limit - 1).join("");
-  return `${opening.trimEnd()}…`;
+  // Between words, unless that would lose over half of it.
+  const cut = letters.lastIndexOf(" ", limit - 1);
+  const opening = letters.slice(0, cut >= limit / 2 ? cut : limit - 1).join("");
+  return `${opening.replace(/[,;:]+$/, "")}…`;
 }
 
-/** An attachment is not Markdown, so its signs all stay. @param {Quote} quote */
+/** An attachment is not Markdown, so its signs all stay. @param {Omit<Quote, "n">} quote */
 export function wordsOf({ text, url }) {
   return url.startsWith("attachment:") ? text : withoutMarkdown(text);
 }

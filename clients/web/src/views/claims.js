@@ -6,6 +6,7 @@ import {
   flagOf,
   flaggedClaims,
   flaggedSpans,
+  isDoubtful,
   isFound,
   marksOf,
   sentenceOf,
@@ -83,6 +84,7 @@ function buttonsIn(claim, sources) {
  */
 export function checkNotes(app, message) {
   const { sources = [], claims = [] } = message.receipt ?? {};
+  const citations = claims.flatMap(citationsOf);
   const flagged = flaggedClaims(message);
   const unsupported = flagged.filter(({ verdict }) => verdict === "unsupported");
   return [
@@ -91,14 +93,26 @@ export function checkNotes(app, message) {
     flagged
       .filter(({ verdict }) => verdict === "contradicted")
       .map((claim) => contradictionNote(app, claim, sources)),
-    claims.flatMap(citationsOf).some(isFound) &&
-      h(
-        "p.aside",
-        {},
-        h("span.citation.found", { "aria-hidden": true }, icon("search")),
-        " Found by Sidecar: the closest passage, which the model did not cite.",
-      ),
+    citations.some(isFound) && legend("found", icon("search"), "Found by Sidecar, not cited by the model."),
+    citations.some(isDoubtful) &&
+      legend("no-passage", "?", "No passage was found in that source, or another has a closer one."),
   ];
+}
+
+/**
+ * @param {string} standing
+ * @param {import("../dom.js").Child} sign
+ * @param {string} meaning
+ */
+function legend(standing, sign, meaning) {
+  // A screen reader hears it in each button's name.
+  return h(
+    "p.aside.legend",
+    { "aria-hidden": true },
+    h("span.citation", { class: standing }, sign),
+    " ",
+    meaning,
+  );
 }
 
 /** @param {Claim[]} claims */

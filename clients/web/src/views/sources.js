@@ -1,5 +1,13 @@
 import { h } from "../dom.js";
-import { citationsOf, isFound, isVerified, labelOf, sentenceOf, wordsOf } from "../state/citations.js";
+import {
+  citationsOf,
+  isDoubtful,
+  isFound,
+  isVerified,
+  labelOf,
+  sentenceOf,
+  wordsOf,
+} from "../state/citations.js";
 import { icon } from "./icons.js";
 import { count, link } from "./widgets.js";
 
@@ -92,7 +100,7 @@ export function citationButton(sources, n, citation) {
 function signOf(citation) {
   if (isVerified(citation)) return icon("check");
   if (citation.standing === "otherwise") return icon("close");
-  return (citation.standing === "elsewhere" || citation.standing === "no-passage") && "?";
+  return isDoubtful(citation) && "?";
 }
 
 /**
@@ -189,7 +197,7 @@ export function resultText(app, { title, url, snippet, published }) {
     {},
     h("p.title", { dir: "auto" }, link(app, url, title || url)),
     h("p.place", {}, placeOf(url), published && ` · ${published.replace(/^(\d{4}-\d\d-\d\d)T.*/, "$1")}`),
-    snippet && h("p.snippet", { dir: "auto" }, snippet),
+    snippet && h("p.snippet", { dir: "auto" }, wordsOf({ text: snippet, url })),
   );
 }
 
