@@ -62,9 +62,9 @@ def test_ask_asks_streams_and_shows_the_sources(home, model, searx, terminal):
     screen.choose("Yes, this once")
     screen.expect("It is snippet")
     gate.set()
-    for words in ["It is snippet 2 [2].", "[2] Title 2 https://example.org/2", "via Search (home)"]:
+    for words in ["! Not in the sources: 99", "[2] Title 2 https://example.org/2", "Found by Sidecar"]:
         screen.expect(words)
-    screen.expect("! Not in the sources: Zebras number 99.")
+    screen.expect("via Search (home)")
     assert screen.finish() == 0
 
 
@@ -82,7 +82,7 @@ def test_a_pipe_gets_the_checked_answer_once(home, model):
     model.script(says("Snippet 2 [1]."))
     done = home.cli("ask", "Which?")
     assert (done.returncode, done.stderr.count("note:"), "snippets only" in done.stderr) == (0, 1, True)
-    assert done.stdout.startswith("Snippet 2 [2].\n\n[1] Title 1 https://example.org/1\n")
+    assert done.stdout.startswith("Snippet 2 [1].\n\n[1] Title 1 https://example.org/1\n")
     assert done.stdout.endswith('via Search (home) for "Which?"\n')
 
 
@@ -179,7 +179,7 @@ def test_the_latest_chat_is_retried_and_continued_with_its_model_and_engine(run,
     failed = home.cli("ask", "Tides?", "--model", "big", "--engine", "spare")
     assert (failed.returncode, failed.stdout.startswith("Half an ans\n")) == (1, True)
     assert failed.stderr.startswith("error: The model failed.")
-    assert home.cli("ask", "--retry").stdout.startswith("Snippet 1 [1].")
+    assert home.cli("ask", "--retry").stdout.startswith("Snippet 1.\n")
     assert home.cli("ask", "--continue", "Who runs Nintendo?").returncode == 0
     assert spare.queries == ["Tides?", "Tides?", "Who runs Nintendo?"]
     assert (len(big.bodies[-1]["messages"]), model.requests, searx.requests) == (4, [], [])

@@ -87,7 +87,7 @@ async def test_explain_asks_an_editor_that_can_and_leaves_a_chat(start_editor, c
     answer = (await editor.shown_file()).read_text()
     await editor.wire.result(request)
 
-    assert "gives None [3]." in answer and "- [3] [None](https://example.org/none)" in answer
+    assert "gives None.\n" in answer and "- [3] [None](https://example.org/none)\n  - " in answer
     assert "Attached: Selection in app.py, lines 1 to 13" in answer
     prompt = model.bodies[0]["messages"][-1]["content"]
     assert "rows[0]" in prompt and "far_away" not in prompt and "/home/ada" not in prompt

@@ -37,7 +37,7 @@ def descendants(nodes):
         ("$5 and $10, \\[1\\]", "<p>$5 and $10, [1]</>"),
         ("|b<br>c<BR />`<br>`|\n|-|", "<table><thead><tr><th>b<br></>c<br></><code><br></></></></></>"),
         ("- [ ] a\n- [x] **b**\n\n[x] c", "<ul><li task>☐ a</><li task>☑ <strong>b</></></><p>[x] c</>"),
-        ("\\begin{matrix}\nx\n\\end{matrix}", "<p><math block><mtable><mtr><mtd><mi>x</></></></></></>"),
+        ("\\begin{matrix}x\\end{matrix}", "<p><math block><mtable false 0><mtr><mtd><mi>x</></></></></></>"),
         ("$$x \\tag{A}$$", "<p><math block><mi>x</><mspace 2em></><mtext>(A)</></></>"),
         ("$\\nonsense{x}$", "<p><code>\\nonsense{x}</></>"),
         ("$\\color{white}x$", "<p><math><mrow><mi>x</></></></>"),

@@ -29,8 +29,8 @@ async def test_an_answer_streams_in_and_ends_with_its_sources_and_receipt(nvim, 
 
     assert shown.startswith(
         "You\nWhy are there tides?\n\nSidecar  via Search (home)\n"
-        "The Moon raises two tides a day [1]. Atlantis has 99 tides.\n\n"
-        "Not found in the sources: Atlantis has 99 tides.\n"
+        "The Moon raises two tides a day. Atlantis has 99 tides.\n\n"
+        "Not in the sources: 99\n"
         "This answer is from the results' snippets only"
     )
     assert (

@@ -223,7 +223,7 @@ def test_a_quote_opens_its_file_at_the_passage_and_html_opens_as_text(window, ho
         says("Prime the bilge pump with fresh water first. The bilge valve is painted red."),
     )
     window.say("How is it done?")
-    marks = window.answer.filter(has_text="via Search").locator(".citation")
+    marks = window.answer.filter(has_text="via Search").locator(".prose .citation")
     marks.first.click()
     window.answer.get_by_role("link", name="Show in pump.txt").click()
     expect(window.page.locator("[id='status.editor.selection']")).to_contain_text(

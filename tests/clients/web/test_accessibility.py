@@ -167,7 +167,7 @@ def test_the_keyboard_is_enough(page, searx):
     keys.press("Enter")
     expect(composer(page)).to_be_focused()
     expect(page.locator(".unseen[aria-live]")).to_contain_text("Snippet 1")
-    tab_to(page, button(page, "Source 1: Title 1"), "Shift+Tab")
+    tab_to(page, page.get_by_role("button", name="Source 1: Title 1"), "Shift+Tab")
     keys.press("Enter")
     keys.press("Tab")
     expect(page.get_by_role("link", name="Show on the page")).to_be_focused()

@@ -37,7 +37,7 @@ def test_pasted_text_and_dropped_files_are_shown_kept_sent_and_cited(page, model
     assert all(text in str(model.bodies[0]["messages"]) for text in ("<b>Waiting</b>", "x = 1"))
     expect(attachments(page.get_by_role("article", name="You"))).to_contain_text([LOG, "x = 1"])
     expect(attachments(page.locator(".composer"))).to_have_count(0)
-    answer.locator(".citation").click()
+    answer.locator(".prose .citation").click()
     expect(answer.locator(".quote[aria-current]")).to_contain_text("The ferry leaves at noon.")
     expect(answer.get_by_role("link")).to_have_count(0)
 

@@ -38,7 +38,7 @@ def test_from_nothing_to_a_cited_answer(home, run, context):
     answer = last_answer(page)
     expect(answer.get_by_text("via Search (searxng)")).to_be_visible()
     expect(question).to_be_hidden()
-    button(answer, "Source 2: Tides at Brest").click()
+    answer.get_by_role("button", name="Source 2: Tides at Brest").click()
     card = answer.get_by_role("list", name="Sources", exact=True).locator(".source")
     expect(card.locator(".quote")).to_be_focused()
     expect(card.get_by_role("link").first).to_have_attribute("href", TIDES.url)
