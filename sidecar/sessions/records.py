@@ -101,8 +101,9 @@ def list_sessions(db: sqlite3.Connection, cursor: str | None, query: str = "") -
         _place_in_list(cursor),
     )
     with closing(newest_first):
-        matching = ((*row, match) for row in newest_first if (match := match_in(db, row[1], row[2], words)))
+        matching = ((row, match) for row in newest_first if (match := match_in(db, row[1], row[2], words)))
         rows = list(islice(matching, _PAGE_SIZE + 1))
+    last = rows[_PAGE_SIZE - 1][0] if len(rows) > _PAGE_SIZE else None
     return SessionList(
         sessions=[
             SessionSummary(
@@ -112,9 +113,9 @@ def list_sessions(db: sqlite3.Connection, cursor: str | None, query: str = "") -
                 provisional=not has_messages,
                 match=match.message_id,
             )
-            for _, session_id, title, updated, has_messages, match in rows[:_PAGE_SIZE]
+            for (_, session_id, title, updated, has_messages), match in rows[:_PAGE_SIZE]
         ],
-        next=f"{rows[_PAGE_SIZE - 1][3]}/{rows[_PAGE_SIZE - 1][0]}" if len(rows) > _PAGE_SIZE else None,
+        next=f"{last[3]}/{last[0]}" if last else None,
     )
 
 

@@ -311,6 +311,8 @@ export class App {
     this.client.on("session/didChange", () => this.#readChats(), options);
     // The daemon does not announce chats that this connection has never opened.
     addEventListener("focus", () => this.#refresh(), options);
+    // Nor can it announce that another process died while it was answering.
+    addEventListener("focus", () => this.panes.forEach((pane) => pane.readAgain()), options);
   }
 
   #refresh() {

@@ -47,10 +47,11 @@ export function composer(app, pane) {
     const { text, attachments } = draft.take();
     void app.send(pane, { text: text || usual, attachments });
   };
+  const stop = () => chat.stop().then(() => pane.readAgain());
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
     if (event.isComposing) return;
-    if (event.key === "Escape" && isAnswering) void chat.stop();
+    if (event.key === "Escape" && isAnswering) void stop();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     send();
@@ -85,7 +86,7 @@ export function composer(app, pane) {
         {},
         attachButton(pane),
         isAnswering
-          ? iconButton("stop", "Stop", () => chat.stop(), { class: "primary" })
+          ? iconButton("stop", "Stop", stop, { class: "primary" })
           : iconButton("up", "Send", send, { class: "primary", off: cannotSend }),
       ),
     ),
