@@ -4,8 +4,6 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from sidecar.checking.markdown import CODE
-
 _SOURCE = r"(?i:sources?|quellen?|fuentes?|fontes?|источник|来源)[: #]{0,2}"
 _NUMBERS = rf"[1-9]\d{{0,2}}(?:(?:[,，;] ?|[-–]| and )(?:{_SOURCE})?[1-9]\d{{0,2}}){{0,9}}"
 _TARGET = r"\((?:[^\s()]|\([^\s()]{0,99}\)){1,500}+\)"
@@ -21,8 +19,8 @@ _ENDS_CLAUSE = re.compile(r"[*_)\"”]{0,3}(?:\s*$|\s*\||[.,;:!?…](?!\w)|[。�
 _ENDS_SENTENCE = re.compile(r"[\W_]*$")
 # What stands just before the brackets.
 _NAMES_A_SOURCE = re.compile(rf"(?i)(?:^[\W_]*|\b(?:according to|see|in|by|per|from|{_SOURCE}) ?)$")
-_INDEXED = re.compile(rf"(?:{CODE}|[\[\]]|\b[A-Za-z]|[a-z][._][A-Za-z_]\w*)$")
-_TAKES_A_VALUE = re.compile(r"(?i)(?:[=<>+→]|\b(?:an?|the|is|becomes|equals|gives|returns|yields|prints)) ?$")
+_INDEXED = re.compile(r"(?:[\[\]]|\b(?:[a-z]|arg[sv]|arr|items|row)|[a-z][._][A-Za-z_]\w*)$")
+_TAKES_A_VALUE = re.compile(r"(?:=| [<>+→]|\b(?:an?|the|is|becomes|equals|gives|returns|yields|prints)) ?$")
 _TAKES_A_LIST = re.compile(r"(?i)\b(?:of|as|to|into|with|are|be|gets?|list|array|result|shape|range):? $")
 
 
@@ -47,7 +45,7 @@ def citations_in(sentence: str, known: Container[int], *, among_lists: bool) -> 
     ends_cited = bool(
         runs and _ENDS_SENTENCE.match(sentence, runs[-1].end()) and not _LIST.match(runs[-1][0])
     )
-    has_data = False
+    has_a_list, has_data = bool(_LIST.search(sentence)), False
     for run in runs:
         before = sentence[max(run.start() - 40, 0) : run.start()]
         ends_clause = bool(_ENDS_CLAUSE.match(sentence, run.end()))
@@ -57,11 +55,10 @@ def citations_in(sentence: str, known: Container[int], *, among_lists: bool) -> 
             is_citation = True
         elif is_data or _TAKES_A_VALUE.search(before) or _INDEXED.search(before):
             is_citation = False
-        elif before[-1:].isascii() and before[-1:].isalpha():
-            # "argv[2]" and "for months[2]" look alike, but only a citation follows whole clauses.
-            is_citation = ends_clause and not re.search(r"\b(?:in|of|from|to|[Uu]se) \w+$", before)
-        else:
-            is_citation = ends_clause or (not among_lists and (is_a_noun or ends_cited))
+        elif before[-1:].isspace() or is_a_noun:
+            is_citation = ends_clause or not (among_lists or has_a_list)
+        else:  # "items[1]" and "for months[1]" look alike, but an index seldom ends a clause.
+            is_citation = ends_clause or ends_cited or not before[-1].isascii() or before[-1] in ".!?"
         has_data |= not is_citation
         for one in BRACKETS.finditer(sentence, *run.span()) if is_citation else ():
             if (numbers := _numbers(one[0])) and all(n in known for n in numbers):

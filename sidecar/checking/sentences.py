@@ -39,7 +39,10 @@ class Outline(NamedTuple):
 
 def outline(text: str, known: Container[int]) -> Outline:
     """`known` has the numbers of the sources."""
-    found = list(blocks(text[:_MAX_ANSWER_CHARS], BRACKETS.fullmatch))
+    is_whole = len(text) <= _MAX_ANSWER_CHARS
+    # Half of a word or a number would be in no source.
+    text = text if is_whole else text[: max(text.rfind(" ", 0, _MAX_ANSWER_CHARS), _MAX_ANSWER_CHARS - 100)]
+    found = list(blocks(text, BRACKETS.fullmatch))
     prose = [block for block in found if block.kind != "code"]
     all_prose = " ".join(block.masked for block in prose)
     language, among_lists = language_of(all_prose), has_lists(all_prose, known)
@@ -50,9 +53,8 @@ def outline(text: str, known: Container[int]) -> Outline:
             citations = list(citations_in(masked, known, among_lists=among_lists))
             words = _words(written, masked, citations)
             sentences.append(Sentence(block.start + start, written, citations, words, block.kind))
-    is_whole = len(text) <= _MAX_ANSWER_CHARS
     code = [block for block in found if block.kind == "code"]
-    return Outline(sentences if is_whole else sentences[:-1], code, language, is_whole)
+    return Outline(sentences, code, language, is_whole)
 
 
 def without_citations(text: str, highest_number: int) -> str:

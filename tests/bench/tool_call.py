@@ -65,8 +65,9 @@ def main():
     receipt = answer["receipt"]
     was_routed = any(warning["code"] == "no_tool_calling" for warning in receipt["warnings"])
     print(f"calls: {[(call['tool'], call.get('query')) for call in receipt['calls']]}, routed: {was_routed}")
-    print(f"{answer['status']}: {answer['text']}\ncited: {receipt['cited']}")
-    sys.exit(was_routed or receipt["cited"] != [2])
+    quoted = {quote["n"] for claim in receipt["claims"] for quote in claim["quotes"]}
+    print(f"{answer['status']}: {answer['text']}\nquoted: {sorted(quoted)}")
+    sys.exit(was_routed or quoted != {2})
 
 
 if __name__ == "__main__":

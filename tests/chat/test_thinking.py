@@ -33,10 +33,10 @@ async def test_a_thinking_model_passes_its_test_calls_tools_and_follows_up(use, 
     tested = await client.call("model/test")
     assert (tested["ok"], tested["text"], tested["tools"]) == (True, HELLO, "called")
     for text in ("When is high tide?", "And tomorrow?"):
-        assert (await send(client, text))["text"] == "Snippet 1 [1]."
+        assert (await send(client, text))["text"] == "Snippet 1."
 
     server.query = "tides on Sunday"
-    assert (await send(client, "and on Sunday?", mode="search"))["text"] == "Snippet 1 [1]."
+    assert (await send(client, "and on Sunday?", mode="search"))["text"] == "Snippet 1."
     assert searx.queries[-1] == server.query
 
 

@@ -48,9 +48,8 @@ async def test_a_question_is_searched_answered_and_cited(request, home, spawn, e
     assert engine.requests[-1].params["q"] == "How many seats does the MV Sorrel have?"
     assert (answer["status"], receipt["via"]) == ("answered", ["home"])
     assert "240" in answer["text"]
-    assert "https://example.org/ship" in [receipt["sources"][n - 1]["url"] for n in receipt["cited"]], answer[
-        "text"
-    ]
+    quoted = [quote["url"] for claim in receipt["claims"] for quote in claim["quotes"]]
+    assert any(url.startswith("https://example.org/ship#") for url in quoted), answer["text"]
     assert len([each for each in client.seen("chat/event") if each["type"] == "delta"]) > 1
 
     await send(client, "and the MV Teasel?")

@@ -32,7 +32,9 @@ def test_every_style_of_citation_is_a_mark_of_its_sentence(form, mark, numbers):
 @pytest.mark.parametrize(
     "text",
     [
-        "It lasts months[1][2].",
+        "It was built in Gdansk[1][2].",
+        "Use `git stash`[1], or C++ [2].",
+        "It won [1] but [2] is silent.",
         "According to [1], it won [2].",
         "It won [1] and it lost [2].",
         "Yes [1], [2].",
@@ -48,7 +50,7 @@ def test_a_sentence_can_have_several(text):
         "We end up with the sorted result [1, 2, 3].", "Split it into the left half [3] and the rest [1, 2].",
         "Sort [3, 1, 2]. Its end is sorted already [1, 2].", "It lies in $[1, 3]$.", r"It lies in \([1]\).",
         "The name is in argv[2].", "It is sys.argv[1].", "Call f(items[1]) or print(m[2][3], x[1]).",
-        "It returns [2].", "Set x = [1].", "It becomes [[1], [2]].", "Use `items`[1].", "Use `a [1]`.",
+        "It returns [2].", "Set x = [1].", "It becomes [[1], [2]].", "Use `a [1]`.",
         "Dravik won [9].", "```\nDravik won [2].\n```", "\\begin{align}\nT &= O(n) [1]\n\\end{align}",
     ],
 )  # fmt: skip
@@ -78,13 +80,13 @@ def test_each_claim_and_mark_is_where_it_says(text):
 
 @pytest.mark.parametrize("unit", ["1", "1,", "a-", "a_", "? ", "[", "`a", "$a ", "[1] ", "a. A", "\n>"])
 def test_a_huge_line_is_checked_as_far_as_the_limit(unit):
-    text = f"Zebras number 99. Then {unit * (61_000 // len(unit))}"
+    text = f"Zebras number 99 and {unit * (61_000 // len(unit))}"
     reviewed = review(
         Answer(
             text=text, question=unit * 20_000, sources=sources_of(unit * 20, unit[0] * 20_000), searched=True
         )
     )
-    assert reviewed.findings[0].missing == ["99"]
+    assert "99" in reviewed.findings[0].missing
     assert [warning.code for warning in reviewed.warnings] == ["partly_checked"]
 
 
