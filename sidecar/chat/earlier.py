@@ -18,8 +18,11 @@ _MAX_BACKGROUND_CHARS = 150_000
 _MAX_QUOTABLE_CHARS = 200_000
 
 
-async def recall(turn: Turn) -> None:
-    """Call it before the turn has a source, since its own are numbered after the earlier attachments."""
+async def recall(turn: Turn, prompt_chars: int = _MAX_QUOTABLE_CHARS) -> None:
+    """Call it before the turn has a source, since its own are numbered after the earlier attachments.
+
+    A model can quote no more of them than the `prompt_chars` that its prompt could hold.
+    """
     if given := turn.given:
         attachments = await asyncio.to_thread(_pasted_in, given.history)
         said = [given.instructions, *(each.text for each in given.history[::-1] if each.role == "user")]
@@ -27,7 +30,7 @@ async def recall(turn: Turn) -> None:
         turns = await turn.read_earlier_turns(_LATEST_TURNS)
         attachments = _stored_in(turns)
         said = [text for each in turns[::-1][:_LATEST_TURNS] for text in _given_to_model(*each)]
-    turn.earlier_attachments = _within_limit(attachments)
+    turn.earlier_attachments = _within_limit(attachments, min(prompt_chars, _MAX_QUOTABLE_CHARS))
     turn.background = "\n".join(said)[:_MAX_BACKGROUND_CHARS]
 
 
@@ -64,9 +67,9 @@ def _given_to_model(question: Message, answer: Message) -> Iterator[str]:
         yield from (source.title, source.snippet, *(passage.text for passage in source.passages or ()))
 
 
-def _within_limit(attachments: list[Source]) -> list[Source]:
+def _within_limit(attachments: list[Source], room: int) -> list[Source]:
     """Past the limit, older attachments keep their numbers but not their text."""
-    kept, room = [], _MAX_QUOTABLE_CHARS
+    kept = []
     for source in attachments[::-1]:
         passages = []
         for passage in source.passages or ():

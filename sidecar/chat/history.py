@@ -11,6 +11,7 @@ from sidecar.chat.attachments import Attached
 from sidecar.chat.wording import attachments_text
 from sidecar.checking.sentences import without_citations
 from sidecar.privacy.asked import split_pasted
+from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt, Source, TurnConfig
 from sidecar.protocol.search import Result
 from sidecar.protocol.sessions import WRITING_MODES
@@ -24,7 +25,7 @@ _MAX_PAGES = 8
 class Exchange(Struct, frozen=True):
     """`topic` is the query that was sent for it, if any. Of a private exchange, nothing may enter a query.
 
-    `question` has no fenced code: that is in `attached`, with what the model was given of other attachments.
+    `question` has no pasted text: that is in `attached`, with what the model was given of other attachments.
     """
 
     question: str
@@ -42,9 +43,16 @@ async def read_exchanges(sessions: SessionStore, turn: Turn, enough_chars: int) 
     for _ in range(_MAX_PAGES):
         page = await sessions.history(turn.session.id, cursor)
         messages, cursor = page.messages + messages, page.next
-        if cursor is None or sum(len(message.text) for message in messages[:-1]) >= enough_chars:
+        if cursor is None or sum(map(_prompt_chars, messages[:-1])) >= enough_chars:
             break
     return await asyncio.to_thread(_exchanges, messages, turn.earlier_attachments)
+
+
+def _prompt_chars(message: Message) -> int:
+    """An answer's receipt has as much of its question's attachments as a prompt does."""
+    sources = message.receipt.sources if message.receipt else ()
+    attached = (source for source in sources if is_attachment(source.url) and source.attached_to is None)
+    return len(message.text) + sum(len(passage.text) for each in attached for passage in each.passages or ())
 
 
 def given_exchanges(

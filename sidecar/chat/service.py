@@ -98,9 +98,9 @@ class Chat:
 
     async def _answer(self, live: LiveTurn, start: TurnStart, model_id: str) -> str:
         files = self._services.files
-        await recall(live.turn)
         config, _ = await files.settled()
         table = config.user.models.get(model_id)
+        await recall(live.turn, table.context * MOST_CHARS_A_TOKEN if table else DEFAULT_MAX_CHARS)
         if table is None and model_id != DEFAULT_MODEL:
             raise model_is_gone(model_id)
         if start.config.settings.mode == "search" and not (table and start.must_search):

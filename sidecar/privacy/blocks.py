@@ -35,7 +35,8 @@ class Block(NamedTuple):
 def blocks_in(text: str) -> Iterator[Block | str]:
     """The blocks, and the text between them, in order."""
     done = position = openings = 0
-    while found := _OPENING.search(text, position):
+    may_have_any = any(sign in text for sign in ("```", "~~~", "</", "Current terminal"))  # Far quicker.
+    while may_have_any and (found := _OPENING.search(text, position)):
         if (openings := openings + 1) > _MOST_OPENINGS:
             yield from (text[done : found.start()], Block(text[found.start() :], is_closed=False))
             return

@@ -99,12 +99,14 @@ def read_history(
 def read_turns_before(
     db: sqlite3.Connection, session_id: str, question_id: str, latest: int
 ) -> list[tuple[Message, Message]]:
-    """Oldest first. Before the `latest`, only turns that may have an attachment are decoded."""
+    """Oldest first. Before the `latest`, only turns whose answer may list an attachment are given.
+
+    Of their questions, which can be megabytes long, only the id is read, unless a host's tools added more.
+    """
     rows = db.execute(
-        """SELECT position, instr(body, ?) OR id IN (SELECT turn_id FROM turn_parts WHERE session_id = ?)
-           FROM messages WHERE session_id = ? AND position < (SELECT position FROM messages WHERE id = ?)
-           ORDER BY position""",
-        (ATTACHMENT_SCHEME, session_id, session_id, question_id),
+        """SELECT position, id FROM messages
+           WHERE session_id = ? AND position < (SELECT position FROM messages WHERE id = ?) ORDER BY position""",
+        (session_id, question_id),
     ).fetchall()
 
     def message_at(position: int) -> Message:
@@ -112,12 +114,18 @@ def read_turns_before(
         message = msgspec.json.decode(body, type=Message)
         return _with_parts(message, _parts(db, session_id, message))
 
-    turns = list(zip(rows[::2], rows[1::2], strict=False))
-    return [
-        (message_at(question), message_at(answer))
-        for index, ((question, _), (answer, may_have_any)) in enumerate(turns)
-        if may_have_any or index >= len(turns) - latest
-    ]
+    def may_list_any(position: int) -> bool:
+        select = """SELECT instr(body, ?) OR id IN (SELECT turn_id FROM turn_parts WHERE session_id = ?)
+                    FROM messages WHERE position = ?"""
+        return bool(db.execute(select, (ATTACHMENT_SCHEME, session_id, position)).fetchone()[0])
+
+    turns = []
+    for index, ((asked, asked_id), (answered, _)) in enumerate(zip(rows[::2], rows[1::2], strict=False)):
+        is_recent = index >= len(rows) // 2 - latest
+        if is_recent or may_list_any(answered):
+            answer, only_id = message_at(answered), Message(id=asked_id, role="user", created="", text="")
+            turns.append((message_at(asked) if is_recent or answer.attachments else only_id, answer))
+    return turns
 
 
 def _parts(db: sqlite3.Connection, session_id: str, message: Message) -> list[tuple[str, str]]:

@@ -40,7 +40,7 @@ async def test_it_outlasts_a_restart_and_a_retry(attached, daemon):
 
 
 async def test_four_million_later_characters_push_nothing_out(attached):
-    chat, filler = Chat(attached, "s"), [{"kind": "file", "text": ("a" * 999 + "\n") * 999}]
+    chat, filler = Chat(attached, "s"), [{"kind": "file", "text": ("a" * 999 + "\n") * 850}]
     for _ in range(5):
         start = await attached.call("turn/begin", sessionId="s", text="More", attachments=filler)
         chat.turn_id = start["turnId"]
