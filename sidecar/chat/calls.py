@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from sidecar.chat.selection import Selection, Selector
 from sidecar.chat.wording import unknown_arguments_text
+from sidecar.permissions.rights import RightsCheck
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
@@ -15,7 +16,6 @@ from sidecar.text import shorten
 from sidecar.tools.base import Arguments, Failure, Findings, Invocation, ModelTool, SearchFindings, Services
 from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import tool_named
-from sidecar.tools.rights import RightsCheck
 
 
 class Calls:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sidecar.chat.attachments import Attached, Excerpts
 from sidecar.chat.earlier import recall
 from sidecar.config.snapshot import Config
+from sidecar.permissions.toolset import resolve_tools
 from sidecar.privacy.asked import split_pasted
 from sidecar.privacy.query import query_about
 from sidecar.protocol.attachments import Attachment
@@ -21,7 +22,6 @@ from sidecar.sessions.settings import effective_settings
 from sidecar.sessions.turn import Given, Turn, must_search
 from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import offer
-from sidecar.tools.resolver import resolve_tools
 
 _CHARS_FOR_A_HOST = 24_000
 

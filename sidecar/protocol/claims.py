@@ -23,10 +23,7 @@ _MARKS = (
     "The citations that the model wrote in `text`, in order. Any other brackets are plain text. "
     "Absent from an unfinished answer, and from one that an earlier release stored."
 )
-_QUOTES = (
-    "The closest passages, best first. "
-    "Only the verdict says whether the first one bears the claim out."
-)
+_QUOTES = "The closest passages, best first. Only the verdict says whether the first one bears the claim out."
 
 
 class Quote(Value, frozen=True, kw_only=True):

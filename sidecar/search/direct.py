@@ -2,16 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
-from sidecar.config.provider import Provider
 from sidecar.config.snapshot import Config
-from sidecar.permissions.current import read_permissions
-from sidecar.permissions.policy import Policy
+from sidecar.permissions.rights import Rights, read_rights
 from sidecar.privacy.keys import may_hold_a_key
 from sidecar.privacy.sensitive import described, sensitive_in
 from sidecar.protocol.caller import Workspace
@@ -21,9 +18,9 @@ from sidecar.protocol.reasons import Reason
 from sidecar.protocol.search import Draft, Outcome, SearchParams, SearchResult
 from sidecar.protocol.sessions import Settings
 from sidecar.search.lineup import draft_target, not_configured
-from sidecar.search.plan import Plan, Target, check_query
-from sidecar.search.service import Searcher, check_provider_may_be_asked
-from sidecar.sessions.settings import effective_settings, overlay, without
+from sidecar.search.plan import Target, check_query
+from sidecar.search.service import Searcher
+from sidecar.sessions.settings import overlay, without
 from sidecar.storage.database import Database
 
 _PROBE_QUERY = "wikipedia"
@@ -35,8 +32,6 @@ _STAGES: dict[Stage, tuple[Reason, ...]] = {
     "auth": ("bad_key", "blocked"),
     "quota": ("out_of_credit", "rate_limited"),
 }
-
-_Terms = tuple[Settings, Config, Policy]
 
 
 class DirectSearch:
@@ -55,17 +50,16 @@ class DirectSearch:
         draft = draft_target(params.draft) if params.draft else None
         asked = Settings(provider=params.provider, strategy=params.strategy, filters=params.filters)
 
-        async def read_terms() -> _Terms:
-            stored, config, policy = await self._read(workspace, params.session_id)
-            inherited = effective_settings(stored, config)
-            if params.strategy:  # A strategy asked for now outranks a lone provider chosen earlier.
-                inherited = without(inherited, ["provider"])
-            return overlay(inherited, asked), config, policy
+        async def rights() -> Rights:
+            now = await read_rights(self._files, self._database, workspace, "web.search", params.session_id)
+            # A strategy asked for now outranks a lone provider chosen earlier.
+            inherited = without(now.settings, ["provider"]) if params.strategy else now.settings
+            return now._replace(settings=overlay(inherited, asked))
 
-        plan = await self._searcher.plan(text, *await read_terms(), count=params.count, draft=draft)
+        plan = await self._searcher.plan(text, await rights(), count=params.count, draft=draft)
         if plan.origins:
             await _check_may_leave(text)
-        return await self._run(plan, read_terms, draft)
+        return await self._searcher.run(plan, rights, agreed=plan.origins)
 
     async def probe(self, params: ProbeParams, workspace: Workspace) -> ProbeResult:
         """The same code as a search, uncached. Its failure is its result."""
@@ -101,20 +95,13 @@ class DirectSearch:
                 raise not_configured(config)
             config.user.provider(name)
 
-        async def read_terms() -> _Terms:
-            _, config, policy = await self._read(workspace, None)
-            return Settings(provider=name, strategy="single"), config, policy
+        async def rights() -> Rights:
+            now = await read_rights(self._files, self._database, workspace, "web.search", None)
+            return now._replace(settings=Settings(provider=name, strategy="single"))
 
-        plan = await self._searcher.plan(_PROBE_QUERY, *await read_terms(), count=1, draft=draft)
-        return (await self._run(replace(plan, cache_seconds=0), read_terms, draft)).outcomes[0]
-
-    async def _run(
-        self, plan: Plan, read_terms: Callable[[], Awaitable[_Terms]], draft: Target | None
-    ) -> SearchResult:
-        async def judge(provider: Provider) -> None:
-            check_provider_may_be_asked(provider, *await read_terms(), draft)
-
-        return await self._searcher.run(plan, judge)
+        plan = await self._searcher.plan(_PROBE_QUERY, await rights(), count=1, draft=draft)
+        found = await self._searcher.run(replace(plan, cache_seconds=0), rights, agreed=plan.origins)
+        return found.outcomes[0]
 
     async def _draft(self, draft: Draft, name: str | None, config: Config) -> Target:
         """A draft of a saved provider keeps that one's secret while its origin stays the same."""
@@ -125,12 +112,6 @@ class DirectSearch:
         if (provider.kind, provider.origin) != (saved.kind, saved.origin):
             return draft_target(draft, name)
         return draft_target(draft, name, await self._keys.reader(config).of(saved))
-
-    async def _read(self, workspace: Workspace, session_id: str | None) -> _Terms:
-        session, config, policy = await read_permissions(
-            self._files, self._database, workspace, "web.search", session_id
-        )
-        return session.settings, config, policy
 
 
 async def _check_may_leave(query: str) -> None:

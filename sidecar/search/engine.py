@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import anyio
 
-from sidecar.config.provider import Provider
 from sidecar.permissions.gate import Gate, Withheld
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult
@@ -32,7 +31,7 @@ class SearchEngine:
             lambda base_url, secret: Pacer()
         )
 
-    async def search(self, plan: Plan, gate: Gate[Provider]) -> SearchResult:
+    async def search(self, plan: Plan, gate: Gate[Target]) -> SearchResult:
         lineup = [Attempt(entry) if isinstance(entry, Target) else entry for entry in plan.lineup]
         attempts = [entry for entry in lineup if isinstance(entry, Attempt)]
         if plan.cache_seconds not in (0, self._cache.ttl):
@@ -49,7 +48,7 @@ class SearchEngine:
         await self._web.aclose()
         await self._folders.aclose()
 
-    async def _run(self, plan: Plan, attempts: list[Attempt], gate: Gate[Provider]) -> list[Found]:
+    async def _run(self, plan: Plan, attempts: list[Attempt], gate: Gate[Target]) -> list[Found]:
         """The successes, in order of arrival."""
         answered: list[Found] = []
         deadline = anyio.current_time() + plan.deadline
@@ -85,11 +84,11 @@ class SearchEngine:
             (resting if cause else ready).append(attempt)
         return ready, resting
 
-    async def _try(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Provider]) -> None:
+    async def _try(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Target]) -> None:
         attempt.started, attempt.error = time.monotonic(), None
         provider = attempt.target.provider
         try:
-            await gate.check(provider)
+            await gate.check(attempt.target)
             if provider.path is not None:
                 attempt.found = await self._folders.ask(attempt, provider.path, plan.query)
             else:
@@ -103,7 +102,7 @@ class SearchEngine:
                 attempt.started = None
         attempt.ended = time.monotonic()
 
-    async def _ask_web(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Provider]) -> Found:
+    async def _ask_web(self, attempt: Attempt, plan: Plan, deadline: float, gate: Gate[Target]) -> Found:
         target, query = attempt.target, plan.query
         if plan.cache_seconds and (found := self._cache.get((target, query))):
             attempt.cached = True

@@ -1,6 +1,7 @@
 """Choosing who takes part in a search. It runs on the main loop, and nothing leaves the machine."""
 
 import time
+from collections.abc import Collection
 
 from sidecar.config.keys import Keys
 from sidecar.config.problem import blaming_request
@@ -8,7 +9,7 @@ from sidecar.config.provider import Provider, check_provider
 from sidecar.config.schema import ProviderTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_basic_auth, check_key
-from sidecar.permissions.policy import Policy
+from sidecar.permissions.rights import Rights
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Draft, Outcome, Strategy
 from sidecar.providers.base import Query
@@ -18,18 +19,16 @@ from sidecar.search.plan import Plan, Target, search_failure, unasked
 _DRAFT_NAMES = {"self_hosted": "searxng", "folder": "folder"}
 
 
-async def plan_search(
-    query: Query, chosen: str | Target | None, strategy: Strategy, config: Config, policy: Policy, keys: Keys
-) -> Plan:
-    """`chosen` is a provider's name or a draft, and means that one alone. Raises if nobody can be asked."""
+async def plan_search(query: Query, rights: Rights, draft: Target | None, keys: Keys) -> Plan:
+    """A `draft` is asked alone. Raises if nobody can be asked."""
+    config, policy, strategy = rights.config, rights.policy, _strategy(rights)
     lineup: list[Target | Outcome] = []
     secrets, judged_at = keys.reader(config), time.monotonic()
-    for candidate in _candidates(chosen, strategy, config):
-        provider = candidate.provider if isinstance(candidate, Target) else candidate
+    for provider in [draft.provider] if draft else _candidates(rights):
         if refusal := config.provider_refusal(provider) or policy.refusal(provider.origin):
             lineup.append(unasked(provider, "skipped", refusal))
-        elif isinstance(candidate, Target):
-            lineup.append(candidate)
+        elif draft:
+            lineup.append(draft)
         elif missing := provider.missing_folder():
             lineup.append(unasked(provider, "skipped", missing))
         else:
@@ -54,39 +53,40 @@ async def plan_search(
         hedge_after=settings.hedge_after,
         cache_seconds=settings.cache_seconds,
         judged_at=judged_at,
+        skips_cache=rights.skips_cache,
     )
 
 
-def check_takes_part(
-    provider: Provider, chosen: str | Target | None, strategy: Strategy, config: Config, policy: Policy
-) -> None:
-    """Raises if a provider of a running search has since been removed, changed, left out or refused."""
-    if refusal := config.provider_refusal(provider) or policy.refusal(provider.origin):
+def check_may_be_asked(target: Target, now: Rights, agreed: Collection[str]) -> None:
+    """The judge of every search. It raises if a provider in a plan has since been refused or left out."""
+    provider, config = target.provider, now.config
+    if refusal := config.provider_refusal(provider) or now.policy.refusal(provider.origin):
         raise refusal
-    if isinstance(chosen, Target):
-        return
-    if config.user.providers.get(provider.name) != provider or provider not in _candidates(
-        chosen, strategy, config
-    ):
+    is_saved = config.user.providers.get(provider.name) == provider
+    if not (target.is_draft or (is_saved and provider in _candidates(now))):
         raise SidecarError(
             "not_configured",
             f'"{provider.name}" was removed, changed or left out while the search was running.',
             "Search again.",
         )
+    if obstacle := now.policy.obstacle(provider.origin, agreed):
+        raise obstacle
 
 
-def _candidates(chosen: str | Target | None, strategy: Strategy, config: Config) -> list[Provider | Target]:
-    user = config.user
-    if isinstance(chosen, Target):
-        return [chosen]
+def _strategy(rights: Rights) -> Strategy:
+    return rights.settings.strategy or rights.config.user.file.search.strategy
+
+
+def _candidates(rights: Rights) -> list[Provider]:
+    config, user, chosen = rights.config, rights.config.user, rights.settings.provider
     if not user.order and (chosen is None or not user.providers):
         raise not_configured(config)
     if chosen is not None:
         return [user.provider(chosen)]
-    if strategy != "single":
+    if _strategy(rights) != "single":
         return [user.providers[name] for name in user.order]
     # A vendor with no key yet is passed over. What was meant for the user's own folder or server never is.
-    candidates: list[Provider | Target] = []
+    candidates = []
     for name in filter(None, dict.fromkeys([user.default, *user.order])):
         candidates.append(provider := user.providers[name])
         if provider.kind != "api":

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,16 +10,14 @@ from typing import TYPE_CHECKING
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
 from sidecar.config.provider import Provider
-from sidecar.config.snapshot import Config
 from sidecar.offload import WorkerLoop
-from sidecar.permissions.gate import Gate, Judge
-from sidecar.permissions.policy import Policy
+from sidecar.permissions.gate import Gate
+from sidecar.permissions.rights import ReadRights, Rights
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import DEFAULT_COUNT, Filters, Indexing, SearchResult, SkippedFiles, Strategy
-from sidecar.protocol.sessions import Settings
+from sidecar.protocol.search import DEFAULT_COUNT, Filters, Indexing, SearchResult, SkippedFiles
 from sidecar.providers.base import Query
 from sidecar.search.folder_source import FolderSource
-from sidecar.search.lineup import check_takes_part, plan_search
+from sidecar.search.lineup import check_may_be_asked, plan_search
 from sidecar.search.plan import Plan, Target
 from sidecar.workers.pool import Workers
 
@@ -52,25 +50,22 @@ class Searcher:
         self._engine: SearchEngine | None = None
 
     async def plan(
-        self,
-        text: str,
-        settings: Settings,
-        config: Config,
-        policy: Policy,
-        *,
-        count: int = DEFAULT_COUNT,
-        draft: Target | None = None,
+        self, text: str, rights: Rights, *, count: int = DEFAULT_COUNT, draft: Target | None = None
     ) -> Plan:
-        query = Query(text=text, count=count, filters=settings.filters or Filters())
-        chosen, strategy = _choice(settings, config, draft)
+        query = Query(text=text, count=count, filters=rights.settings.filters or Filters())
         plan = None
         try:
-            return (plan := await plan_search(query, chosen, strategy, config, policy, self._keys))
+            return (plan := await plan_search(query, rights, draft, self._keys))
         finally:
             if plan is None or len(plan.targets) < len(plan.lineup):  # Perhaps a folder has gone.
                 self.review_folders()
 
-    async def run(self, plan: Plan, judge: Judge[Provider]) -> SearchResult:
+    async def run(self, plan: Plan, read_rights: ReadRights, agreed: Collection[str]) -> SearchResult:
+        """`agreed` are the origins that the user has allowed for this search alone."""
+
+        async def judge(target: Target) -> None:
+            check_may_be_asked(target, await read_rights(), agreed)
+
         return await self._network.run(self._search(plan, Gate(self._network, judge, plan.judged_at)))
 
     def folder_state(self, provider: Provider) -> tuple[Indexing | None, list[SkippedFiles]]:
@@ -96,19 +91,9 @@ class Searcher:
             await self._network.run(self._engine.aclose())
         await self._network.run(self._indexers.aclose())
 
-    async def _search(self, plan: Plan, gate: Gate[Provider]) -> SearchResult:
+    async def _search(self, plan: Plan, gate: Gate[Target]) -> SearchResult:
         if self._engine is None:  # Loaded over there, so that importing an HTTP library holds nobody up.
             from sidecar.search.engine import SearchEngine
 
             self._engine = SearchEngine(self._folders)
         return await self._engine.search(plan, gate)
-
-
-def check_provider_may_be_asked(
-    provider: Provider, settings: Settings, config: Config, policy: Policy, draft: Target | None = None
-) -> None:
-    check_takes_part(provider, *_choice(settings, config, draft), config, policy)
-
-
-def _choice(settings: Settings, config: Config, draft: Target | None) -> tuple[str | Target | None, Strategy]:
-    return draft or settings.provider, settings.strategy or config.user.file.search.strategy

@@ -4,7 +4,6 @@ import base64
 
 from msgspec.structs import replace
 
-from sidecar.config.provider import Provider
 from sidecar.net.http import Http
 from sidecar.net.message import HttpRequest
 from sidecar.permissions.gate import Gate
@@ -14,6 +13,7 @@ from sidecar.search.attempt import Attempt
 from sidecar.search.cache import Found
 from sidecar.search.cleaning import clean_hits
 from sidecar.search.pacing import Pacer
+from sidecar.search.plan import Target
 
 _MAX_REPLY_BYTES = 2 * 2**20
 
@@ -23,7 +23,7 @@ class WebSource:
         self._http = Http()
 
     async def ask(
-        self, attempt: Attempt, query: Query, pacer: Pacer, deadline: float, gate: Gate[Provider]
+        self, attempt: Attempt, query: Query, pacer: Pacer, deadline: float, gate: Gate[Target]
     ) -> Found:
         provider, secret = attempt.target.provider, attempt.target.secret
         key = secret if secret and provider.kind == "api" else ""
@@ -32,7 +32,7 @@ class WebSource:
         request = _with_basic_auth(prepared.request, secret) if secret and not key else prepared.request
 
         async def before_sending() -> None:
-            await gate.pass_through(provider)
+            await gate.pass_through(attempt.target)
             attempt.sent = True
 
         async def exchange() -> list[Hit]:

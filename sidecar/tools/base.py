@@ -11,6 +11,7 @@ from sidecar.config.files import ConfigFiles
 from sidecar.documents.ranking import Prepared
 from sidecar.fetch.service import Fetcher
 from sidecar.permissions.consent import Consent
+from sidecar.permissions.rights import RightsCheck
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call
 from sidecar.protocol.errors import SidecarError
@@ -21,7 +22,6 @@ from sidecar.sessions.store import SessionStore
 from sidecar.text import clean_line
 from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.returned import ReturnedAddresses
-from sidecar.tools.rights import RightsCheck
 
 Arguments = Mapping[str, object]
 

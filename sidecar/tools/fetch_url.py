@@ -1,13 +1,12 @@
 """`fetch_url`: one page, or a file in a folder provider."""
 
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from sidecar.documents.ranking import Prepared
 from sidecar.fetch.address import anchor_of, at_anchor, page_url
-from sidecar.fetch.hop import Reach
 from sidecar.net.addresses import origin_of
 from sidecar.permissions.consent import Proposal
 from sidecar.protocol.chat import Call
@@ -24,8 +23,15 @@ from sidecar.tools.base import (
     schema_of,
     text_argument,
 )
-from sidecar.tools.opening import check_address, check_folders_allowed, is_file, open_file
-from sidecar.tools.rights import Rights
+from sidecar.tools.opening import (
+    PageJudge,
+    RedirectNotFollowed,
+    check_address,
+    check_folders_allowed,
+    is_file,
+    may_read_results,
+    open_file,
+)
 
 
 async def run(invocation: Invocation) -> PageFindings:
@@ -44,44 +50,22 @@ async def run(invocation: Invocation) -> PageFindings:
 
 async def _fetch(invocation: Invocation, url: str, max_age: float) -> tuple[str, Prepared]:
     caller, _, rights, services, _, leaks = invocation
+    read_rights, origin = partial(rights.to_use, FETCH_URL, "net.fetch"), origin_of(url)
 
-    async def is_covered_by_reading(origin: str, now: Rights) -> bool:
-        """Consent to reading search results also covers a fetch of exactly those addresses."""
-        reading = replace(now.policy, action="web.read")
-        return not reading.obstacle(origin, ()) and await services.returned.include(now.session, url)
-
-    async def propose() -> Proposal[None]:
-        now = await rights.to_use(FETCH_URL, "net.fetch")
-        origin = check_address(url, now.policy, now.reach)
-        if await is_covered_by_reading(origin, now):
-            return now.propose(None, [], url=url)
+    async def propose() -> Proposal[bool]:
+        """Its plan is whether consent to reading search results covers this address."""
+        now = await read_rights()
+        check_address(url, now)
+        if may_read_results(now.policy, origin) and await services.returned.include(now.session, url):
+            return now.propose(True, [], url=url)
         warning = await leaks.address_warning(url, now.session, search_is_on=WEB_SEARCH in now.tools)
         if warning and await services.returned.include(now.session, url):
             warning = None  # An engine wrote this address, and not the model.
-        return now.propose(None, [origin], url=url, warning=warning)
-
-    async def judge(hop: str) -> Reach:
-        now = await rights.to_use(FETCH_URL, "net.fetch")
-        origin = check_address(hop, now.policy, now.reach)
-        obstacle = now.policy.obstacle(origin, agreed.once)
-        if obstacle and not await is_covered_by_reading(origin, now):
-            raise obstacle if origin == origin_of(url) else RedirectNotFollowed(hop)
-        return now.reach
+        return now.propose(False, [origin], url=url, warning=warning)
 
     agreed = await services.consent.obtain(caller, propose)
+    judge = PageJudge(url, "model", read_rights, agreed.once, is_result=agreed.plan)
     return await services.fetcher.fetch(url, caller.client, judge, max_age=max_age)
-
-
-class RedirectNotFollowed(SidecarError):
-    """Its address is a stranger's text, so it is kept out of Sidecar's own sentences."""
-
-    def __init__(self, url: str) -> None:
-        super().__init__(
-            "redirected",
-            f"The page redirects to {origin_of(url)}, which the user has not agreed to.",
-            f"To have the user asked, call {FETCH_URL} with the new address.",
-        )
-        self.url = url
 
 
 def failure(error: SidecarError) -> Failure:

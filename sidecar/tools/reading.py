@@ -11,13 +11,13 @@ from sidecar.fetch.hop import Reach
 from sidecar.fetch.service import Trace
 from sidecar.net.addresses import origin_of
 from sidecar.permissions.consent import Proposal
+from sidecar.permissions.rights import Rights
 from sidecar.protocol.chat import Call, ChatEvent
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import WEB_SEARCH, OpenedPage
 from sidecar.providers.searxng import results_page
 from sidecar.tools.base import Invocation, SearchFindings
-from sidecar.tools.opening import check_address, is_file, open_file
-from sidecar.tools.rights import Rights
+from sidecar.tools.opening import PageJudge, check_address, is_file, open_file
 
 _PAGES_TO_READ = 3
 _READING_SECONDS = 8
@@ -102,8 +102,8 @@ class _Reading:
             now = await self._rights()
             for place in web:
                 try:
-                    origin = check_address(page_url(self._urls[place]), now.policy, now.reach)
-                    if not caller.can_ask and now.policy.standing(origin) != "allowed":
+                    check_address(url := page_url(self._urls[place]), now)
+                    if not caller.can_ask and now.policy.standing(origin := origin_of(url)) != "allowed":
                         message = (
                             "The user has not agreed to reading search results, and this client cannot ask."
                         )
@@ -130,13 +130,7 @@ class _Reading:
             if place not in self._begun:  # Its turn has come. A request is recorded before it is sent.
                 self._begun.add(place)
                 await self.save()
-            now = await self._rights()
-            origin = check_address(hop, now.policy, now.reach)
-            # A redirect is the site's choice and not the model's, so the user's answer covers where it leads.
-            is_covered = self._agreed_once and now.policy.standing(origin) == "ask"
-            if not is_covered and (obstacle := now.policy.obstacle(origin, self._agreed_once)):
-                raise obstacle
-            return now.reach
+            return await PageJudge(url, "engine", self._rights, self._agreed_once)(hop)
 
         try:
             now = await rights.to_use(WEB_SEARCH, "web.search")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from sidecar.permissions.toolset import Toolset, resolve_tools
 from sidecar.protocol.chat import Call
 from sidecar.protocol.tools import TOOL_SEARCH, Tool, ToolList
 from sidecar.sessions.settings import effective_settings
@@ -19,7 +20,6 @@ from sidecar.tools.base import (
     schema_of,
     text_argument,
 )
-from sidecar.tools.resolver import Toolset, resolve_tools
 
 TOOLS = {tool.schema.name: tool for tool in (web_search.TOOL, fetch_url.TOOL)}
 
@@ -63,7 +63,7 @@ def _loader(name: str, deferred: Iterable[str]) -> ModelTool:
     )
 
 
-def _matching(query: str, names: list[str]) -> list[Tool]:
+def _matching(query: str, names: Iterable[str]) -> list[Tool]:
     """Those that the query names, or else describes. With so few tools, a miss gives them all."""
     query, schemas = query.lower(), [TOOLS[name].schema for name in names]
     words = [word for word in query.split() if len(word) > 3]

@@ -1,8 +1,8 @@
 from itertools import combinations, product
 
 from sidecar.config.schema import AgentTable, ToolsTable, UserFile
+from sidecar.permissions.toolset import resolve_tools
 from sidecar.protocol.sessions import Settings
-from sidecar.tools.resolver import resolve_tools
 from tests.support.chats import Chat
 
 BOTH = ("web_search", "fetch_url")

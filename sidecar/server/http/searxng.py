@@ -18,7 +18,7 @@ from sidecar.server.http.call import ApiCall
 from sidecar.server.http.errors import error_response, json_response
 from sidecar.sessions.turn import Given
 from sidecar.tools.base import Failure, SearchFindings
-from sidecar.tools.narrowing import RECENCIES
+from sidecar.tools.web_search import RECENCIES
 
 _ANY = ("", "all", "auto", "none", "None")
 _NOT_PAGES = {"images", "videos", "music", "map", "files"}

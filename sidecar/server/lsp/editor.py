@@ -7,6 +7,7 @@ from functools import partial
 import anyio
 from lsprotocol import types
 
+from sidecar.permissions.toolset import resolve_tools
 from sidecar.protocol.base import RequestId
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import WEB_SEARCH
@@ -22,7 +23,6 @@ from sidecar.server.lsp.wire import from_json, to_json
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
 from sidecar.sessions.settings import effective_settings
-from sidecar.tools.resolver import resolve_tools
 
 # Eglot freezes Emacs until a command is answered, and gives up after 10 seconds. Helix gives up after 20.
 REPLY_SECONDS = 2

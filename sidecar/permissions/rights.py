@@ -1,6 +1,7 @@
 """What a call may do right now. A running turn can lose a right, but never gain one."""
 
-from collections.abc import Iterable, Sequence
+import sqlite3
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
@@ -8,40 +9,39 @@ from msgspec.structs import replace
 
 from sidecar.config.files import ConfigFiles
 from sidecar.config.snapshot import Config
-from sidecar.fetch.hop import Reach
 from sidecar.permissions.consent import Proposal
-from sidecar.permissions.current import read_permissions
+from sidecar.permissions.grants import GRANTS_TOPIC, grants_for
 from sidecar.permissions.policy import Policy
+from sidecar.permissions.rules import rule_sets
+from sidecar.permissions.toolset import resolve_tools
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Action, Grant, SetPermissionParams
 from sidecar.protocol.sessions import Settings
 from sidecar.protocol.tools import TOOL_SEARCH
-from sidecar.sessions.records import SessionRecord
+from sidecar.sessions.records import SessionRecord, read_session, session_topic
 from sidecar.sessions.settings import effective_settings, updated
 from sidecar.sessions.store import SessionStore
 from sidecar.sessions.turn import Turn, turn_over
+from sidecar.storage.database import Database
 from sidecar.text import clean_line
-from sidecar.tools.resolver import resolve_tools
 
 T = TypeVar("T")
 
 
 class Rights(NamedTuple):
+    """All that decides whether something may be sent. `tools` are a model's: a person needs none."""
+
     config: Config
     session: SessionRecord
     settings: Settings
-    tools: list[str]
     policy: Policy
+    tools: Sequence[str] = ()
     skips_cache: bool = False
 
     @property
     def cache_seconds(self) -> float:
         return 0 if self.skips_cache else self.config.user.file.search.cache_seconds
-
-    @property
-    def reach(self) -> Reach:
-        return Reach(self.settings.sandbox is not False, self.config.network)
 
     def propose(
         self,
@@ -66,8 +66,34 @@ class Rights(NamedTuple):
         )
 
 
+# Reads them afresh, and raises if the call itself is no longer allowed.
+ReadRights = Callable[[], Awaitable[Rights]]
+
+
+async def read_rights(
+    files: ConfigFiles, database: Database, workspace: Workspace, action: Action, session_id: str | None
+) -> Rights:
+    """As the session, its grants and the three files have them."""
+
+    def read(db: sqlite3.Connection) -> tuple[SessionRecord, list[Grant]]:
+        session = read_session(db, session_id) if session_id else SessionRecord("")
+        # The two ways of opening a page bear on each other.
+        actions: tuple[Action, ...] = (action,) if action == "web.search" else ("net.fetch", "web.read")
+        return session, [grant for each in actions for grant in grants_for(db, each, session_id)]
+
+    about = session_topic(session_id or ""), GRANTS_TOPIC
+    session, grants = await database.read(read, about=about)
+    if (loaded := files.if_settled(workspace.roots)) is None:
+        loaded = await files.settled(workspace.roots)
+        # Something may have been denied during that wait.
+        session, grants = await database.read(read, about=about)
+    config, projects = loaded
+    policy = Policy(action, rule_sets(config, projects, workspace), grants)
+    return Rights(config, session, effective_settings(session.settings, config), policy)
+
+
 class RightsCheck:
-    """Asked at a call's start, and again whenever something may have changed."""
+    """A model's rights. It is asked at a call's start, and again whenever something may have changed."""
 
     def __init__(
         self,
@@ -86,9 +112,8 @@ class RightsCheck:
         self._deletions = turn.session.deletions if turn else None
 
     async def to_use(self, tool: str, action: Action) -> Rights:
-        session, config, policy = await read_permissions(
-            self._files, self._database, self._workspace, action, self._session_id
-        )
+        stored = await read_rights(self._files, self._database, self._workspace, action, self._session_id)
+        session, config, policy = stored.session, stored.config, stored.policy
         if self._turn and self._turn.given:
             session = self._turn.session
         if self._deletions not in (None, session.deletions):
@@ -123,7 +148,7 @@ class RightsCheck:
             read=min((each.read for each in limits), key=("off", None, "on").index),
         )
         policy = replace(policy, grants=_restricted(policy.grants, self._unsaved.grants(), session.id))
-        return Rights(config, session, settings, tools, policy, bool(self._turn and self._turn.replaces))
+        return Rights(config, session, settings, policy, tools, bool(self._turn and self._turn.replaces))
 
 
 def _tools_with(tool: str, settings: Settings, config: Config) -> list[str]:
