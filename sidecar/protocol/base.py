@@ -3,6 +3,9 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
+
+from sidecar.protocol.remedies import Remedy
 
 PROTOCOL_VERSION = 1
 
@@ -34,3 +37,8 @@ class Notice(Value, frozen=True, kw_only=True):
     code: str
     message: str
     fix: str | None = None
+    remedy: Remedy | None = None
+
+    def __post_init__(self) -> None:
+        if self.remedy and not self.fix:
+            force_setattr(self, "fix", self.remedy.advice)

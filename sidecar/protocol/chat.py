@@ -8,6 +8,7 @@ from sidecar.protocol.attachments import Attachments
 from sidecar.protocol.base import Notice, Params, RequestId, Timestamp, Value
 from sidecar.protocol.claims import CheckedBy, Claim
 from sidecar.protocol.reasons import Reason
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Filters, Outcome, Result, SessionId
 from sidecar.protocol.sessions import IfRevision, Settings
 from sidecar.protocol.tools import OpenedPage, Tool
@@ -95,6 +96,7 @@ class Message(Value, frozen=True, kw_only=True):
     status: TurnStatus | None = None
     reason: Reason | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
     config: TurnConfig | None = None
     receipt: Receipt | None = None
     original: (

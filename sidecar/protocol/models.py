@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from sidecar.protocol.base import Params, Slot, Value
 from sidecar.protocol.reasons import Reason
+from sidecar.protocol.remedies import Remedy
 
 DEFAULT_MODEL = "default"
 MAX_TOKENS = 2**24
@@ -29,6 +30,7 @@ class ModelStatus(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
 
 
 class ModelList(Value, frozen=True, kw_only=True):
@@ -89,6 +91,7 @@ class ModelProbeResult(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
 
 
 class SaveCheckerParams(Params, frozen=True, kw_only=True):
@@ -102,3 +105,4 @@ class CheckerStatus(Value, frozen=True, kw_only=True):
     ok: bool
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None

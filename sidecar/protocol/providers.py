@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from sidecar.protocol.base import Notice, Params, Slot, Value
 from sidecar.protocol.reasons import Reason
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Draft, Indexing, Kind, Patterns, SkippedFiles, Strategy
 from sidecar.protocol.sessions import Mode, SettingName
 
@@ -28,6 +29,7 @@ class ProviderInfo(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
     indexing: Indexing | None = None
     skipped: list[SkippedFiles] | None = None
 
@@ -80,6 +82,7 @@ class ProbeResult(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
     http_status: int | None = None
     indexing: Indexing | None = None
     skipped: list[SkippedFiles] | None = None
@@ -112,6 +115,7 @@ class KeyStoreStatus(Value, frozen=True, kw_only=True):
     ok: bool
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
 
 
 class VendorInfo(Value, frozen=True, kw_only=True):

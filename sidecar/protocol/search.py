@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from sidecar.protocol.base import Notice, Params, Slot, Value
 from sidecar.protocol.reasons import Reason
+from sidecar.protocol.remedies import Remedy
 
 Kind = Literal["self_hosted", "api", "scrape", "folder"]
 Strategy = Literal["single", "fallback", "race", "rrf"]
@@ -128,6 +129,7 @@ class Outcome(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
     http_status: int | None = None
     ms: int | None = None
     ignored_filters: list[FilterName] | None = None
@@ -151,9 +153,8 @@ def partly_searched(outcomes: Iterable[Outcome]) -> list[Notice]:
             notices[outcome.provider] = Notice(
                 code="partly_searched",
                 message=" ".join([f'Only part of "{outcome.provider}" was searched.', *gaps]),
-                fix="Ask again shortly."
-                if outcome.indexing
-                else f"To see which, and why, run `sidecar providers test {outcome.provider}`.",
+                fix="Ask again shortly." if outcome.indexing else None,
+                remedy=None if outcome.indexing else Remedy("test_provider", outcome.provider),
             )
     return list(notices.values())
 

@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from sidecar.protocol.base import Notice, Params, Value
 from sidecar.protocol.reasons import Reason
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Outcome, Result, SessionId
 
 DEFAULT_MAX_CHARS = 6000
@@ -51,6 +52,7 @@ class OpenedPage(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: str | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
 
 
 class ToolResult(Value, frozen=True, kw_only=True):
@@ -59,6 +61,7 @@ class ToolResult(Value, frozen=True, kw_only=True):
     reason: Reason | None = None
     message: Annotated[str, Meta(description="What went wrong, for a person.")] | None = None
     fix: str | None = None
+    remedy: Remedy | None = None
     truncated: bool | None = None
     results: Annotated[list[Result], Meta(description="The results that are in `text`.")] | None = None
     outcomes: list[Outcome] | None = None

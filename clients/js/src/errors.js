@@ -1,17 +1,18 @@
 /** @import { ErrorData, Reason } from "./protocol.js" */
 
-/** A failure with a `reason` for programs, and a `message` and a `fix` for people. */
+/** A failure with a `reason` and maybe a `remedy` for programs, and a `message` and a `fix` for people. */
 export class SidecarError extends Error {
   /**
    * @param {Reason | "disconnected"} reason `disconnected` is the client's own; the rest are the daemon's.
    * @param {string} message
    * @param {Omit<ErrorData, "reason"> & { cause?: unknown }} [details]
    */
-  constructor(reason, message, { fix, outcomes, session, cause } = {}) {
+  constructor(reason, message, { fix, remedy, outcomes, session, cause } = {}) {
     super(message, cause === undefined ? {} : { cause });
     this.name = "SidecarError";
     this.reason = reason;
     this.fix = fix;
+    this.remedy = remedy;
     this.outcomes = outcomes;
     this.session = session;
   }

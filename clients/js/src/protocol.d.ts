@@ -213,6 +213,7 @@ export interface CheckerStatus {
   ok: boolean;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
 }
 
 /** A sentence, a heading, a table's row, a flag in a code block, or all of an unfinished answer. */
@@ -300,7 +301,7 @@ export interface EndTurnParams {
   attachments?: Attachment[];
 }
 
-/** A JSON-RPC error. Branch on `data.reason`; `message` and `data.fix` are for a person. */
+/** A JSON-RPC error. Branch on `data.reason` or `data.remedy`; `message` and `data.fix` are for people. */
 export interface Error {
   code: number;
   message: string;
@@ -311,6 +312,7 @@ export interface Error {
 export interface ErrorData {
   reason: Reason;
   fix?: string;
+  remedy?: Remedy;
   outcomes?: Outcome[];
   session?: Session;
 }
@@ -403,6 +405,7 @@ export interface KeyStoreStatus {
   ok: boolean;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
 }
 
 export interface ListSessionsParams {
@@ -429,6 +432,7 @@ export interface Message {
   status?: "answered" | "empty" | "failed" | "interrupted" | "refused" | "sources";
   reason?: Reason;
   fix?: string;
+  remedy?: Remedy;
   config?: TurnConfig;
   receipt?: Receipt;
   /** The model's own text, if a marker or a tag was rewritten. */
@@ -490,6 +494,7 @@ export interface ModelProbeResult {
   reason?: Reason;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
 }
 
 export interface ModelStatus {
@@ -508,6 +513,7 @@ export interface ModelStatus {
   reason?: Reason;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
 }
 
 /** The model that a turn was sent to. A local model file has no `origin`. */
@@ -541,6 +547,7 @@ export interface Notice {
   code: string;
   message: string;
   fix?: string;
+  remedy?: Remedy;
 }
 
 export interface OpenPageParams {
@@ -555,6 +562,7 @@ export interface OpenedPage {
   reason?: Reason;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
 }
 
 /** What happened with one provider in one search. With `indexing` or `skipped`, only part of a folder was searched, and `message` says so in words. */
@@ -568,6 +576,7 @@ export interface Outcome {
   reason?: Reason;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
   httpStatus?: number;
   ms?: number;
   ignoredFilters?: ("excludeDomains" | "includeDomains" | "language" | "recency" | "region" | "safeSearch")[];
@@ -606,6 +615,7 @@ export interface ProbeResult {
   reason?: Reason;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
   httpStatus?: number;
   indexing?: Indexing;
   skipped?: SkippedFiles[];
@@ -627,6 +637,7 @@ export interface ProviderInfo {
   reason?: Reason;
   message?: string;
   fix?: string;
+  remedy?: Remedy;
   indexing?: Indexing;
   skipped?: SkippedFiles[];
 }
@@ -702,6 +713,13 @@ export interface Receipt {
   claims?: Claim[];
   /** `model` if the inference model took part. Absent if nothing was checked. */
   checkedBy?: "model" | "words";
+}
+
+/** What would mend a failure. A client that has a control for `kind` offers it; any other shows `fix`. */
+export interface Remedy {
+  kind: "add_provider" | "allow_http" | "change_address" | "change_folder" | "choose_default_model" | "choose_model" | "choose_provider" | "edit_field" | "enter_key" | "enter_login" | "enter_model_key" | "grant_permission" | "move_login" | "raise_limits" | "raise_temperature" | "remove_checker" | "reset_permission" | "set_ca_file" | "set_checker" | "set_context" | "set_model" | "test_provider" | "turn_reading_on" | "turn_sandbox_off" | "use_key_file";
+  /** A provider's name, a model's id (left out for the default model), a permission's action, or for `edit_field` the name of a param. */
+  target?: string;
 }
 
 export interface RenderParams {
@@ -970,6 +988,7 @@ export interface ToolResult {
   /** What went wrong, for a person. */
   message?: string;
   fix?: string;
+  remedy?: Remedy;
   truncated?: boolean;
   /** The results that are in `text`. */
   results?: Result[];
