@@ -21,7 +21,9 @@ async def save_checker(params: SaveCheckerParams, files: ConfigFiles, checker: C
     try:
         await checker.scores(folder, "en", "The cat sleeps.", "An animal rests.", _LOAD_SECONDS)
     except SidecarError as error:
-        return CheckerStatus(path=str(folder), ok=False, message=error.message, fix=error.fix)
+        return CheckerStatus(
+            path=str(folder), ok=False, message=error.message, fix=error.fix, remedy=error.remedy
+        )
     return CheckerStatus(path=str(folder), ok=True)
 
 
@@ -31,7 +33,9 @@ def checker_status(files: ConfigFiles) -> CheckerStatus:
     try:
         check_runnable(folder)
     except SidecarError as error:
-        return CheckerStatus(path=str(folder), ok=False, message=error.message, fix=error.fix)
+        return CheckerStatus(
+            path=str(folder), ok=False, message=error.message, fix=error.fix, remedy=error.remedy
+        )
     return CheckerStatus(path=str(folder), ok=True)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
@@ -22,7 +23,7 @@ from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key, check_name, check_origin, check_path
 from sidecar.models.choice import ModelChoice, choose
 from sidecar.models.endpoint import Endpoint
-from sidecar.models.failures import CHOOSE_A_MODEL, fix_for, no_model
+from sidecar.models.failures import SET_A_MODEL, naming_model, no_model
 from sidecar.models.host import ModelHost
 from sidecar.models.local import check_gguf, check_runnable
 from sidecar.models.probe import prove_text, prove_tools
@@ -36,6 +37,8 @@ from sidecar.protocol.models import (
     SaveModelParams,
 )
 from sidecar.text import clean_line
+
+Report = TypeVar("Report", ModelStatus, ModelProbeResult)
 
 # For each field that can be unset: its key in the file, and its value when left out.
 _DEFAULTS: dict[str, tuple[str, int | None]] = {
@@ -58,7 +61,7 @@ class ModelSettings:
     def status(self, params: ModelParams) -> ModelStatus:
         config, model_id = self._files.load(), _id_of(params)
         if model_id == DEFAULT_MODEL and model_id not in config.user.models:
-            return ModelStatus(state="none", fix=CHOOSE_A_MODEL)
+            return ModelStatus(state="none", fix=SET_A_MODEL.advice, remedy=SET_A_MODEL)
         return self._describe(model_id, config)
 
     async def save(self, params: SaveModelParams) -> ModelStatus:
@@ -111,19 +114,10 @@ class ModelSettings:
                 text = clean_line(await prove_text(model), 80)
                 tools = await prove_tools(model)
         except SidecarError as error:
-            failure = error
+            failure = naming_model(params.id, error)
         ms = round(1000 * (time.monotonic() - started))
         result = ModelProbeResult(ok=not failure, ms=ms, names=names, text=text, tools=tools)
-        return (
-            replace(
-                result,
-                reason=failure.reason,
-                message=failure.message,
-                fix=fix_for(params.id or DEFAULT_MODEL, failure.fix),
-            )
-            if failure
-            else result
-        )
+        return _with_failure(result, failure) if failure else result
 
     def _describe(self, model_id: str, config: Config) -> ModelStatus:
         table = config.user.model(model_id)
@@ -134,13 +128,8 @@ class ModelSettings:
             if table.path and status.state in ("idle", "failed"):
                 check_runnable(Path(table.path))
         except SidecarError as error:
-            return replace(
-                status,
-                state="failed",
-                reason=error.reason,
-                message=error.message,
-                fix=fix_for(model_id, error.fix),
-            )
+            named = naming_model(None if model_id == DEFAULT_MODEL else model_id, error)
+            return _with_failure(replace(status, state="failed"), named)
         return status
 
     async def _with_credential(
@@ -152,6 +141,10 @@ class ModelSettings:
             return table
         wanted = "model" if model_id == DEFAULT_MODEL else f"model-{model_id}"[:64]
         return replace(table, credential=await free_secret_name(wanted, before, self._keys))
+
+
+def _with_failure(report: Report, error: SidecarError) -> Report:
+    return replace(report, reason=error.reason, message=error.message, fix=error.fix, remedy=error.remedy)
 
 
 def _id_of(params: ModelParams) -> str:

@@ -71,4 +71,4 @@ def _exclusions(config: Config) -> list[SidecarError]:
 
 
 def _notice(error: SidecarError) -> Notice:
-    return Notice(code=error.reason, message=error.message, fix=error.fix)
+    return error.as_notice()

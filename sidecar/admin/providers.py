@@ -19,6 +19,7 @@ from sidecar.config.snapshot import Config
 from sidecar.config.values import check_name, check_path
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ConfigureSearchParams, ProviderInfo, ProviderList, SaveProviderParams
+from sidecar.protocol.remedies import Remedy
 from sidecar.search.lineup import check_secret
 from sidecar.search.service import Searcher
 
@@ -121,6 +122,7 @@ class ProviderSettings:
                 "no_key",
                 f'The key or login of "{params.name}" was given for another origin than {provider.origin}.',
                 "Give it again with the new address. On the command line, add --login.",
+                remedy=Remedy("enter_key" if provider.kind == "api" else "enter_login", params.name),
             )
         fresh = await free_secret_name(params.name, before, self._keys)
         if provider.kind == "api":
@@ -236,6 +238,7 @@ async def _info(
         reason=obstacle.reason if obstacle else None,
         message=obstacle.message if obstacle else None,
         fix=obstacle.fix if obstacle else None,
+        remedy=obstacle.remedy if obstacle else None,
         indexing=indexing,
         skipped=skipped or None,
     )

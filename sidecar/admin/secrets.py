@@ -40,7 +40,9 @@ class KeySettings:
         try:
             await self._keys.check_store(config)
         except SidecarError as error:
-            return KeyStoreStatus(store=store, ok=False, message=error.message, fix=error.fix)
+            return KeyStoreStatus(
+                store=store, ok=False, message=error.message, fix=error.fix, remedy=error.remedy
+            )
         return KeyStoreStatus(store=store, ok=True)
 
     async def choose_store(self, store: KeyStore, *, move: bool) -> KeyStoreStatus:

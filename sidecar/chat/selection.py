@@ -49,6 +49,7 @@ class Selection(Struct, frozen=True):
                     reason=error.reason,
                     message=error.message,
                     fix=error.fix,
+                    remedy=error.remedy,
                     outcomes=error.outcomes,
                 )
             case SearchFindings(outcomes=outcomes, opened=opened):

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from sidecar.checking.inference import FILES, Scores, is_installed, scores_in_worker
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.text import clean_line
 from sidecar.workers.pool import Workers
 
 INSTALL_FIX = "In a clone of Sidecar, run `uv tool install --force '.[check]'`."
-_PULL_FIX = "Run `sidecar model pull --checker`, or correct `path` under [check]."
-SLOW_FIX = "Use a smaller model, or remove `path` under [check] to stop waiting for it."
+TOO_SLOW = Remedy("remove_checker")
+_BROKEN = Remedy("set_checker")
 _MEMORY_MIB = 8192
 _IDLE_SECONDS = 900
 
@@ -34,12 +35,12 @@ class Checker:
                 return await self._workers.run(None, scores_in_worker, *job, seconds=seconds)
         except SidecarError as error:
             if error.reason == "timeout":
-                raise _failure("did not answer in time", SLOW_FIX) from None
+                raise _failure("did not answer in time", TOO_SLOW) from None
             if error.reason == "model_failed":
                 raise _failure(
-                    f"in {folder} could not be loaded: {error.message.rstrip('. ')}", _PULL_FIX
+                    f"in {folder} could not be loaded: {error.message.rstrip('. ')}", _BROKEN
                 ) from None
-            raise _failure(f"in {folder} stopped without an answer", _PULL_FIX) from None
+            raise _failure(f"in {folder} stopped without an answer", _BROKEN) from None
 
     async def unload(self) -> None:
         """Frees the model's memory."""
@@ -53,14 +54,15 @@ class Checker:
 
 def check_runnable(folder: Path) -> None:
     if not is_installed():
-        raise _failure("needs Sidecar's `check` extra, which is not installed", INSTALL_FIX)
+        message = "The checker needs Sidecar's `check` extra, which is not installed."
+        raise SidecarError("model_failed", message, INSTALL_FIX)
     if missing := [name for name in FILES if not os.path.isfile(folder / name)]:  # noqa: PTH113 (is_file can raise)
-        raise _failure(f"has no {missing[0]} in {folder}", _PULL_FIX)
+        raise _failure(f"has no {missing[0]} in {folder}", _BROKEN)
 
 
 def _one_worker() -> Workers:
     return Workers(per_client=1, size=1, memory_mib=_MEMORY_MIB, idle_seconds=_IDLE_SECONDS)
 
 
-def _failure(cause: str, fix: str) -> SidecarError:
-    return SidecarError("model_failed", clean_line(f"The checker {cause}.", 500), fix)
+def _failure(cause: str, remedy: Remedy) -> SidecarError:
+    return SidecarError("model_failed", clean_line(f"The checker {cause}.", 500), remedy=remedy)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from time import monotonic
 
-from sidecar.checking.checker import SLOW_FIX, Checker, check_runnable
+from sidecar.checking.checker import TOO_SLOW, Checker, check_runnable
 from sidecar.checking.inference import Scores
 from sidecar.checking.quotes import Excerpt, Unit
 from sidecar.checking.review import Finding, Review
@@ -27,7 +27,7 @@ _MOST_CONTEXT_CHARS = 600
 _OUT_OF_TIME = Notice(
     code="partly_checked",
     message="The inference model ran out of time, so it did not check every sentence.",
-    fix=SLOW_FIX,
+    remedy=TOO_SLOW,
 )
 
 _Ask = Callable[[Finding, Sequence[Excerpt]], Awaitable[Scores | None]]
@@ -56,7 +56,7 @@ async def verify(reviewed: Review, checker: Checker, folder: Path) -> None:
         reviewed.warnings.append(_OUT_OF_TIME)
     except SidecarError as error:
         message = f"The inference model did not check every sentence. {error.message}"
-        reviewed.warnings.append(Notice(code="checker_failed", message=message, fix=error.fix))
+        reviewed.warnings.append(error.as_notice("checker_failed", message))
 
 
 async def _judge(finding: Finding, units: Sequence[Unit], ask: _Ask) -> None:

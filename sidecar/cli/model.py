@@ -22,7 +22,7 @@ from sidecar.cli.terminal import (
     waiting,
 )
 from sidecar.client.rpc import Client
-from sidecar.models.failures import CHOOSE_A_MODEL, missing_extra
+from sidecar.models.failures import SET_A_MODEL, missing_extra
 from sidecar.net.addresses import is_unencrypted, origin_of
 from sidecar.offload import Threads
 from sidecar.protocol import methods
@@ -265,7 +265,7 @@ def _describe(status: ModelStatus) -> str:
 
 def _print_models(listing: ModelList) -> None:
     if not listing.models:
-        out.print(f"No model is set. {CHOOSE_A_MODEL}")
+        out.print(f"No model is set. {SET_A_MODEL.advice}")
     for status in listing.models:
         _print_status(status)
 

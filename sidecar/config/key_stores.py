@@ -10,6 +10,7 @@ import msgspec
 from sidecar.config.files import read_file
 from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.storage.files import locked, replace_file
 
 if TYPE_CHECKING:
@@ -20,14 +21,14 @@ T = TypeVar("T")
 _SERVICE = "sidecar"
 _KEYRING_SECONDS = 30
 _KEY_FILE_VERSION = 1
-_WITHOUT_KEYRING = 'Or do without it: set SIDECAR_KEY_<NAME>, or `store = "file"` under [keys].'
+_WITHOUT_KEYRING = Remedy("use_key_file")
 
 
 class NoKeyring(SidecarError):
     """This machine or login has no keyring at all, as against one that is locked."""
 
     def __init__(self) -> None:
-        super().__init__("keyring_unavailable", "There is no keyring here.", f"Start one. {_WITHOUT_KEYRING}")
+        super().__init__("keyring_unavailable", "There is no keyring here.", remedy=_WITHOUT_KEYRING)
 
 
 class Keyring:
@@ -74,7 +75,7 @@ def _with_backend(work: Callable[["KeyringBackend"], T]) -> T:
 
 
 def _unavailable(state: str) -> SidecarError:
-    return SidecarError("keyring_unavailable", f"The keyring {state}.", f"Unlock it. {_WITHOUT_KEYRING}")
+    return SidecarError("keyring_unavailable", f"The keyring {state}.", remedy=_WITHOUT_KEYRING)
 
 
 class _KeyFileContent(msgspec.Struct):
@@ -114,5 +115,5 @@ class KeyFile:
         raise SidecarError(
             "storage",
             f"{self._path} is damaged, or was written by a newer Sidecar.",
-            "Upgrade Sidecar, or move that file away and run `sidecar login NAME` for each key.",
+            "Upgrade Sidecar, or move that file away and enter each key again.",
         )

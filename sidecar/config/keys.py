@@ -14,6 +14,7 @@ from sidecar.config.values import check_basic_auth, check_key
 from sidecar.paths import Paths, key_variable
 from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 
 
 def key_in_environment(name: str) -> str | None:
@@ -137,13 +138,14 @@ class SecretReader:
             return None
         noun, check = ("key", check_key) if provider.kind == "api" else ("login", check_basic_auth)
         fix = f"Run `sidecar login {provider.name}`, or set {key_variable(provider.secret_name)}."
+        remedy = Remedy("enter_key" if provider.kind == "api" else "enter_login", provider.name)
         secret = key_in_environment(provider.secret_name) or await self._stored(provider.secret_name)
         if secret is None:
-            raise SidecarError("no_key", f'There is no {noun} for "{provider.name}".', fix)
+            raise SidecarError("no_key", f'There is no {noun} for "{provider.name}".', fix, remedy=remedy)
         try:
             return check(secret, f'The {noun} for "{provider.name}"')
         except SidecarError as error:
-            raise SidecarError("no_key", error.message, fix) from None
+            raise SidecarError("no_key", error.message, fix, remedy=remedy) from None
 
     async def _stored(self, name: str) -> str | None:
         if self._store_failure:

@@ -10,6 +10,7 @@ from sidecar.config.values import check_base_url, check_name, check_origin, chec
 from sidecar.net.addresses import host_of, is_unencrypted
 from sidecar.net.private import may_be_private
 from sidecar.protocol.models import DEFAULT_MODEL
+from sidecar.protocol.remedies import Remedy
 
 
 def table_path(model_id: str) -> tuple[str, ...]:
@@ -61,14 +62,13 @@ def _check_address(url: str, *, allow_http: bool) -> str:
         raise Problem(
             "base_url",
             "would send chats unencrypted to an address outside your private network",
-            "Use https. `allow_http` is for private networks alone.",
+            "Use https. Unencrypted http can be allowed on a private network only.",
         )
     if is_unencrypted(origin) and not allow_http:
         raise Problem(
             "base_url",
             "would send chats unencrypted",
-            "Use https, or forward the port with `ssh -L`. On a private network that you trust, set "
-            "`allow_http = true`, or run `sidecar model use URL --allow-http`.",
+            Remedy("allow_http"),
         )
     if "?" in url:
         raise Problem(

@@ -5,20 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 
 # A person who filled in a form reads this too.
-_IN_REQUESTS = {
-    "provider": "`vendor`",
-    "base_url": "The address (`baseUrl`)",
-    "allow_http": "`allowHttp`",
-    "ca_file": "The certificate file (`caFile`)",
-}
+_SUBJECTS = {"baseUrl": "The address", "caFile": "The certificate file", "path": "The path"}
+_WIRE_NAMES = {"provider": "vendor", "base_url": "baseUrl", "allow_http": "allowHttp", "ca_file": "caFile"}
 
 
 class Problem(Exception):
     """`complaint` completes a sentence that starts with the key. It never repeats a possible secret."""
 
-    def __init__(self, key: str, complaint: str, fix: str) -> None:
+    def __init__(self, key: str, complaint: str, fix: str | Remedy) -> None:
         self.key = key
         self.complaint = complaint
         self.fix = fix
@@ -27,12 +24,17 @@ class Problem(Exception):
         return Problem(f"{table}.{self.key}", self.complaint, self.fix)
 
     def in_file(self, path: Path) -> SidecarError:
-        return SidecarError("invalid_config", f"{path}: `{self.key}` {self.complaint}.", self.fix)
+        """With no remedy, since no control works while the file is broken."""
+        fix = self.fix.advice if isinstance(self.fix, Remedy) else self.fix
+        return SidecarError("invalid_config", f"{path}: `{self.key}` {self.complaint}.", fix)
 
     def in_request(self) -> SidecarError:
-        field = self.key.rpartition(".")[2]
-        subject = _IN_REQUESTS.get(field, f"`{field}`")
-        return SidecarError("invalid_params", f"{subject} {self.complaint}.", self.fix)
+        key = self.key.rpartition(".")[2]
+        field = _WIRE_NAMES.get(key, key)
+        message = f"{_SUBJECTS.get(field, f'`{field}`')} {self.complaint}."
+        if isinstance(self.fix, Remedy):
+            return SidecarError("invalid_params", message, remedy=self.fix)
+        return SidecarError("invalid_params", message, self.fix, remedy=Remedy("edit_field", field))
 
 
 @contextmanager

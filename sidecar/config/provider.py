@@ -12,6 +12,7 @@ from sidecar.config.shape import suggest
 from sidecar.config.values import check_base_url, check_name, check_path
 from sidecar.net.addresses import origin_of
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Kind
 from sidecar.providers import VENDORS
 from sidecar.providers.base import Vendor
@@ -51,7 +52,9 @@ class Provider(Struct, frozen=True, kw_only=True, cache_hash=True):
     def missing_folder(self) -> SidecarError | None:
         if self.path is None or os.path.isdir(self.path):  # noqa: PTH112 (Path.is_dir can raise)
             return None
-        return SidecarError("invalid_config", f"{self.path} is not a folder.", "Correct its `path`.")
+        return SidecarError(
+            "invalid_config", f"{self.path} is not a folder.", remedy=Remedy("change_folder", self.name)
+        )
 
 
 def check_provider(name: str, table: ProviderTable, relative_to: Path | None) -> Provider:

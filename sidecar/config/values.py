@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from sidecar.config.problem import Problem
 from sidecar.net.addresses import AddressRange, ascii_host, is_unencrypted, origin_of
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _CONTACT = re.compile(r"[!-'*-~]{3,200}")
@@ -44,13 +45,13 @@ def check_base_url(key: str, url: str, *, allow_http: bool = False) -> str:
         raise Problem(
             key,
             "contains a user name or password",
-            'Remove them. For SearXNG, set `basic_auth = "NAME"` and run `sidecar login NAME`.',
+            Remedy("move_login"),
         )
     if is_unencrypted(origin) and not allow_http:
         raise Problem(
             key,
             "would send queries unencrypted: http is allowed only for localhost",
-            "Use https (with `ca_file` for a private CA), or forward the port with "
+            "Use https (a private CA needs a CA file: `ca_file`), or forward the port with "
             "`ssh -L 8888:localhost:8888 HOST` and use http://127.0.0.1:8888.",
         )
     if not parts.path.isprintable() or " " in parts.path:

@@ -6,6 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from sidecar.net.addresses import AddressRange
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -83,8 +84,7 @@ def _private(host: str) -> SidecarError:
     return SidecarError(
         "not_permitted",
         f"{host} is on this machine or a private network, and the sandbox is on.",
-        "To let this chat read such pages, turn its `sandbox` setting off. If a VPN gives every site "
-        "such an address, add its range to `public_ranges` under [network].",
+        remedy=Remedy("turn_sandbox_off"),
     )
 
 

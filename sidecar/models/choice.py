@@ -12,6 +12,7 @@ from sidecar.net.addresses import origin_of
 from sidecar.paths import key_variable
 from sidecar.protocol.chat import ModelUsed
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 
 
 class ModelChoice(Struct, frozen=True):
@@ -34,12 +35,13 @@ async def choose(model_id: str, table: ModelTable, config: Config, keys: Keys) -
     if table.credential is None:
         return ModelChoice(model_id, table)
     fix = f"Run `sidecar login {table.credential}`, or set {key_variable(table.credential)}."
+    remedy = Remedy("enter_model_key", model_id)
     if (key := await keys.get(config, table.credential)) is None:
-        raise SidecarError("no_key", "There is no key for the model's server.", fix)
+        raise SidecarError("no_key", "There is no key for the model's server.", fix, remedy=remedy)
     try:
         return ModelChoice(model_id, table, check_key(key, "The model's key"))
     except SidecarError as error:
-        raise SidecarError("no_key", error.message, fix) from None
+        raise SidecarError("no_key", error.message, fix, remedy=remedy) from None
 
 
 def check_still_chosen(choice: ModelChoice, config: Config) -> None:

@@ -5,11 +5,10 @@ import re
 from sidecar.models.base import SILENCE_SECONDS, Reply
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import DEFAULT_MODEL
+from sidecar.protocol.remedies import Remedy
 from sidecar.text import clean_line
 
-CHOOSE_A_MODEL = (
-    "Run `sidecar model pull` to download one, or `sidecar model use` to name a file or a server."
-)
+SET_A_MODEL = Remedy("set_model")
 
 
 def fix_for(model_id: str, fix: str | None) -> str | None:
@@ -21,20 +20,27 @@ def fix_for(model_id: str, fix: str | None) -> str | None:
     )
 
 
+def naming_model(model_id: str | None, error: SidecarError) -> SidecarError:
+    """Most of these are raised where the model's id is not known. Without it, a remedy is for the default."""
+    if remedy := error.remedy and error.remedy.for_model(model_id):
+        return SidecarError(error.reason, error.message, remedy=remedy)
+    return error
+
+
 def no_model() -> SidecarError:
-    return SidecarError("no_model", "No model is set.", CHOOSE_A_MODEL)
+    return SidecarError("no_model", "No model is set.", remedy=SET_A_MODEL)
 
 
 def model_is_gone(model_id: str) -> SidecarError:
     return SidecarError(
         "no_model",
         f'This chat is set to use the model "{clean_line(model_id)}", and there is none by that name.',
-        "Choose another for this chat. `sidecar model list` shows them.",
+        remedy=Remedy("choose_model"),
     )
 
 
 def no_model_file(path: str) -> SidecarError:
-    return SidecarError("no_model", f"There is no model file at {path}.", CHOOSE_A_MODEL)
+    return SidecarError("no_model", f"There is no model file at {path}.", remedy=SET_A_MODEL)
 
 
 def missing_extra() -> SidecarError:
@@ -42,8 +48,7 @@ def missing_extra() -> SidecarError:
         "no_model",
         "Running a GGUF file needs Sidecar's `local` extra, which is not installed.",
         "In a clone of Sidecar, run `uv tool install --force '.[local]'`. That compiles llama.cpp, so it "
-        "needs a C++ compiler and takes five to ten minutes. A server, such as Ollama, needs no extra: "
-        "`sidecar model use URL`.",
+        "needs a C++ compiler and takes five to ten minutes. A server, such as Ollama, needs no extra.",
     )
 
 
@@ -51,7 +56,7 @@ def bad_model_file(path: str, cause: str) -> SidecarError:
     return SidecarError(
         "model_failed",
         f"The model in {path} cannot be loaded: {cause.removesuffix(f': {path}').rstrip('.')}.",
-        "Download it again, or choose another with `sidecar model use`.",
+        remedy=SET_A_MODEL,
     )
 
 
@@ -84,8 +89,7 @@ def require_substance(reply: Reply) -> Reply:
     raise SidecarError(
         "model_failed",
         f"The model used up its token limit {cause}, and never began its answer.",
-        "Give it more room with `sidecar model use --max-tokens N` or `--context N`, "
-        "or use a model that thinks less.",
+        remedy=Remedy("raise_limits"),
     )
 
 
@@ -93,5 +97,5 @@ def prompt_too_long() -> SidecarError:
     return SidecarError(
         "context_full",
         "The message does not fit in the model's context.",
-        "Shorten it, or set the model's real context size with `sidecar model use --context TOKENS`.",
+        remedy=Remedy("set_context"),
     )

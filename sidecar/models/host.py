@@ -40,7 +40,9 @@ class ModelHost:
             max_tokens=table.max_tokens,
         )
         if model and (failure := model.failure):
-            return replace(status, reason=failure.reason, message=failure.message, fix=failure.fix)
+            return replace(
+                status, reason=failure.reason, message=failure.message, fix=failure.fix, remedy=failure.remedy
+            )
         return status
 
     @asynccontextmanager

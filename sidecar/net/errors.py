@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Iterator
 
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 
 # Shorter than the default deadline, so that a host which is not there is told from one that is slow.
 CONNECT_SECONDS = 10
@@ -21,7 +22,7 @@ def connect_failure(error: BaseException, origin: str, *, proxied: bool) -> NotS
             return NotSentError(
                 "tls",
                 f"The certificate of {origin} is not trusted: {why.rstrip('.')}.",
-                "If a private CA signed it, set `ca_file` to that CA's certificate.",
+                remedy=Remedy("set_ca_file"),
             )
         if isinstance(cause, ssl.SSLError):
             return NotSentError(

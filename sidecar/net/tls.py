@@ -17,7 +17,7 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
         why = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise NotSentError(
             "invalid_config",
-            f"The `ca_file` {ca_file} cannot be used: {why}.",
+            f"The CA file {ca_file} cannot be used: {why}.",
             "Name a PEM file with the certificate of the server's CA.",
         ) from None
 

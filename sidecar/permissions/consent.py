@@ -86,7 +86,7 @@ class Consent:
         # A question is settled by an answer, a grant or a refusal, and never by an edit that loosens a rule.
         while set(proposal.unsettled) - once or (unanswered and not _is_granted_since(unanswered, proposal)):
             if not caller.can_ask:
-                raise _refusal(proposal, "The user has not agreed to {}, and this client cannot ask.")
+                raise _refusal(proposal, "There is no permission for {}, and this client cannot ask.")
             choice = await self._ask_while_it_matters(caller, proposal, propose, changed)
             unanswered = proposal if choice is None else None
             if choice is not None:
@@ -165,7 +165,7 @@ class Consent:
             await self._database.write(store)
             self._on_stored()
         if choice in ("deny", "never"):
-            raise _refusal(asked, "The user refused {}.")
+            raise _refusal(asked, "Permission for {} was refused.")
 
 
 def _is_granted_since(asked: Proposal[T], now: Proposal[T]) -> bool:
@@ -181,4 +181,4 @@ def _refusal(proposal: Proposal[T], sentence: str) -> SidecarError:
     if proposal.warning:
         fix = "Use general words, with nothing private in them."
         return SidecarError("not_permitted", f"{proposal.warning} {message}", fix)
-    return SidecarError("not_permitted", message, proposal.policy.how_to_allow(proposal.unsettled))
+    return proposal.policy.not_granted(message, proposal.unsettled)

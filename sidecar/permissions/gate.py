@@ -37,7 +37,7 @@ class Gate(Generic[T]):
         try:
             await self._network.run_on_main(self._judge(recipient))
         except SidecarError as error:
-            raise Withheld(error.reason, error.message, error.fix) from None
+            raise Withheld(error.reason, error.message, error.fix, remedy=error.remedy) from None
 
     async def pass_through(self, recipient: T) -> None:
         """Call this just before each request is written."""

@@ -11,6 +11,7 @@ from sidecar.config.schema import Rule
 from sidecar.net.addresses import host_of
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import EVERY_SITE, Action, Decision, Grant, RuleFile
+from sidecar.protocol.remedies import Remedy
 
 Standing = Literal["allowed", "ask", "ask_each_time"]
 
@@ -75,7 +76,8 @@ class Policy(Struct, frozen=True):
         for grant in self.grants_at(origin):
             if grant.state == "denied":
                 fix = f"To be asked again, run {_command('reset', grant.action, [grant.origin])}."
-                return SidecarError("not_permitted", f"{act} was denied by the user.", fix)
+                remedy = Remedy("reset_permission", grant.action)
+                return SidecarError("not_permitted", f"{act} was denied earlier.", fix, remedy=remedy)
         return None
 
     def standing(self, origin: str) -> Standing:
@@ -108,11 +110,14 @@ class Policy(Struct, frozen=True):
         message = f"{_VERBS[self.action]} at {origin} is no longer allowed without asking."
         return SidecarError("not_permitted", message, "Try again, and you will be asked.")
 
-    def how_to_allow(self, origins: Sequence[str]) -> str:
+    def not_granted(self, message: str, origins: Sequence[str]) -> SidecarError:
+        """A refusal for want of an answer, with the way to allow `origins`."""
         for origin in origins:
             if asking := self._saying("ask", origin):
-                return f"A rule in {asking[0].path} asks every time. Change it, or use a client that can ask."
-        return f"Run {_command('allow', self.action, self.scope_of(origins))}."
+                fix = f"A rule in {asking[0].path} asks every time. Change it, or use a client that can ask."
+                return SidecarError("not_permitted", message, fix)
+        fix = f"Run {_command('allow', self.action, self.scope_of(origins))}."
+        return SidecarError("not_permitted", message, fix, remedy=Remedy("grant_permission", self.action))
 
     def _saying(self, decision: Decision, origin: str | None) -> list[RuleSet]:
         host = host_of(origin) if origin and origin != EVERY_SITE else None

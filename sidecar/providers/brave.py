@@ -105,7 +105,9 @@ def _failure(error: Mapping[str, Any], reply: HttpReply, account: Account) -> Si
             return failures.bad_key(LABEL, account)
         case {"code": "OPTION_NOT_IN_PLAN"}:
             return SidecarError(
-                "bad_key", "This Brave key is for a plan without web search.", failures.login(account)
+                "bad_key",
+                "This Brave key is for a plan without web search.",
+                remedy=failures.new_key(account),
             )
         case {"code": "QUOTA_LIMITED" | "USAGE_LIMIT_EXCEEDED"}:
             return failures.out_of_credit(LABEL)

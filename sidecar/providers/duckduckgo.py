@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from sidecar.documents.markup import parse_html
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Filters
 from sidecar.providers import failures
 from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
@@ -122,8 +123,9 @@ def _read_block(block: "LexborNode") -> Hit:
 def _blocked() -> SidecarError:
     return SidecarError(
         "blocked",
-        "DuckDuckGo blocked this search as automated traffic.",
-        "Such a block can last an hour. For steady use, add SearXNG or an API with `sidecar setup`.",
+        "DuckDuckGo blocked this search as automated traffic. Such a block can last an hour, so steady use "
+        "needs SearXNG or an API.",
+        remedy=Remedy("add_provider"),
     )
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from sidecar.net.addresses import origin_of
 from sidecar.net.message import HttpReply
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.providers.base import Account
 from sidecar.providers.replies import MAX_TEXT_CHARS
 from sidecar.text import clean_line, shorten
@@ -23,12 +24,12 @@ def quote(said: object, account: Account) -> str:
     return shorten(without_key(clean_line(without_key(said)[:MAX_TEXT_CHARS])), _MAX_QUOTE_CHARS)
 
 
-def login(account: Account) -> str:
-    return f"Run `sidecar login {account.name}` with a valid key."
+def new_key(account: Account) -> Remedy:
+    return Remedy("enter_key", account.name)
 
 
 def bad_key(label: str, account: Account) -> SidecarError:
-    return SidecarError("bad_key", f"{label} refused the key.", login(account))
+    return SidecarError("bad_key", f"{label} refused the key.", remedy=new_key(account))
 
 
 def out_of_credit(label: str) -> SidecarError:
@@ -47,14 +48,15 @@ def too_long(label: str, limit: int, size: int, unit: str) -> SidecarError:
     )
 
 
-def redirected(label: str, reply: HttpReply, account: Account, fix: str | None = None) -> SidecarError:
+def redirected(label: str, reply: HttpReply, account: Account, other_cause: str = "") -> SidecarError:
     target = ""
     with suppress(ValueError):  # Only the origin is shown: the rest may repeat the query or a token.
         target = f" to {quote(origin_of(reply.headers.get('location', '')), account)}"
     return SidecarError(
         "redirected",
-        f"{label} redirected the search{target}. Sidecar does not follow redirects from a provider.",
-        fix or f"If the service has moved, set base_url under [providers.{account.name}] to its new address.",
+        f"{label} redirected the search{target}. "
+        f"Sidecar does not follow redirects from a provider. {other_cause}".rstrip(),
+        remedy=Remedy("change_address", account.name),
     )
 
 

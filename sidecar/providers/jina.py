@@ -62,7 +62,9 @@ def read(reply: HttpReply, account: Account) -> list[Hit]:
             return []
         case 402, {"name": "TierFeatureConstraintError"}:
             raise SidecarError(
-                "bad_key", "This Jina key is for a plan without this search.", failures.login(account)
+                "bad_key",
+                "This Jina key is for a plan without this search.",
+                remedy=failures.new_key(account),
             )
         case _, {"message": said}:
             raise failures.of_reply(LABEL, reply, account, said)

@@ -64,13 +64,13 @@ def _failure(error: Mapping[str, Any], reply: HttpReply, account: Account) -> Si
             "bad_key",
             "Kagi refused the key. Sidecar sends it as `Bearer`, as version 1 of the API specifies, "
             "though Kagi's help pages say `Bot`.",
-            failures.login(account),
+            remedy=failures.new_key(account),
         )
     if reply.status == 403 and error:
         return SidecarError(
             "bad_key",
             "Kagi does not allow this key from your IP address.",
-            f"Allow the address in Kagi's API settings, or run `sidecar login {account.name}`.",
+            "Allow the address in Kagi's API settings, or use another key.",
         )
     if reply.status == 429:
         return SidecarError(

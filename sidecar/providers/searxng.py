@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Filters
 from sidecar.providers import failures
 from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
@@ -67,6 +68,7 @@ def read(reply: HttpReply, account: Account) -> list[Hit]:
                 "SearXNG wants a user name and password, or refused the ones that were sent.",
                 f'Set basic_auth = "{account.name}" under [providers.{account.name}], '
                 f"then run `sidecar login {account.name}` and enter user:password.",
+                remedy=Remedy("enter_login", account.name),
             )
         case 429, _:
             raise SidecarError(
@@ -75,11 +77,10 @@ def read(reply: HttpReply, account: Account) -> list[Hit]:
                 "Add your address to `pass_ip` in the instance's limiter.toml, or turn `server.limiter` off.",
             )
         case status, _ if 300 <= status < 400:
-            fix = (
-                f"Set base_url under [providers.{account.name}] to the instance's final address. "
-                "Its limiter also redirects clients that it distrusts: add your address to `pass_ip`."
+            limiter = (
+                "SearXNG's limiter also redirects a client that it distrusts, unless `pass_ip` names it."
             )
-            raise failures.redirected(LABEL, reply, account, fix)
+            raise failures.redirected(LABEL, reply, account, limiter)
         case _, {"error": said}:
             raise failures.of_reply(LABEL, reply, account, said)
     raise failures.of_reply(LABEL, reply, account)

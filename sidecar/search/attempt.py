@@ -40,6 +40,7 @@ class Attempt:
             reason=error.reason if error else None,
             message=self._redact(error.message) if error else found.caveat if found else None,
             fix=self._redact(error.fix) if error and error.fix else None,
+            remedy=error.remedy if error else None,
             http_status=self.http_status if error else None,
             ms=None if elapsed is None else round(elapsed * 1000),
             ignored_filters=list(found.ignored_filters) or None if found else None,

@@ -76,6 +76,7 @@ class DirectSearch:
                 reason=error.reason,
                 message=error.message,
                 fix=error.fix,
+                remedy=error.remedy,
                 http_status=error.outcomes[0].http_status if error.outcomes else None,
             )
         return ProbeResult(

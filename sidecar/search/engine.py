@@ -78,9 +78,7 @@ class SearchEngine:
         resting: list[Attempt] = []
         for attempt in attempts:
             if cause := self._pacer(attempt.target).resting_from():
-                attempt.error = SidecarError(
-                    cause.reason, f"Skipped for now, after an earlier failure: {cause.message}", cause.fix
-                )
+                attempt.error = cause.restated(f"Skipped for now, after an earlier failure: {cause.message}")
             (resting if cause else ready).append(attempt)
         return ready, resting
 
@@ -95,7 +93,7 @@ class SearchEngine:
                 attempt.found = await self._ask_web(attempt, plan, deadline, gate)
         except SidecarError as error:
             # A copy, since the traceback would keep the reply and the whole search alive.
-            attempt.error = SidecarError(error.reason, error.message, error.fix)
+            attempt.error = error.restated()
             if error.reason in ("out_of_credit", "blocked"):
                 self._pacer(attempt.target).rest(attempt.error)
             if isinstance(error, Withheld) and not attempt.sent:

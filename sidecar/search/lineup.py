@@ -11,6 +11,7 @@ from sidecar.config.snapshot import Config
 from sidecar.config.values import check_basic_auth, check_key
 from sidecar.permissions.rights import Rights
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Draft, Outcome, Strategy
 from sidecar.providers.base import Query
 from sidecar.search.plan import Plan, Target, search_failure, unasked
@@ -100,12 +101,13 @@ def not_configured(config: Config) -> SidecarError:
         return SidecarError(
             "not_configured",
             f"No default search engine is configured in {path}.",
-            "Run `sidecar providers default NAME`.",
+            remedy=Remedy("choose_provider"),
         )
     return SidecarError(
         "not_configured",
         "No search engine is configured.",
         f"Run `sidecar setup`, or add a provider to {path}.",
+        remedy=Remedy("add_provider"),
     )
 
 
@@ -124,7 +126,10 @@ def draft_target(draft: Draft, name: str | None = None, saved_secret: str | None
     secret = check_secret(provider, draft.key, draft.basic_auth) or saved_secret
     if provider.kind == "api" and secret is None:
         raise SidecarError(
-            "no_key", f"{provider.vendor.label} needs a key.", "Give it with the draft, as `key`."
+            "no_key",
+            f"{provider.vendor.label} needs a key.",
+            "Give it with the draft, as `key`.",
+            remedy=Remedy("enter_key", name),
         )
     return Target(provider, secret, is_draft=True)
 

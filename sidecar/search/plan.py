@@ -80,6 +80,7 @@ def unasked(provider: Provider, status: OutcomeStatus, error: SidecarError) -> O
         reason=error.reason,
         message=error.message,
         fix=error.fix,
+        remedy=error.remedy,
     )
 
 
@@ -89,7 +90,10 @@ def search_failure(outcomes: list[Outcome]) -> SidecarError:
     reasons = {outcome.reason for outcome in causes if outcome.reason}
     reason = reasons.pop() if len(reasons) == 1 else "all_failed"
     if len(causes) == 1:
-        return SidecarError(reason, causes[0].message or "", causes[0].fix, outcomes=outcomes)
+        only = causes[0]
+        return SidecarError(reason, only.message or "", only.fix, remedy=only.remedy, outcomes=outcomes)
     message = " ".join(["No provider answered.", *(f"{cause.provider}: {cause.message}" for cause in causes)])
     fixes = dict.fromkeys(cause.fix for cause in causes if cause.fix)
-    return SidecarError(reason, message, " ".join(fixes) or None, outcomes=outcomes)
+    # A remedy stands for the whole fix. Where there are several, each outcome has its own.
+    remedy = next(cause.remedy for cause in causes if cause.fix) if len(fixes) == 1 else None
+    return SidecarError(reason, message, " ".join(fixes) or None, remedy=remedy, outcomes=outcomes)

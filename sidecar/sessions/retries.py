@@ -41,5 +41,6 @@ def _why_kept(new: Message) -> Notice:
     return Notice(
         code=_RETRY_FAILED,
         message=f"{retry} gave no whole answer, so the earlier one was kept. {cause}",
-        fix=cut.fix if cut else new.fix,
+        fix=(cut or new).fix,
+        remedy=(cut or new).remedy,
     )

@@ -105,9 +105,9 @@ class _Reading:
                     check_address(url := page_url(self._urls[place]), now)
                     if not caller.can_ask and now.policy.standing(origin := origin_of(url)) != "allowed":
                         message = (
-                            "The user has not agreed to reading search results, and this client cannot ask."
+                            "There is no permission for reading search results, and this client cannot ask."
                         )
-                        raise SidecarError("not_permitted", message, now.policy.how_to_allow([origin]))
+                        raise now.policy.not_granted(message, [origin])
                 except SidecarError as error:
                     self._fail(place, error, was_requested=False)
             urls = [self._urls[place] for place in web if place not in self._failures]
@@ -164,4 +164,5 @@ class _Reading:
             reason=error.reason,
             message=error.message,
             fix=error.fix,
+            remedy=error.remedy,
         )

@@ -52,7 +52,7 @@ def test_a_pipe_is_told_every_standing_and_every_warning_in_words(home, model):
         "      “A café stands on the quay.”",
         f"[4] News {cited.NEWS}",
         'via Search (home) for "ferry"',
-        "not searched: “dogs”. The user refused a search.",
+        "not searched: “dogs”. Permission for a search was refused.",
         f"not read: {cited.FERRY}, {cited.FARES}. Reading is denied.",
         f"not read: {cited.NEWS}. It answered with status 404.",
         "note: Only a part was searched.",

@@ -116,7 +116,7 @@ async def test_the_same_validator_serves_the_protocol(home, client):
         await client.fails("search/query", query="a", draft=draft),
     ):
         assert error.reason == "invalid_params"
-        assert "`baseUrl`" in error.message
+        assert error.data["remedy"] == {"kind": "edit_field", "target": "baseUrl"}
         assert "ssh -L" in error.fix
     assert not home.config.exists()
 

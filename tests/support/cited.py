@@ -64,7 +64,12 @@ RECEIPT = Receipt(
                 for url in (FERRY, FARES)
             ],
         ),
-        Call(tool="web_search", query="dogs", reason="not_permitted", message="The user refused a search."),
+        Call(
+            tool="web_search",
+            query="dogs",
+            reason="not_permitted",
+            message="Permission for a search was refused.",
+        ),
         Call(tool="fetch_url", url=NEWS, reason="http_error", message="It answered with status 404."),
     ],
     sources=[

@@ -11,7 +11,7 @@ async def test_a_refusal_or_a_dismissal_sends_nothing(nvim, searx, model, label)
     model.script(SEARCH)
     await nvim.run("Sidecar ask tides?")
     await nvim.pick(label)
-    await nvim.shows("chat", "Nothing was searched. The user refused")
+    await nvim.shows("chat", "Nothing was searched. Permission for a search at")
     assert searx.requests == []
 
 

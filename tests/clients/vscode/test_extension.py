@@ -110,7 +110,7 @@ def test_a_question_about_something_private_leads_with_the_warning(window, model
     expect(window.choices.first).to_contain_text("WARNING: ")
     expect(window.choices.first.locator(".codicon-warning")).to_be_visible()
     window.pick("Don't allow")
-    expect(window.answer).to_contain_text("You refused")
+    expect(window.answer).to_contain_text("was refused")
 
 
 def test_the_tool_does_not_search_for_a_chat_that_was_deleted(window, home, searx):
@@ -241,7 +241,7 @@ def test_stray_typing_gives_no_consent_and_escape_refuses(window, searx):
     window.page.keyboard.type("\nal\n")
     expect(window.input_box("allow this search")).to_have_value("")
     window.input_box("allow this search").press("Escape")
-    assert window.tool_outcomes()[0].startswith("NOT SEARCHED. The user refused")
+    assert window.tool_outcomes()[0].startswith("NOT SEARCHED. Permission for a search at")
     assert searx.queries == []
 
 

@@ -64,7 +64,7 @@ def test_each_standing_is_named_and_leads_to_its_own_passage(page, home):
     expect(answer).to_contain_text(cited.WARNING.message)
     expect(answer.get_by_role("list", name="Not searched or not read").get_by_role("listitem")).to_have_text(
         [
-            "Not searched: “dogs”. You refused a search.",
+            "Not searched: “dogs”. Permission for a search was refused.",
             f"Not read: {cited.NEWS}. It answered with status 404.",
             f"Not read: {cited.FERRY}, {cited.FARES}. Reading is denied.",
         ]
