@@ -42,6 +42,8 @@ class Web(Protocol):
 
     @property
     def is_busy(self) -> bool: ...
+    @property
+    def is_relied_on(self) -> bool: ...
     async def start(self, port: int | None, allowed_origins: Sequence[str] = ()) -> None: ...
     def invitation(self) -> str: ...
     async def issue_pass(self) -> str: ...
@@ -113,7 +115,7 @@ class Daemon:
     async def wait_for_stop(self, idle_seconds: float = math.inf) -> None:
         """Returns after `stop`, which comes by itself after `idle_seconds` with no client, or an upgrade."""
         while not self._stopping.is_set():
-            idle = 0 if self._connections or self._has_api_calls() else time.monotonic() - self._idle_since
+            idle = 0 if self._has_users() else time.monotonic() - self._idle_since
             if idle >= idle_seconds:
                 self.stop()
             elif self.is_outdated:
@@ -140,6 +142,9 @@ class Daemon:
     async def aclose(self) -> None:
         if self._web is not None:
             await self._web.aclose()
+
+    def _has_users(self) -> bool:
+        return bool(self._connections or self._has_api_calls() or (self._web and self._web.is_relied_on))
 
     def _has_api_calls(self) -> bool:
         return self._web is not None and self._web.is_busy

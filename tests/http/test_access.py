@@ -3,13 +3,18 @@
 import asyncio
 import json
 import stat
+from contextlib import aclosing
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 from websockets.asyncio.client import connect
 
+from sidecar.app import open_app
+from sidecar.paths import Paths
+from sidecar.server.daemon import Daemon
 from sidecar.server.http import limits
+from sidecar.server.run import web_listener
 from tests.support.web_wire import WebWire
 from tests.support.wire import PATIENCE
 
@@ -134,3 +139,23 @@ async def test_curl_is_told_to_go_on_with_a_large_body(address, token):
     writer.write(b"q=")
     assert b" 400 " in await reader.readline()
     writer.close()
+
+
+@pytest.mark.parametrize(
+    ("has_token", "serves_http", "stops"), [(True, True, False), (False, True, True), (True, False, True)]
+)
+async def test_a_daemon_that_serves_a_token_is_never_idle(home, at_home, has_token, serves_http, stops):
+    stopped = asyncio.Event()
+    async with (
+        open_app(Paths.from_environment()) as app,
+        aclosing(Daemon(app, None, web_listener, on_stop=stopped.set)) as daemon,
+    ):
+        if serves_http:
+            await daemon.web().start(0)
+        if has_token:
+            await app.tokens.create("app")
+        waiting = asyncio.create_task(daemon.wait_for_stop(idle_seconds=1e-9))
+        await asyncio.sleep(0)  # Its first step decides.
+        assert stopped.is_set() == stops
+        daemon.stop()
+        await waiting

@@ -16,6 +16,7 @@ from tests.support.http_server import Reply
 pytestmark = pytest.mark.usefixtures("allowed")
 
 QUESTION = {"role": "user", "content": "How many seats has the MV Sorrel?"}
+TOOL = {"type": "function", "function": {"name": "get_time"}}
 SOURCES = (
     "\n\nSources:\n\n- [1] [Fares](https://example.org/fares)\n"
     "- [2] [The [new] ferry](https://example.org/ship_%282026%29)"
@@ -121,6 +122,20 @@ async def test_a_title_needs_no_search(api, model, searx, options):
     assert (reply.choices[0].message.content, searx.queries) == ('{"title": "Ferry seats"}', [])
 
 
+@pytest.mark.parametrize("options", [{}, {"tool_choice": "auto"}])
+async def test_an_apps_own_tools_and_their_earlier_calls_are_passed_over(api, model, options):
+    earlier = [
+        {"role": "user", "content": "What time is it?"},
+        {"role": "assistant", "content": None, "tool_calls": [TOOL | {"id": "1"}]},
+        {"role": "tool", "content": "12:00", "tool_call_id": "1"},
+        {"role": "assistant", "content": "Noon."},
+    ]
+    await ask(api, *earlier, QUESTION, model="sidecar-chat", tools=[TOOL], **options)
+    said = [message["content"] for message in model.bodies[0]["messages"][1:]]
+    assert said == ["What time is it?", "Noon.", QUESTION["content"]]
+    assert "get_time" not in str(model.bodies)
+
+
 async def test_each_saved_model_is_offered(run, api, home, model):
     big = run(FakeModel())
     home.add(big.toml().replace("[model]", "[models.big]"))
@@ -136,12 +151,14 @@ async def test_each_saved_model_is_offered(run, api, home, model):
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"tools": [{"type": "function", "function": {"name": "f"}}]}, "own tools"),
+        ({"tools": [TOOL], "tool_choice": "required"}, "own tools"),
+        ({"tools": [TOOL], "tool_choice": TOOL}, "own tools"),
+        ({"functions": [TOOL["function"]], "function_call": TOOL["function"]}, "own tools"),
         (
             {"messages": [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "x"}}]}]},
             "images",
         ),
-        ({"messages": [{"role": "tool", "content": "4"}, QUESTION]}, "own tools"),
+        ({"messages": [QUESTION, {"role": "tool", "content": "4"}]}, "last message"),
         ({"messages": []}, "last message"),
         ({"messages": [{"role": "user", "content": " "}], "stream": True}, "blank"),
         ({"messages": "Hello"}, "messages"),

@@ -112,3 +112,14 @@ async def test_a_caller_that_hangs_up_cancels_its_search(http, searx, route):
     await searx.arrived()
     asking.cancel()
     await searx.hung_up()
+
+
+@pytest.mark.parametrize("path", ["/search", "/"])
+@pytest.mark.parametrize("method", ["GET", "POST"])
+async def test_a_bare_host_and_a_key_in_its_own_header_are_enough(http, token, path, method):
+    """LangChain calls the address that it is given, and LibreChat sends `X-API-Key`."""
+    del http.headers["Authorization"]
+    fields = {"params" if method == "GET" else "data": ASKED | {"language": "en", "engines": "google,bing"}}
+    found = await http.request(method, path, headers={"X-API-Key": token}, **fields)
+    refused = await http.request(method, path, headers={"X-API-Key": "wrong"}, **fields)
+    assert (found.json()["results"][0]["title"], refused.status_code) == ("Fares", 401)

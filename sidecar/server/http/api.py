@@ -36,8 +36,9 @@ _ROUTES = {
 }
 
 
-def is_api(path: str) -> bool:
-    return path.rstrip("/") in _ROUTES or f"{path}/".startswith("/v1/")
+def is_api(request: web.BaseRequest) -> bool:
+    path = _path_of(request)
+    return path in _ROUTES or f"{path}/".startswith("/v1/")
 
 
 class Api:
@@ -71,7 +72,7 @@ class Api:
             if call.stream is not None:
                 await completions.fail_stream(call, error)
                 return call.stream
-            response = error_response(error, request.path)
+            response = error_response(error, _path_of(request))
         if not response.prepared:
             response.headers.update(cross_origin_headers(request))
         return response
@@ -101,7 +102,7 @@ class Api:
             raise SidecarError(
                 "unauthorized",
                 "The token is missing, wrong or revoked.",
-                "Make one with `sidecar token create NAME`. Send it as a bearer token or basic password.",
+                "Make one with `sidecar token create NAME`. Send it as the API key, or as a basic password.",
             )
 
     def _check_again_soon(self) -> None:
@@ -122,8 +123,15 @@ class Api:
                 scope.cancel()
 
 
+def _path_of(request: web.BaseRequest) -> str:
+    """SearXNG also searches at its root, so some clients are given only a host. The page has no query."""
+    if request.path == "/" and ("q" in request.query or request.method == "POST"):
+        return "/search"
+    return request.path.rstrip("/")
+
+
 def _route_of(request: web.BaseRequest) -> _Route:
-    if (route := _ROUTES.get(request.path.rstrip("/"))) is None:
+    if (route := _ROUTES.get(_path_of(request))) is None:
         message = f"Sidecar has no route {clean_line(request.path, 80)}."
         raise SidecarError("not_found", message, f"Its routes are {', '.join(_ROUTES)}.")
     if request.method not in route.methods:
@@ -137,4 +145,4 @@ def _token_of(request: web.BaseRequest) -> str:
     if scheme.lower() == "basic":
         with suppress(ValueError):
             return base64.b64decode(value).decode().partition(":")[2]
-    return value.strip() if scheme.lower() == "bearer" else ""
+    return value.strip() if scheme.lower() == "bearer" else request.headers.get("X-API-Key", "").strip()

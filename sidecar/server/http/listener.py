@@ -37,6 +37,13 @@ class WebListener:
     def is_busy(self) -> bool:
         return self._api.is_busy
 
+    @property
+    def is_relied_on(self) -> bool:
+        """A program with a token may call at any time, and cannot start the daemon as an editor does."""
+        with suppress(SidecarError):  # If the file cannot be read, no token is valid.
+            return self._server is not None and bool(self._daemon.app.tokens.listing().tokens)
+        return False
+
     async def start(self, port: int | None, allowed_origins: Sequence[str] = ()) -> None:
         """Listen, unless that has begun. Port 0 is any free one; None prefers the one that browsers know."""
         async with self._starting:
@@ -102,7 +109,7 @@ class WebListener:
 
     async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
         is_websocket = request.headers.get("Upgrade", "").lower() == "websocket"
-        is_call = is_api(request.path) and not is_websocket
+        is_call = is_api(request) and not is_websocket
         if refusal := self._origins.refusal(request, is_api=is_call):
             return error_response(refusal, request.path)
         if is_call:

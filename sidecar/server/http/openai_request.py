@@ -42,7 +42,6 @@ class _Part(Struct):
 class _Entry(Struct):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | list[_Part] | None = None
-    tool_calls: list[Any] | None = None
 
     @property
     def text(self) -> str:
@@ -51,7 +50,7 @@ class _Entry(Struct):
 
 
 class _Body(Struct):
-    """Other fields only tune sampling or bookkeeping, and are ignored."""
+    """Other fields tune sampling or bookkeeping, or offer tools that a model is free not to use."""
 
     model: str
     messages: list[_Entry]
@@ -60,8 +59,7 @@ class _Body(Struct):
     max_tokens: _Tokens = None
     max_completion_tokens: _Tokens = None
     tool_choice: Any = None
-    tools: list[Any] | None = None
-    functions: list[Any] | None = None
+    function_call: Any = None
     n: int | None = None
     stop: str | list[str] | None = None
     logprobs: bool | None = None
@@ -101,8 +99,12 @@ def read_completion(content: bytes, config: Config) -> Completion:
     if unsupported := _unsupported(body):
         raise SidecarError("invalid_params", f"Sidecar does not support {unsupported}.", "Leave that out.")
 
-    said = [entry for entry in body.messages if entry.role in ("user", "assistant")][-_MOST_MESSAGES:]
-    if not said or said[-1].role != "user":
+    # Another model may have called the app's tools earlier in the chat. Only what it then said is kept.
+    said = [
+        entry for entry in body.messages if entry.role == "user" or (entry.role == "assistant" and entry.text)
+    ]
+    said = said[-_MOST_MESSAGES:]
+    if not said or said[-1].role != "user" or body.messages[-1].role in ("tool", "function"):
         raise SidecarError("invalid_params", "The last message must be the user's.")
     text = said[-1].text
     if body.tool_choice == "none" or _CHORE.match(text):
@@ -121,9 +123,11 @@ def read_completion(content: bytes, config: Config) -> Completion:
 
 def _unsupported(body: _Body) -> str | None:
     parts = [part for entry in body.messages if isinstance(entry.content, list) for part in entry.content]
-    has_calls = any(entry.tool_calls or entry.role in ("tool", "function") for entry in body.messages)
+    choices = (body.tool_choice, body.function_call)
     asked_for = {
-        "a caller's own tools": has_calls or ((body.tools or body.functions) and body.tool_choice != "none"),
+        "forcing a call of the caller's own tools": any(
+            each not in (None, "auto", "none") for each in choices
+        ),
         "images, audio or files in a message": any(part.type != "text" for part in parts),
         "output other than text": set(body.modalities or ()) - {"text"},
         "`response_format`": (body.response_format or {}).get("type", "text") != "text",
