@@ -67,7 +67,7 @@ class App:
         self.services = Services(
             self.files, self.sessions, consent, searcher, fetcher, ReturnedAddresses(self.sessions)
         )
-        self.turns = Turns(self.files, self.sessions, self.checker)
+        self.turns = Turns(self.services, self.keys, self.models, self.checker)
         self.provider_settings = ProviderSettings(self.files, self.keys, searcher)
         self.key_settings = KeySettings(self.files, self.keys)
         self.permission_settings = PermissionSettings(self.files, self.database, self.sessions.changes)

@@ -1,35 +1,43 @@
-"""From a message to a model's answer, by way of whatever search its mode calls for."""
+"""From a message to the answer of Sidecar's own model, by way of whatever search its mode calls for."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from sidecar.chat.attachments import Attached, Excerpts
 from sidecar.chat.budget import MOST_CHARS_A_TOKEN, Budget
-from sidecar.chat.calls import select
-from sidecar.chat.endings import CUTS, fruitless_search
-from sidecar.chat.history import Exchange
+from sidecar.chat.calls import Calls, select
+from sidecar.chat.endings import CUTS, Ending, failure, fruitless_search, sources_alone
+from sidecar.chat.history import Exchange, recall
 from sidecar.chat.instructions import (
     question_with_attachments,
     question_with_results,
     unquoted,
     writing_request,
 )
-from sidecar.chat.live import LiveTurn
+from sidecar.chat.queries import write_safe_query
 from sidecar.chat.routing import Router
 from sidecar.chat.selection import Selection, Selector
+from sidecar.chat.streaming import AnswerStream
 from sidecar.checking.markers import rewritten
 from sidecar.checking.sentences import without_citations
+from sidecar.config.keys import Keys
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
-from sidecar.models.failures import prompt_too_long
+from sidecar.models.choice import ModelChoice, check_still_chosen, choose
+from sidecar.models.failures import fix_for, model_is_gone, no_model, prompt_too_long
+from sidecar.models.host import ModelHost
 from sidecar.privacy.asked import Asked, split_pasted
 from sidecar.protocol.base import Notice
+from sidecar.protocol.caller import Caller
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.sessions import WRITING_MODES, Mode
-from sidecar.protocol.tools import WEB_SEARCH, Tool, ToolResult
-from sidecar.sessions.turn import Given
+from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH, Tool, ToolResult
+from sidecar.sessions.turn import Turn, must_search
 from sidecar.text import clean_text
+from sidecar.tools.base import Arguments, Services
+from sidecar.tools.registry import tool_named
 
 _MAX_ROUNDS_OF_CALLS = 4
 _MAX_CALLS_A_ROUND = 4
@@ -47,81 +55,112 @@ _NO_TOOL_CALLING = Notice(
 
 
 class Answering:
-    """One turn's work. It raises `Ending` where a search that was due leaves nothing to answer from.
+    """One turn's work. Its methods are in the order of its steps."""
 
-    `check_model` raises once the model may be sent no more, and is awaited before each request to it.
-    """
+    # Set once it is known that a model will be asked.
+    _choice: ModelChoice
+    _model: Model
+    _router: Router
 
     def __init__(
         self,
-        live: LiveTurn,
-        model: Model,
-        check_model: Callable[[], Awaitable[None]],
+        services: Services,
+        caller: Caller,
+        turn: Turn,
         tools: Sequence[Tool],
-        history: Sequence[Exchange],
+        on_text: Callable[[str], None] | None,
     ) -> None:
-        self._live = live
-        self._model = model
-        self._check_model = check_model
+        self._files = services.files
+        self._turn = turn
         self._tools = tools
-        self._history = history
-        self._given = live.turn.given or Given()
-        self._warnings = live.turn.warnings
-        self._mode = live.turn.config.settings.mode or "chat"
-        message = live.turn.question
+        self._calls = Calls(services, caller, turn.session.id, turn)
+        self._stream = AnswerStream(turn, caller, on_text)
+        self._model_id = turn.config.settings.model or DEFAULT_MODEL
+        self._mode = turn.config.settings.mode or "chat"
+        self._history: list[Exchange] = []
+        self._attached = ""
+        message = turn.question
         if self._mode in WRITING_MODES:  # All of it is text to rewrite.
-            texts = [message.text, *(each.text for each in message.attachments)]
-            self._asked = Asked("\n\n".join(texts))
+            self._asked = Asked("\n\n".join([message.text, *(each.text for each in message.attachments)]))
             self._entries = [Entry("user", writing_request(self._mode, self._asked.prose))]
         else:
             self._asked = split_pasted(message.text, message.attachments)
             self._entries = [Entry("user", self._asked.prose)]
-        self._question = self._asked.prose
-        self._attached = ""
-        self._router = Router(model, self._asked, history, live.leaks.scrubbed, check_model)
 
-    async def answer(self) -> str:
+    async def outcome(self, models: ModelHost, keys: Keys) -> str | Ending:
+        """The model's text, or why there is none. Only a turn that was stopped raises."""
+        turn, model_id = self._turn, self._model_id
+        self._stream.emit("accepted", turn_id=turn.id, config=turn.config)
         try:
-            reply, budget = await self._attempt()
-        except ToolsRefused:
-            reply, budget = await self._attempt()
-        if not rewritten(clean_text(reply.text), ()).strip():
-            raise SidecarError(
-                "model_failed", "The model wrote no answer.", "Try again, or use another model."
-            )
-        if reply.cut_short:
-            self._warnings.append(CUTS[reply.stop])
-        text = self._live.turn.text.strip()  # With what was written before a tool call.
-        if self._mode in WRITING_MODES:
-            return unquoted(text, self._question)
-        said = await asyncio.to_thread(without_citations, text, self._live.turn.next_number - 1)
-        self._model.anticipate(budget.next_prompt(Exchange(self._question, said, attached=self._attached)))
-        return text
+            async with self._stream.saving():
+                with turn.working():
+                    text = await self._answer(models, keys)
+            # A receipt's places must fit the text that the caller already has.
+            return self._stream.sent or text
+        except Ending as raised:
+            ending = raised
+        except SidecarError as error:
+            if error.reason == "cancelled":
+                raise
+            ending = failure(error)
+        finally:
+            turn.warnings[:] = [replace(each, fix=fix_for(model_id, each.fix)) for each in turn.warnings]
+        if cause := ending.cause:
+            ending.cause = SidecarError(cause.reason, cause.message, fix_for(model_id, cause.fix))
+        return ending
 
-    async def _attempt(self) -> tuple[Reply, Budget]:
+    async def _answer(self, models: ModelHost, keys: Keys) -> str:
+        """Raises `Ending` where a search that was due leaves nothing to answer from."""
+        turn, (config, _) = self._turn, await self._files.settled()
+        table = config.user.models.get(self._model_id)
+        self._history = await recall(turn, table.context * MOST_CHARS_A_TOKEN if table else DEFAULT_MAX_CHARS)
+        if table is None and self._model_id != DEFAULT_MODEL:
+            raise model_is_gone(self._model_id)
+        if self._mode == "search" and not (table and must_search(turn.config)):
+            raise await self._search_without_a_model()
+        if table is None:
+            raise no_model()
+        self._choice = await choose(self._model_id, table, config, keys)
+        await self._calls.leaks.catch_up()
+        turn.use_model(self._choice.for_receipt())
+        async with models.using(self._choice) as self._model:
+            scrubbed = self._calls.leaks.scrubbed
+            self._router = Router(self._model, self._asked, self._history, scrubbed, self._check_model)
+            try:
+                return await self._attempt()
+            except ToolsRefused:
+                return await self._attempt()
+
+    async def _search_without_a_model(self) -> Ending:
+        """Also where the search is sure to be refused: the tool says why, and no model need load."""
+        query = await write_safe_query(None, self._asked, self._history, self._calls.leaks.scrubbed)
+        found = await self._call(WEB_SEARCH, {"query": query})
+        result = await self._deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
+        return fruitless_search(result) or sources_alone(len(self._turn.sources))
+
+    async def _attempt(self) -> str:
         traits = await self._model.traits()
-        tools = self._tools if traits.calls_tools else ()
-        budget = Budget(self._model.count, traits.context, tools, self._history, self._given.instructions)
-        if not self._live.turn.calls:
+        tools, instructions = self._tools if traits.calls_tools else (), self._turn.history.given.instructions
+        budget = Budget(self._model.count, traits.context, tools, self._history, instructions)
+        if not self._turn.calls:
             if await budget.room(self._entries) < 0:
                 raise prompt_too_long()
             if self._asked.attachments and not self._attached:
                 await self._attach(budget)
             if self._mode == "search" or (not traits.calls_tools and await self._is_routed_to_search()):
                 await self._search(budget)
-        return await self._converse(budget), budget
+        return await self._text_of(await self._converse(budget), budget)
 
     async def _attach(self, budget: Budget) -> None:
         """Where a search may follow, half of the room is kept for its results."""
-
-        first_number = self._live.turn.next_number
+        question, first_number = self._asked.prose, self._turn.next_number
 
         def with_attachments(excerpts: Excerpts) -> list[Entry]:
-            return [Entry("user", question_with_attachments(self._question, excerpts.text(first_number)))]
+            return [Entry("user", question_with_attachments(question, excerpts.text(first_number)))]
 
         free = await budget.room(self._entries)
-        tokens = free // 2 if self._live.offers(WEB_SEARCH) else free
-        attached = await asyncio.to_thread(Attached, self._asked.attachments, self._question)
+        tokens = free // 2 if self._turn.offers(WEB_SEARCH) else free
+        attached = await asyncio.to_thread(Attached, self._asked.attachments, question)
         chars = tokens * MOST_CHARS_A_TOKEN
         while (excerpts := await asyncio.to_thread(attached.within, chars)).results:
             if (used := free - await budget.room(with_attachments(excerpts))) <= tokens:
@@ -129,22 +168,22 @@ class Answering:
             chars = min(chars, len(excerpts.text(first_number))) * tokens // used
         if excerpts.cut and not excerpts.results:
             raise prompt_too_long()
-        await self._live.attach(excerpts)
+        await self._turn.attach(excerpts.results, excerpts.warnings())
+        self._stream.emit("sources", sources=list(self._turn.sources))
         self._attached, self._entries = excerpts.text(first_number), with_attachments(excerpts)
 
     async def _is_routed_to_search(self) -> bool:
-        if not self._live.offers(WEB_SEARCH):
+        if not self._turn.offers(WEB_SEARCH):
             return False
-        self._warnings.append(_NO_TOOL_CALLING)
+        self._turn.warnings.append(_NO_TOOL_CALLING)
         return await self._router.needs_search()
 
     async def _search(self, budget: Budget) -> None:
         def with_results(text: str) -> list[Entry]:
-            return [Entry("user", question_with_results(self._question, text, self._attached))]
+            return [Entry("user", question_with_results(self._asked.prose, text, self._attached))]
 
-        query = await self._router.query()
-        found = await self._live.call(WEB_SEARCH, {"query": query})
-        result = await self._live.deliver(await self._select(found, budget, with_results))
+        found = await self._call(WEB_SEARCH, {"query": await self._router.query()})
+        result = await self._deliver(await self._select(found, budget, with_results))
         if ending := fruitless_search(result):
             raise ending
         self._entries = with_results(result.text)
@@ -155,7 +194,7 @@ class Answering:
             if not (calls := reply.calls[:_MAX_CALLS_A_ROUND]):
                 return reply
             if reply.text.strip():
-                self._live.say("\n\n")
+                self._stream.say("\n\n")
             self._entries.append(Entry("assistant", reply.text, calls, echo=reply.echo))
             results = [
                 await self._run(call, budget, sharing=len(calls) - at) for at, call in enumerate(calls)
@@ -164,8 +203,8 @@ class Answering:
         return await self._write(budget, may_call=False)
 
     async def _write(self, budget: Budget, *, may_call: bool) -> Reply:
-        prompt, given = await budget.prompt(self._entries), self._given
-        usual_temperature = 0.0 if self._live.turn.findings else _TEMPERATURES[self._mode]
+        prompt, given = await budget.prompt(self._entries), self._turn.history.given
+        usual_temperature = 0.0 if self._turn.findings else _TEMPERATURES[self._mode]
         prompt = replace(
             prompt,
             purpose="writing" if self._mode in WRITING_MODES else "answer",
@@ -174,8 +213,8 @@ class Answering:
             max_tokens=min(filter(None, (prompt.max_tokens, given.max_tokens))),
         )
         await self._check_model()
-        with self._live.replying():
-            return await self._model.write(prompt, self._live.say, self._live.think)
+        with self._stream.replying():
+            return await self._model.write(prompt, self._stream.say, self._stream.think)
 
     async def _run(self, call: ToolCall, budget: Budget, *, sharing: int) -> ToolResult:
         """The calls that are still to run share the room that is left."""
@@ -183,10 +222,41 @@ class Answering:
         def with_result(text: str) -> list[Entry]:
             return [*self._entries, Entry("tool", text, call_id=call.id)]
 
-        found = await self._live.call(call.name, call.arguments)
-        result = await self._live.deliver(await self._select(found, budget, with_result, sharing))
+        found = await self._call(call.name, call.arguments)
+        result = await self._deliver(await self._select(found, budget, with_result, sharing))
         self._entries = with_result(result.text)
         return result
+
+    def _end_if_fruitless(self, calls: Sequence[ToolCall], results: Sequence[ToolResult]) -> None:
+        """A call that was only badly written goes back to the model, to be put right."""
+        for call, result in zip(calls, results, strict=True):
+            was_due = call.name == WEB_SEARCH and result.reason not in ("invalid_params", "query_too_long")
+            if was_due and not self._turn.findings and (ending := fruitless_search(result)):
+                raise ending
+
+    async def _text_of(self, last_reply: Reply, budget: Budget) -> str:
+        if not rewritten(clean_text(last_reply.text), ()).strip():
+            raise SidecarError(
+                "model_failed", "The model wrote no answer.", "Try again, or use another model."
+            )
+        if last_reply.cut_short:
+            self._turn.warnings.append(CUTS[last_reply.stop])
+        question, text = self._asked.prose, self._turn.text.strip()  # With what came before a tool call.
+        if self._mode in WRITING_MODES:
+            return unquoted(text, question)
+        said = await asyncio.to_thread(without_citations, text, self._turn.next_number - 1)
+        self._model.anticipate(budget.next_prompt(Exchange(question, said, attached=self._attached)))
+        return text
+
+    async def _check_model(self) -> None:
+        """Before each request to the model. Raises if it has since been removed or changed."""
+        check_still_chosen(self._choice, (await self._files.settled())[0])
+
+    async def _call(self, tool: str, arguments: Arguments) -> Selector:
+        if self._turn.offers(tool):
+            call = tool_named(tool).describe(arguments)
+            self._stream.emit("call", tool=call.tool, query=call.query, url=call.url)
+        return await self._calls.run(tool, arguments)
 
     async def _select(
         self, found: Selector, budget: Budget, entries_with: Callable[[str], list[Entry]], sharing: int = 1
@@ -204,14 +274,13 @@ class Answering:
             return selection
 
         selection = await within(free // sharing)
-        if selection.truncated and not (selection.results or self._live.turn.findings):
+        if selection.truncated and not (selection.results or self._turn.findings):
             # With no source at all there would be no answer, so the first may take most of the answer's room.
             return await within(free + budget.spare_answer_tokens)
         return selection
 
-    def _end_if_fruitless(self, calls: Sequence[ToolCall], results: Sequence[ToolResult]) -> None:
-        """A call that was only badly written goes back to the model, to be put right."""
-        for call, result in zip(calls, results, strict=True):
-            was_due = call.name == WEB_SEARCH and result.reason not in ("invalid_params", "query_too_long")
-            if was_due and not self._live.turn.findings and (ending := fruitless_search(result)):
-                raise ending
+    async def _deliver(self, selection: Selection) -> ToolResult:
+        result = await self._calls.deliver(selection)
+        if result.results:
+            self._stream.emit("sources", sources=list(self._turn.sources))
+        return result

@@ -1,16 +1,34 @@
-"""Turns that end with a fixed message. A model never answers in place of a search that did not happen."""
+"""A turn's last message: a model's text with its checked receipt, or Sidecar's word on why there is none.
+
+A model never answers in place of a search that did not happen.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from sidecar.chat.attachments import Attached
+from sidecar.checking.checker import Checker
+from sidecar.checking.markers import rewritten
+from sidecar.checking.review import Answer, Review, claims_of, review
+from sidecar.checking.verifying import verify
 from sidecar.models.base import Stop
+from sidecar.privacy.asked import split_pasted
+from sidecar.protocol.attachments import MAX_ATTACHED_CHARS, Attachment, is_attachment
 from sidecar.protocol.base import Notice
-from sidecar.protocol.chat import Message, TurnStatus
+from sidecar.protocol.chat import Message, Receipt, TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.reasons import Reason
-from sidecar.protocol.search import nothing_found
-from sidecar.protocol.tools import ToolResult
+from sidecar.protocol.search import Result, nothing_found
+from sidecar.protocol.sessions import WRITING_MODES
+from sidecar.protocol.tools import WEB_SEARCH, ToolResult
 from sidecar.sessions.messages import as_unchecked
-from sidecar.sessions.turn import Turn
+from sidecar.sessions.turn import Turn, must_search
+from sidecar.text import clean_text
+from sidecar.tools.opening import is_file
 
 _REFUSALS: frozenset[Reason] = frozenset({"not_permitted", "forbidden_by_org", "tool_unavailable"})
 _OWN_REASONS: frozenset[Reason] = frozenset(
@@ -27,6 +45,12 @@ _OWN_REASONS: frozenset[Reason] = frozenset(
     }
 )
 
+_SEARCH_SKIPPED = Notice(code="search_skipped", message="This chat is in search mode, but no search was run.")
+_SNIPPETS_ONLY = Notice(
+    code="snippets_only",
+    message="This answer is from the results' snippets only: no page was opened.",
+    fix="For better answers, turn on reading for this chat, or for every chat with `sidecar setup`.",
+)
 # The warning on an answer that a model did not finish.
 CUTS: dict[Stop, Notice] = {
     "length": Notice(
@@ -54,14 +78,14 @@ class Ending(Exception):
         self.cause = cause
 
 
-def closing_message(turn: Turn, status: TurnStatus, text: str, cause: SidecarError | None) -> Message:
-    """`text` comes after whatever the model had already written."""
-    partial = turn.text.strip()
+def closing_message(turn: Turn, ending: Ending) -> Message:
+    """The ending's text comes after whatever the model had already written."""
+    partial, text, cause = turn.text.strip(), ending.text, ending.cause
     return replace(
         turn.interrupted_answer(),
         text=f"{partial}\n\n{text}" if partial else text,
         partial=partial or None,
-        status=status,
+        status=ending.status,
         reason=cause.reason if cause else None,
         fix=cause.fix if cause else None,
         receipt=as_unchecked(turn.receipt(), partial),
@@ -99,3 +123,82 @@ def failure(error: SidecarError) -> Ending:
         return Ending("refused" if error.reason in _REFUSALS else "failed", error.message, error)
     cause = SidecarError("model_failed", error.message, error.fix)
     return Ending("failed", f"The model failed. {error.message}", cause)
+
+
+async def checked_message(
+    turn: Turn, text: str, found: Sequence[Attachment], checker: Checker, checker_folder: Path | None
+) -> Message:
+    """`found` is what a host's own tools found."""
+    turn.add_sources(await asyncio.to_thread(_last_sources, turn, found))
+    text = written = clean_text(text)
+    reviewed = Review([], [])
+    if turn.config.settings.mode not in WRITING_MODES:
+        if turn.model is None:
+            text = await asyncio.to_thread(rewritten, written, turn.citable)
+            text = text if text.strip() or text == written else ""
+        elif turn.written != turn.text:  # Sidecar's own model was rewritten as it wrote.
+            written = turn.written.strip()
+        reviewed = await asyncio.to_thread(review, _answer_of(turn, text, was_found=bool(found)))
+    if checker_folder and reviewed.checked_by:
+        await verify(reviewed, checker, checker_folder)
+    return replace(
+        turn.interrupted_answer(),
+        text=text,
+        original=written if written != text else None,
+        status="answered",
+        receipt=await asyncio.to_thread(_receipt, turn, text, reviewed),
+        attachments=tuple(found),
+    )
+
+
+def _answer_of(turn: Turn, text: str, *, was_found: bool) -> Answer:
+    searched = turn.receipt().searched
+    # The model is told the date, but its day and month must not excuse every other use of those numbers.
+    today = date.today() if "today" in text.lower() else date.today().year
+    return Answer(
+        text=text,
+        question=turn.question.text,
+        sources=turn.citable,
+        background=f"{today}\n{turn.background}",
+        # Sidecar cannot know what a host's own tools did, so it gives no warning of a false report.
+        searched=searched or was_found,
+        read_page=was_found or any(source.passages for source in turn.findings),
+        is_from_memory=not (searched or was_found or turn.findings),
+    )
+
+
+def _receipt(turn: Turn, text: str, reviewed: Review) -> Receipt:
+    receipt, config, claims = turn.receipt(), turn.config, claims_of(text, reviewed.findings)
+    skipped = must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
+    unread = [_SNIPPETS_ONLY] if config.settings.read is None and _used_snippets_only(receipt) else []
+    used = {quote.n for claim in claims for quote in claim.quotes}
+    used.update(n for finding in reviewed.findings for n in finding.cites)
+    cited = [
+        claim
+        for claim in claims
+        if claim.verdict == "supported" or (claim.marks and claim.verdict == "unchecked")
+    ]
+    flagged = [claim.text for claim in claims if claim.verdict in ("unsupported", "contradicted")]
+    return replace(
+        receipt,
+        sources=[*(source for source in turn.earlier_attachments if source.n in used), *receipt.sources],
+        cited=sorted({quote.n for claim in cited for quote in claim.quotes}),
+        unsupported=list(dict.fromkeys(flagged)),
+        claims=claims,
+        checked_by=reviewed.checked_by,
+        warnings=[*receipt.warnings, *([_SEARCH_SKIPPED] if skipped else []), *unread, *reviewed.warnings],
+    )
+
+
+def _last_sources(turn: Turn, found: Sequence[Attachment]) -> Sequence[Result]:
+    """A host's model also had what was pasted into the message, which has no number yet."""
+    is_a_hosts = turn.model is None and (turn.sources or found)
+    attachments = [*found, *(split_pasted(turn.question.text).attachments if is_a_hosts else ())]
+    return Attached(attachments, "", len(turn.question.attachments)).within(MAX_ATTACHED_CHARS).results
+
+
+def _used_snippets_only(receipt: Receipt) -> bool:
+    from_web = [
+        source for source in receipt.sources if not (is_file(source.url) or is_attachment(source.url))
+    ]
+    return bool(from_web) and not any(source.passages for source in from_web)

@@ -1,30 +1,31 @@
-"""Earlier turns, as a model may see them again."""
+"""What a turn inherits from its chat: attachments that keep their numbers, and what was said."""
 
 import asyncio
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from sidecar.chat.attachments import Attached
 from sidecar.chat.wording import attachments_text
-from sidecar.checking.sentences import without_citations
 from sidecar.privacy.asked import split_pasted
-from sidecar.protocol.attachments import is_attachment
-from sidecar.protocol.chat import Message, Receipt, Source, TurnConfig
+from sidecar.protocol.attachments import ATTACHMENT_SCHEME, Attachment, is_attachment
+from sidecar.protocol.chat import Message, Source
 from sidecar.protocol.search import Result
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
-from sidecar.sessions.store import SessionStore
+from sidecar.sessions.messages import LATEST_TURNS, PastTurn
 from sidecar.sessions.turn import Turn
 
-_MAX_PAGES = 8
+# These keep a turn's cost from growing with all that was ever attached.
+_MAX_BACKGROUND_CHARS = 150_000
+_MAX_QUOTABLE_CHARS = 200_000
 
 
 class Exchange(Struct, frozen=True):
-    """`topic` is the query that was sent for it, if any. Of a private exchange, nothing may enter a query.
+    """An earlier turn, as a model may see it again.
 
+    `topic` is the query that was sent for it, if any. Of a private exchange, nothing may enter a query.
     `question` has no pasted text: that is in `attached`, with what the model was given of other attachments.
     """
 
@@ -36,78 +37,107 @@ class Exchange(Struct, frozen=True):
     attached: str = ""
 
 
-async def read_exchanges(sessions: SessionStore, turn: Turn, enough_chars: int) -> list[Exchange]:
-    """The latest turns, oldest first, and not many more than could be used."""
-    messages: list[Message] = []
-    cursor = None
-    for _ in range(_MAX_PAGES):
-        page = await sessions.history(turn.session.id, cursor)
-        messages, cursor = page.messages + messages, page.next
-        if cursor is None or sum(map(_prompt_chars, messages[:-1])) >= enough_chars:
-            break
-    return await asyncio.to_thread(_exchanges, messages, turn.earlier_attachments)
+async def recall(turn: Turn, prompt_chars: int | None = None) -> list[Exchange]:
+    """Give the turn its earlier attachments. Do so before it has a source, whose number follows theirs.
+
+    Returns the latest exchanges, oldest first, for a prompt of `prompt_chars`. A host builds its own prompt.
+    """
+    older, recent = await turn.history.past(prompt_chars or 0)
+    attachments = await asyncio.to_thread(_numbered_attachments, [*older, *recent])
+    # A model can quote no more than its prompt could hold.
+    quotable = min(prompt_chars or _MAX_QUOTABLE_CHARS, _MAX_QUOTABLE_CHARS)
+    turn.earlier_attachments = _within_limit(attachments, quotable)
+    turn.background = _joined([turn.history.given.instructions, *_given_to_model(recent)])
+    if not (prompt_chars and recent) or turn.config.settings.mode in WRITING_MODES:
+        return []
+    return await asyncio.to_thread(_exchanges, recent, turn.earlier_attachments, prompt_chars)
 
 
-def _prompt_chars(message: Message) -> int:
-    """An answer's receipt has as much of its question's attachments as a prompt does."""
-    sources = message.receipt.sources if message.receipt else ()
-    attached = (source for source in sources if is_attachment(source.url) and source.attached_to is None)
-    return len(message.text) + sum(len(passage.text) for each in attached for passage in each.passages or ())
+def _numbered_attachments(turns: Sequence[PastTurn]) -> list[Source]:
+    attachments: list[Source] = []
+    for question, answer in turns:
+        for source in _attached_in(question, answer):
+            # Earlier releases began each turn at 1.
+            n = max(source.n, attachments[-1].n + 1) if attachments else source.n
+            attachments.append(replace(source, n=n, attached_to=question.id))
+    return attachments
 
 
-def given_exchanges(
-    messages: Sequence[Message], attachments: Sequence[Source], most_chars: int
-) -> list[Exchange]:
-    """Messages that a caller supplied have no receipt, so it is not known what was searched for them."""
-    exchanges = [
-        Exchange(
-            split_pasted(question.text).prose,
-            answer.text if answer.role == "assistant" else "",
-            was_stopped=answer.role != "assistant",
-            attached=attachments_text(_numbered(attachments, str(index))),
-        )
-        for index, (question, answer) in enumerate(pairwise([*messages, *messages[-1:]]))
-        if question.role == "user"
-    ]
-    sizes = accumulate(len(each.question) + len(each.answer) + len(each.attached) for each in exchanges[::-1])
-    return exchanges[sum(size > most_chars for size in sizes) :]
-
-
-def _exchanges(messages: Sequence[Message], attachments: Sequence[Source]) -> list[Exchange]:
-    """Every turn, less those of the writing modes."""
+def _attached_in(question: Message, answer: Message) -> list[Source]:
+    if answer.receipt is None:
+        pasted = Attached(split_pasted(question.text).attachments, question.text)
+        return [Source(n=1, **asdict(result)) for result in pasted.within(DEFAULT_MAX_CHARS).results]
+    # What a host's own tools found belongs to one turn, like any search result.
+    first = len(question.attachments) + 1
+    found = {f"{ATTACHMENT_SCHEME}{first + index}" for index in range(len(answer.attachments))}
     return [
-        _exchange(question, answer, answer.config, answer.receipt, attachments)
-        for question, answer in pairwise(messages)
-        if answer.role == "assistant"
-        and answer.config
-        and answer.receipt
-        and answer.config.settings.mode not in WRITING_MODES
+        source
+        for source in answer.receipt.sources
+        if is_attachment(source.url) and source.url not in found and source.attached_to is None
     ]
 
 
-def _exchange(
-    question: Message, answer: Message, config: TurnConfig, receipt: Receipt, attachments: Sequence[Source]
-) -> Exchange:
+def _within_limit(attachments: list[Source], room: int) -> list[Source]:
+    """Past the limit, older attachments keep their numbers but not their text."""
+    kept = []
+    for source in attachments[::-1]:
+        passages = []
+        for passage in source.passages or ():
+            passages += [replace(passage, text=passage.text[:room])] if room > 0 else []
+            room -= len(passage.text)
+        kept.append(replace(source, passages=passages))
+    return kept[::-1]
+
+
+def _given_to_model(turns: Sequence[PastTurn]) -> Iterator[str]:
+    """The newest first."""
+    for age, (question, answer) in enumerate(turns[::-1]):
+        yield question.text
+        for source in answer.receipt.sources if answer.receipt and age < LATEST_TURNS else ():
+            yield from (source.title, source.snippet, *(passage.text for passage in source.passages or ()))
+
+
+def _joined(texts: Sequence[str]) -> str:
+    return "\n".join(text[:_MAX_BACKGROUND_CHARS] for text in texts)[:_MAX_BACKGROUND_CHARS]
+
+
+def _exchanges(turns: Sequence[PastTurn], attachments: Sequence[Source], room: int) -> list[Exchange]:
+    """Not many more than could be used, and none of the writing modes."""
+    exchanges: list[Exchange] = []
+    for question, answer in turns[::-1]:
+        if room <= 0 and len(exchanges) >= LATEST_TURNS:
+            break
+        if not (answer.config and answer.config.settings.mode in WRITING_MODES):
+            exchanges.append(each := _exchange(question, answer, attachments))
+            room -= len(each.question) + len(each.answer) + len(each.attached)
+    return exchanges[::-1]
+
+
+def _exchange(question: Message, answer: Message, attachments: Sequence[Source]) -> Exchange:
     """Only text that the model wrote goes back into its prompt, never Sidecar's own messages."""
+    from sidecar.checking.sentences import without_citations  # Its libraries would slow the start.
+
     said = answer.text.strip() if answer.status in ("answered", "interrupted") else answer.partial or ""
-    calls = [call for call in receipt.calls if not call.earlier]
-    sent = [call.query for call in calls if any(o.sent or o.cached for o in call.outcomes or ())]
+    calls, sources = (answer.receipt.calls, answer.receipt.sources) if answer.receipt else ((), ())
+    sent = [
+        call.query
+        for call in calls
+        if not call.earlier and any(outcome.sent or outcome.cached for outcome in call.outcomes or ())
+    ]
+    could_search = not answer.config or WEB_SEARCH in (*answer.config.tools, *answer.config.deferred)
+    numbered = [(each.n, each) for each in attachments if each.attached_to == question.id]
+    asked = split_pasted(question.text, question.attachments)
     return Exchange(
-        split_pasted(question.text).prose,
-        without_citations(said, max((source.n for source in receipt.sources), default=0)),
+        asked.prose,
+        without_citations(said, max((source.n for source in sources), default=0)),
         topic=(sent[-1] if sent else None) or "",
-        is_private=answer.status == "refused" or WEB_SEARCH not in (*config.tools, *config.deferred),
+        is_private=answer.status == "refused" or not could_search,
         was_stopped=answer.status == "interrupted",
-        attached=attachments_text(_numbered(attachments, question.id) or _unnumbered(question)),
+        attached=attachments_text(numbered or _unnumbered(asked.attachments)),
     )
 
 
-def _numbered(attachments: Sequence[Source], message_id: str) -> list[tuple[int, Source]]:
-    return [(each.n, each) for each in attachments if each.attached_to == message_id]
-
-
-def _unnumbered(question: Message) -> list[tuple[None, Result]]:
+def _unnumbered(attachments: Sequence[Attachment]) -> list[tuple[None, Result]]:
     """For a turn whose receipt does not list them, such as one that failed before a model was asked."""
-    attachments = split_pasted(question.text, question.attachments).attachments
     starts = [replace(each, text=each.text[:DEFAULT_MAX_CHARS]) for each in attachments]
     return [(None, each) for each in Attached(starts, "").within(DEFAULT_MAX_CHARS).results]

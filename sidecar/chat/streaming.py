@@ -1,24 +1,102 @@
-"""An answer as it is streamed to a caller that cannot take back what it has shown."""
+"""An answer as it is written: each word goes to the client at once, and to the disk soon after."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+
+import anyio
+
+from sidecar.checking.markers import Rewriter
+from sidecar.models.base import Thought
+from sidecar.protocol.caller import Caller
+from sidecar.protocol.chat import ChatEvent, EventType
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.sessions import WRITING_MODES
+from sidecar.sessions.turn import Turn
+from sidecar.text import clean_text
+
+_SECONDS_BETWEEN_SAVES = 0.25
 
 
-class SentText:
-    """`text` is exactly what `on_text` was given, so that the receipt's places fit it."""
+class AnswerStream:
+    """`on_text` is for a caller that cannot take back what it has shown. `sent` is all that it was given."""
 
-    def __init__(self, on_text: Callable[[str], None]) -> None:
-        self.text = ""
+    def __init__(self, turn: Turn, caller: Caller, on_text: Callable[[str], None] | None) -> None:
+        self.sent = ""
+        self._turn = turn
+        self._caller = caller
         self._on_text = on_text
-        self._space = ""  # Held back, since a stored answer does not end in any.
+        self._unsent_space = ""  # Held back, since an answer does not end in any.
+        self._has_new_text = asyncio.Event()
+        self._rewriter: Rewriter | None = None
+        self._reply_start = 0, 0  # In the turn's `text`, and in what was `written`.
 
-    def add(self, piece: str) -> None:
-        piece = self._space + piece if self.text else piece.lstrip()
-        words = piece.rstrip()
-        self._space = piece[len(words) :]
-        if words:
-            self.text += words
-            self._on_text(words)
+    def emit(self, kind: EventType, **fields: Any) -> None:
+        session_id, request_id = self._turn.session.id, self._caller.request_id
+        self._caller.emit(ChatEvent(session_id=session_id, request_id=request_id, type=kind, **fields))
 
-    def start_again(self) -> None:
-        """The start has turned out to be thinking. It has been sent, so the answer follows it."""
-        self._space = "\n\n"
+    @contextmanager
+    def replying(self) -> Iterator[None]:
+        """One reply of the model, in which vendors' markers are rewritten as they come."""
+        self._reply_start = len(self._turn.text), len(self._turn.written)
+        if self._turn.config.settings.mode not in WRITING_MODES:
+            self._rewriter = Rewriter(self._turn.citable)
+        try:
+            yield
+        finally:
+            rewriter, self._rewriter = self._rewriter, None
+            self._show(rewriter.feed("", is_last=True) if rewriter else "")
+
+    def say(self, text: str) -> None:
+        text = clean_text(text)
+        self._turn.written += text
+        self._show(self._rewriter.feed(text) if self._rewriter else text)
+
+    def think(self, thought: Thought) -> None:
+        turn = self._turn
+        if thought.retracts:  # The start of the reply has turned out to be thinking.
+            shown, written = self._reply_start
+            turn.cut_text(shown)
+            turn.written = turn.written[:written]
+            self._rewriter = self._rewriter and Rewriter(turn.citable)
+            self._has_new_text.set()
+            self._unsent_space = "\n\n"
+        self.emit(
+            "thinking", thinking=clean_text(thought.text), draft=turn.text if thought.retracts else None
+        )
+
+    @asynccontextmanager
+    async def saving(self) -> AsyncIterator[None]:
+        """Store the text as it streams, so that it outlives a daemon that is killed."""
+        scope = anyio.CancelScope()
+
+        async def save() -> None:
+            with scope:
+                while await self._has_new_text.wait():
+                    self._has_new_text.clear()
+                    with suppress(SidecarError):  # The turn's last write will report it.
+                        await self._turn.save()
+                    await asyncio.sleep(_SECONDS_BETWEEN_SAVES)
+
+        saving = asyncio.create_task(save())
+        try:
+            yield
+        finally:
+            scope.cancel()
+            with anyio.CancelScope(shield=True):
+                await saving
+
+    def _show(self, text: str) -> None:
+        if not text:
+            return
+        self._turn.text += text
+        self._has_new_text.set()
+        self.emit("delta", text=text)
+        if self._on_text:
+            piece = self._unsent_space + text if self.sent else text.lstrip()
+            words = piece.rstrip()
+            self._unsent_space = piece[len(words) :]
+            if words:
+                self.sent += words
+                self._on_text(words)

@@ -105,7 +105,7 @@ class RightsCheck:
     ) -> None:
         self._files = files
         self._database = sessions.database
-        self._unsaved = (turn and turn.unsaved_choices) or sessions.changes.follow()
+        self._unsaved = turn.unsaved_choices if turn else sessions.changes.follow()
         self._workspace = workspace
         self._session_id = session_id
         self._turn = turn
@@ -113,9 +113,8 @@ class RightsCheck:
 
     async def to_use(self, tool: str, action: Action) -> Rights:
         stored = await read_rights(self._files, self._database, self._workspace, action, self._session_id)
-        session, config, policy = stored.session, stored.config, stored.policy
-        if self._turn and self._turn.given:
-            session = self._turn.session
+        session = self._turn.history.session_now(stored.session) if self._turn else stored.session
+        config, policy = stored.config, stored.policy
         if self._deletions not in (None, session.deletions):
             raise turn_over()
         self._deletions = session.deletions

@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from sidecar.protocol.attachments import ATTACHMENT_SCHEME
+from sidecar.protocol.attachments import ATTACHMENT_SCHEME, is_attachment
 from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import Call, History, Message, ModelUsed, Receipt, Source
 from sidecar.protocol.claims import Claim
@@ -20,9 +20,23 @@ from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
 PartKey = tuple[Literal["call", "source", "text", "model", "replaced"], int]
 Part = Call | Source | str | ModelUsed | Message
 
+# A question and its answer.
+PastTurn = tuple[Message, Message]
+
+# So many turns are recent, however long they are.
+LATEST_TURNS = 4
+
+_MOST_RECENT_TURNS = 200
 _UNCHECKED = Notice(code="unchecked", message="The answer was not finished, so its citations are unchecked.")
 _PAGE_SIZE = 50
 _PAGE_CHARS = 2**20
+
+
+class Past(NamedTuple):
+    """Oldest first. The `older` turns are only those that may have attachments."""
+
+    older: list[PastTurn]
+    recent: list[PastTurn]
 
 
 def messages_topic(session_id: str) -> tuple[str, str]:
@@ -96,16 +110,12 @@ def read_history(
     return History(messages=messages[::-1])
 
 
-def read_turns_before(
-    db: sqlite3.Connection, session_id: str, question_id: str, latest: int
-) -> list[tuple[Message, Message]]:
-    """Oldest first. Before the `latest`, only turns whose answer may list an attachment are given.
-
-    Of their questions, which can be megabytes long, only the id is read, unless a host's tools added more.
-    """
+def read_turns_before(db: sqlite3.Connection, session_id: str, question_id: str, enough_chars: int) -> Past:
+    """An older question can be megabytes long, so only its id is read, unless a host's tools added more."""
     rows = db.execute(
         """SELECT position, id FROM messages
-           WHERE session_id = ? AND position < (SELECT position FROM messages WHERE id = ?) ORDER BY position""",
+           WHERE session_id = ? AND position < (SELECT position FROM messages WHERE id = ?)
+           ORDER BY position DESC""",
         (session_id, question_id),
     ).fetchall()
 
@@ -119,13 +129,23 @@ def read_turns_before(
                     FROM messages WHERE position = ?"""
         return bool(db.execute(select, (ATTACHMENT_SCHEME, session_id, position)).fetchone()[0])
 
-    turns = []
-    for index, ((asked, asked_id), (answered, _)) in enumerate(zip(rows[::2], rows[1::2], strict=False)):
-        is_recent = index >= len(rows) // 2 - latest
-        if is_recent or may_list_any(answered):
+    older: list[PastTurn] = []
+    recent: list[PastTurn] = []
+    for (answered, _), (asked, asked_id) in zip(rows[::2], rows[1::2], strict=False):
+        if len(recent) < (_MOST_RECENT_TURNS if enough_chars > 0 else LATEST_TURNS):
+            recent.append((message_at(asked), message_at(answered)))
+            enough_chars -= sum(map(_prompt_chars, recent[-1]))
+        elif may_list_any(answered):
             answer, only_id = message_at(answered), Message(id=asked_id, role="user", created="", text="")
-            turns.append((message_at(asked) if is_recent or answer.attachments else only_id, answer))
-    return turns
+            older.append((message_at(asked) if answer.attachments else only_id, answer))
+    return Past(older[::-1], recent[::-1])
+
+
+def _prompt_chars(message: Message) -> int:
+    """An answer's receipt has as much of its question's attachments as a prompt does."""
+    sources = message.receipt.sources if message.receipt else ()
+    attached = (source for source in sources if is_attachment(source.url) and source.attached_to is None)
+    return len(message.text) + sum(len(passage.text) for each in attached for passage in each.passages or ())
 
 
 def _parts(db: sqlite3.Connection, session_id: str, message: Message) -> list[tuple[str, str]]:

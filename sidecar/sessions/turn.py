@@ -1,11 +1,10 @@
 """A running turn: what it froze, what it has done, and the stored answer that says so."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal
 
 import anyio
-from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sidecar.protocol.attachments import is_attachment
@@ -15,49 +14,52 @@ from sidecar.protocol.chat import Call, Message, ModelUsed, Receipt, Source, Tur
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result, partly_searched
 from sidecar.protocol.tools import WEB_SEARCH
+from sidecar.sessions.history import ChatHistory
 from sidecar.sessions.messages import (
     Part,
     PartKey,
     as_unchecked,
-    messages_topic,
-    put_parts,
-    read_turns_before,
     receipt_of,
 )
-from sidecar.sessions.records import SessionRecord, read_session
 from sidecar.sessions.unsaved import Unsaved
-from sidecar.storage.database import Database
 
-
-class Given(Struct, frozen=True, kw_only=True):
-    """What a caller supplies for a turn outside any stored chat. `instructions` join the system prompt."""
-
-    history: Sequence[Message] = ()
-    instructions: str = ""
-    temperature: float | None = None
-    max_tokens: int | None = None
+TurnState = Literal[
+    "running",
+    "halted",  # Its work is cut short, but it has yet to be ended.
+    "ending",  # Its last message is being checked and stored.
+    "interrupting",  # It is being stored as it stands.
+    "overtaken",  # Another request has ended it in the database, with only the text that was known there.
+    "over",
+]
 
 
 class Turn:
     """Its answer is stored as `interrupted` from the start, so that a crash needs no clean-up.
 
-    With no database, nothing is stored, and `given` stands in for the chat.
+    `unsaved_choices` restrict it, though they are not stored. `caller` is the request that runs it, if
+    Sidecar's own model answers. `replaces` is the answer that `chat/retry` is replacing.
     """
 
     def __init__(
         self,
-        database: Database | None,
         turn_id: str,
-        session: SessionRecord,
+        history: ChatHistory,
         question: Message,
         config: TurnConfig,
+        unsaved_choices: Unsaved,
+        *,
+        caller: Caller | None = None,
+        replaces: Message | None = None,
     ) -> None:
-        self._database = database
         self.id = turn_id
-        self.session = session
+        self.history = history
+        self.session = history.session
         self.question = question
         self.config = config
-        self.given: Given | None = None
+        self.unsaved_choices = unsaved_choices
+        self.caller = caller
+        self.replaces = replaces
+        self.state: TurnState = "running"
         self.warnings: list[Notice] = []
         self.calls: list[Call] = []
         self.sources: list[Source] = []
@@ -69,27 +71,28 @@ class Turn:
         # What else the model may draw on from earlier turns.
         self.background = ""
         self.model: ModelUsed | None = None
-        # The answer that `chat/retry` is replacing with this one.
-        self.replaces: Message | None = None
-        # The user's choices that restrict it, though they are not stored.
-        self.unsaved_choices: Unsaved | None = None
-        self._is_halted = False
-        self.stopped = False
-        # Another request has ended it in the database, with only the text that was known there.
-        self.was_overtaken = False
-        # The `chat/send` that runs this turn, for as long as cancelling it would interrupt the turn.
-        self.sender: Caller | None = None
         self._unsaved: set[PartKey] = set()
         self._saved_chars = 0
         self._text_pieces: list[str] = []
         self._scopes: set[anyio.CancelScope] = set()
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it can still be ended."""
+        return self.state in ("running", "halted")
+
+    def enter(self, state: TurnState) -> None:
+        """No state leads back to `running`, so any change cuts its work short."""
+        self.state = state
+        for scope in self._scopes:
+            scope.cancel()
+
     @contextmanager
     def working(self) -> Iterator[None]:
-        """Work that `stop` cuts short, with the error `cancelled`."""
+        """Work that a change of state cuts short, with the error `cancelled`."""
         with anyio.CancelScope() as scope:
             self._scopes.add(scope)
-            if self._is_halted:
+            if self.state != "running":
                 scope.cancel()
             try:
                 yield
@@ -98,15 +101,8 @@ class Turn:
         if scope.cancelled_caught:
             raise turn_over()
 
-    def stop(self) -> None:
-        self.stopped = True
-        self.halt()
-
-    def halt(self) -> None:
-        """Cut its work short, and leave the turn to be ended."""
-        self._is_halted = True
-        for scope in self._scopes:
-            scope.cancel()
+    def offers(self, tool: str) -> bool:
+        return tool in self.config.tools or tool in self.config.deferred
 
     async def open_call(self, call: Call) -> int:
         """Record a call before it is sent. It counts as cancelled until `update_call` says otherwise."""
@@ -127,6 +123,11 @@ class Turn:
         self.sources += [Source(n=n, **asdict(result)) for n, result in enumerate(results, first)]
         self._unsaved.update(("source", index) for index in range(before, len(self.sources)))
 
+    async def attach(self, excerpts: Sequence[Result], warnings: Sequence[Notice]) -> None:
+        self.add_sources(excerpts)
+        self.warnings += warnings
+        await self.save()
+
     @property
     def citable(self) -> list[Source]:
         return [*self.earlier_attachments, *self.sources]
@@ -134,15 +135,6 @@ class Turn:
     @property
     def next_number(self) -> int:
         return max((source.n for source in self.citable), default=0) + 1
-
-    async def read_earlier_turns(self, latest: int) -> list[tuple[Message, Message]]:
-        """The `latest` questions with their answers, and all others that may have attachments."""
-        assert self._database
-        return await self._database.read(
-            lambda db: read_turns_before(db, self.session.id, self.question.id, latest),
-            about=[messages_topic(self.session.id)],
-            large=True,
-        )
 
     @property
     def findings(self) -> list[Source]:
@@ -161,7 +153,7 @@ class Turn:
 
     async def save(self) -> None:
         """Store only what is new, so that a long turn does not write its earlier calls again."""
-        if self.stopped or self._database is None:
+        if not self.is_open:
             return
         if piece := self.text[self._saved_chars :]:
             self._unsaved.add(("text", len(self._text_pieces)))
@@ -175,13 +167,8 @@ class Turn:
         }
         parts = {key: lists[key[0]][key[1]] for key in self._unsaved}
         self._unsaved.clear()
-
-        def save(db: sqlite3.Connection) -> None:
-            if read_session(db, self.session.id).turn_id == self.id:
-                put_parts(db, self.session.id, self.id, parts)
-
         try:
-            await self._database.write(save, about=[messages_topic(self.session.id)])
+            await self.history.save(self.id, parts)
         except SidecarError:
             self._unsaved.update(parts)
             raise

@@ -19,10 +19,11 @@ from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.chat import Message
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH
+from sidecar.sessions.history import ChatHistory
 from sidecar.sessions.marks import add_marks, marks_with_digests, read_unmarked
 from sidecar.sessions.messages import messages_topic
 from sidecar.sessions.records import SessionRecord
-from sidecar.sessions.turn import Given, Turn, turn_over
+from sidecar.sessions.turn import Turn, turn_over
 from sidecar.storage.database import Database
 
 T = TypeVar("T")
@@ -67,9 +68,9 @@ class LeakCheck:
         self._unstored: list[Marks] | None = None
 
     async def catch_up(self) -> None:
-        """Have a stored turn pay for its own attachments, so that no later one does."""
-        if self._turn and not self._turn.given:
-            await self._marks(self._turn.session)
+        """Have a turn pay for its own attachments, so that no later one does."""
+        assert self._turn
+        await self._marks(self._turn.session)
 
     async def scrubbed(self, text: str) -> str:
         assert self._turn
@@ -98,10 +99,10 @@ class LeakCheck:
 
     async def _marks(self, session: SessionRecord) -> list[Marks]:
         """Those that the database does not hold."""
-        if self._turn and (given := self._turn.given):
-            self._unstored = self._unstored or await _recent.of(_said(given, self._turn.question))
-        elif self._unstored is None or not self._turn:
-            self._unstored = await self._store_marks(session) if session.has_messages else []
+        if self._unstored is None or not self._turn:  # Outside a turn, the chat may have grown meanwhile.
+            given = _unstored_messages(self._turn.history) if self._turn else []
+            marks = await _recent.of(given) if given else []
+            self._unstored = marks + (await self._store_marks(session) if session.has_messages else [])
         return self._unstored
 
     async def _store_marks(self, session: SessionRecord) -> list[Marks]:
@@ -128,11 +129,12 @@ class LeakCheck:
                 return []
 
 
-def _said(given: Given, question: Message) -> list[Message]:
+def _unstored_messages(history: ChatHistory) -> list[Message]:
     """A front end puts the user's files and rules into its system message."""
-    instructions = (Attachment(kind="file", text=given.instructions),)
-    system = Message(id="", role="assistant", created="", text="", attachments=instructions)
-    return [*given.history, question, *([system] if given.instructions else ())]
+    instructions = history.given.instructions
+    attached = (Attachment(kind="file", text=instructions),)
+    system = Message(id="", role="assistant", created="", text="", attachments=attached)
+    return [*history.unstored, *([system] if instructions else ())]
 
 
 def _marks_of(message: Message) -> Marks:

@@ -11,7 +11,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from sidecar.chat import finishing
+from sidecar.chat import endings
 from sidecar.storage import database
 from tests.chat.helpers import event, history, start
 from tests.support.chats import ALLOW_SEARCH, Chat
@@ -201,14 +201,14 @@ async def test_ten_times_the_calls_in_a_turn_write_about_ten_times_the_bytes(all
 
 
 async def test_an_answer_being_checked_is_never_read_as_interrupted(monkeypatch, daemon, client, chat):
-    checking, go_on, check = threading.Event(), threading.Event(), finishing.review
+    checking, go_on, check = threading.Event(), threading.Event(), endings.review
 
     def slow_check(*arguments):
         checking.set()
         go_on.wait(30)
         return check(*arguments)
 
-    monkeypatch.setattr(finishing, "review", slow_check)
+    monkeypatch.setattr(endings, "review", slow_check)
     await chat.begin()
     end = client.send("turn/end", sessionId="a", turnId=chat.turn_id, text="word " * 5000)
     client.cancel(end)

@@ -1,8 +1,9 @@
-"""Builds the inference model that the checker's tests use, and prints its folder.
+"""Builds an inference model from its safetensors, and prints its folder.
 
-    python tests/support/nli.py FOLDER
+    python tests/support/nli.py FOLDER [base]
 
-It is cross-encoder/nli-deberta-v3-xsmall (Apache-2.0), exported from its safetensors to 8-bit ONNX.
+The tests use cross-encoder/nli-deberta-v3-xsmall (Apache-2.0), as 8-bit ONNX. `base` is what Sidecar
+suggests, MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli (MIT). It stays at 32 bits, since 8 damage it.
 Exporting needs PyTorch, which is installed into a temporary environment and removed with it.
 """
 
@@ -11,12 +12,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-REPOSITORY = "cross-encoder/nli-deberta-v3-xsmall"
+REPOSITORIES = {
+    "xsmall": "cross-encoder/nli-deberta-v3-xsmall",
+    "base": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+}
 FILES = ("tokenizer.json", "config.json", "model.onnx")
 EXPORT_TOOLS = ("torch==2.13.0", "transformers", "onnx", "onnxruntime")
 
 
-def build(folder):
+def build(folder, size="xsmall"):
     if all((folder / name).exists() for name in FILES):
         return
     folder.mkdir(parents=True, exist_ok=True)
@@ -25,20 +29,21 @@ def build(folder):
         for command in (
             [sys.executable, "-m", "venv", Path(scratch, "venv")],
             [python, "-m", "pip", "install", "--quiet", "--no-compile", *EXPORT_TOOLS],
-            [python, "-I", __file__, "--export", scratch],
+            [python, "-I", __file__, "--export", scratch, size],
         ):
             subprocess.run(command, check=True, stdout=sys.stderr)
         for name in FILES:
             Path(scratch, name).replace(folder / name)
 
 
-def export(folder):
+def export(folder, size):
     import torch
     from onnxruntime.quantization import quantize_dynamic
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(REPOSITORY)
-    model = AutoModelForSequenceClassification.from_pretrained(REPOSITORY, attn_implementation="eager").eval()
+    repository = REPOSITORIES[size]
+    tokenizer = AutoTokenizer.from_pretrained(repository)
+    model = AutoModelForSequenceClassification.from_pretrained(repository, attn_implementation="eager").eval()
     tokenizer.save_pretrained(folder)
     model.config.save_pretrained(folder)
     example = tokenizer(["The cat is asleep."], ["An animal rests."], return_tensors="pt")
@@ -46,20 +51,21 @@ def export(folder):
     torch.onnx.export(
         model,
         tuple(example[name] for name in inputs),
-        folder / "full.onnx",
+        folder / "model.onnx",
         input_names=inputs,
         output_names=["logits"],
         dynamic_axes={name: {0: "batch", 1: "tokens"} for name in inputs} | {"logits": {0: "batch"}},
         dynamo=False,
         opset_version=17,
     )
-    quantize_dynamic(folder / "full.onnx", folder / "model.onnx", per_channel=True)
+    if size == "xsmall":
+        full = (folder / "model.onnx").replace(folder / "full.onnx")
+        quantize_dynamic(full, folder / "model.onnx", per_channel=True)
 
 
 if __name__ == "__main__":
-    target = Path(sys.argv[-1]).absolute()
     if sys.argv[1] == "--export":
-        export(target)
+        export(Path(sys.argv[2]), sys.argv[3])
     else:
-        build(target)
+        build(target := Path(sys.argv[1]).absolute(), *sys.argv[2:])
         print(target)

@@ -84,13 +84,8 @@ async def unset_checker(context: Context, params: Empty) -> CheckerStatus:
 async def _answer(
     context: Context, session_id: str, text: str | None, attachments: Attachments, if_revision: int | None
 ) -> Message:
-    from sidecar.chat.service import Chat
-
-    app = context.app
     context.connection.watch(session_id)
-    return await Chat(app.services, app.keys, app.turns, app.models).send(
-        context, session_id, text, attachments, if_revision
-    )
+    return await context.app.turns.send(context, session_id, text, attachments, if_revision)
 
 
 def _settings(context: Context) -> "ModelSettings":

@@ -2,7 +2,6 @@
 
 from sidecar.chat.calls import Calls
 from sidecar.chat.direct import read_for_person
-from sidecar.chat.starting import start_for_host
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import EndTurnParams, Message, SendParams, TurnStart
@@ -10,7 +9,6 @@ from sidecar.protocol.permissions import PermissionList, SetPermissionParams, Tr
 from sidecar.protocol.sessions import SessionParams
 from sidecar.protocol.tools import CallToolParams, ReadParams, ReadResult, ToolList, ToolResult
 from sidecar.server.context import Context, handles
-from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import tools_of
 
 
@@ -38,17 +36,14 @@ async def begin_turn(context: Context, params: SendParams) -> TurnStart:
     turn, start = await context.app.turns.begin(
         params.session_id, params.text, params.attachments, params.if_revision
     )
-    connection.turns = {turn, *(earlier for earlier in connection.turns if not earlier.stopped)}
-    return await start_for_host(turn, start, LeakCheck(context.app.database, turn))
+    connection.turns = {turn, *(earlier for earlier in connection.turns if earlier.is_open)}
+    return await context.app.turns.start_for_host(turn, start)
 
 
 @handles(methods.TURN_END, writes=True)
 async def end_turn(context: Context, params: EndTurnParams) -> Message:
     turns = context.app.turns
-    turn = turns.find(params.session_id, params.turn_id)
-    if not params.text.strip():
-        return await turns.conclude(turn, "interrupted", "")
-    return await turns.answer(turn, params.text, params.attachments)
+    return await turns.answer(turns.find(params.session_id, params.turn_id), params.text, params.attachments)
 
 
 @handles(methods.PERMISSION_LIST)

@@ -70,10 +70,8 @@ class _Reply:
         self._deltas: asyncio.Queue[_Delta | None] = asyncio.Queue()
 
     async def run_turn(self) -> Message:
-        from sidecar.chat.service import Chat
-
         app, asked = self._call.app, self._asked
-        return await Chat(app.services, app.keys, app.turns, app.models).complete(
+        return await app.turns.complete(
             self._call, asked.text, asked.settings, asked.given, self._say if asked.is_streamed else None
         )
 

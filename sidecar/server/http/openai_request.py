@@ -13,7 +13,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.sessions import Settings
 from sidecar.server.http.footer import without_footer
-from sidecar.sessions.turn import Given
+from sidecar.sessions.history import Given
 from sidecar.text import clean_line
 
 _WITHOUT_TOOLS = Settings(mode="chat", tools=False, search="off")

@@ -8,7 +8,6 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from sidecar.chat.calls import Calls
-from sidecar.chat.starting import unstored_turn
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Filters, Language, Outcome, Result
 from sidecar.protocol.sessions import Settings
@@ -16,7 +15,7 @@ from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.search.plan import check_query
 from sidecar.server.http.call import ApiCall
 from sidecar.server.http.errors import error_response, json_response
-from sidecar.sessions.turn import Given
+from sidecar.sessions.history import Given
 from sidecar.tools.base import Failure, SearchFindings
 from sidecar.tools.web_search import RECENCIES
 
@@ -39,7 +38,7 @@ async def search(call: ApiCall) -> web.Response:
     # The caller opens the pages that it wants, so none is opened here.
     settings = Settings(mode="search", read="off", filters=filters)
     # The query is a model's, so it does not stand as the user's message.
-    turn, _ = unstored_turn("A search", settings, Given(), config)
+    turn, _ = call.app.turns.unstored("A search", settings, Given(), config)
     arguments = {"query": query, "recency": _choice(fields, "time_range", RECENCIES)}
     findings = (
         await Calls(call.app.services, call, turn.session.id, turn).run(WEB_SEARCH, arguments)

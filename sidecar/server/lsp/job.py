@@ -5,7 +5,6 @@ import secrets
 
 from lsprotocol.types import ProgressToken
 
-from sidecar.chat.service import Chat
 from sidecar.export import as_markdown, failed_search_as_markdown, search_as_markdown
 from sidecar.protocol.chat import ChatEvent, Message
 from sidecar.protocol.errors import SidecarError
@@ -119,9 +118,7 @@ class Job(Context):
             UpdateSessionParams(session_id=session_id, set=settings, title=title), app.files.load()
         )
         text, attachments = offer.request
-        answer = await Chat(app.services, app.keys, app.turns, app.models).send(
-            self, session_id, text, attachments, session.revision
-        )
+        answer = await app.turns.send(self, session_id, text, attachments, session.revision)
         question = Message(id="", role="user", created=answer.created, text=text, attachments=attachments)
         # The answer comes first, since the user has the code before them already.
         markdown = await asyncio.to_thread(as_markdown, title, [answer, question])
