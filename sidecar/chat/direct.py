@@ -32,6 +32,7 @@ async def read_for_person(params: ReadParams, caller: Caller, services: Services
         text=part.text,
         page=part.number,
         pages=part.count,
+        outline=part.outline or None,
         warnings=[Notice(code=each, message=_SURPRISES[each]) for each in part.surprises],
     )
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sidecar.documents.document import Document, Passage
-from sidecar.documents.parts import MARGIN, Span, batches_of, passages_in, place_of, spans_from
+from sidecar.documents.parts import MARGIN, Span, batches_of, outline_of, passages_in, place_of, spans_from
 from sidecar.documents.passages import text_of, texts_of
 from sidecar.documents.ranking import rank
 from sidecar.fetch.address import at_anchor
@@ -19,26 +19,42 @@ from sidecar.tools.base import PageFindings
 Surprise = Literal["no_such_anchor", "start_left_out", "no_match", "cut"]
 
 _GAP = "\n\n"
+_OUTLINE = "The other parts have:\n"
+_OUTLINE_SHARE = 0.2
+_MIN_OUTLINE_CHARS = 200
+_MAX_OUTLINE_CHARS = 2000
 
 
 class Part(Struct, frozen=True, kw_only=True):
-    """Part `number` of `count`. With `is_best`, it holds the best matches for a query."""
+    """Part `number` of `count`. With `is_best`, it holds the best matches for a query.
+
+    The first of several has an `outline` of the others, whose room is taken from its text.
+    """
 
     text: str
     passages: list[SourcePassage]
     number: int
     count: int
     is_best: bool = False
+    outline: str = ""
     surprises: tuple[Surprise, ...] = ()
 
     @property
     def is_whole_page(self) -> bool:
         return self.count == 1 and not self.is_best and not {"start_left_out", "cut"} & {*self.surprises}
 
+    @property
+    def with_outline(self) -> str:
+        return _GAP.join(filter(None, [self.text, self.outline]))
+
     def cut_to(self, size: int) -> "Part":
         passages = _fitted(self.passages, size)
         return replace(
-            self, text=under_headings(passages), passages=passages, surprises=(*self.surprises, "cut")
+            self,
+            text=under_headings(passages),
+            passages=passages,
+            outline="",
+            surprises=(*self.surprises, "cut"),
         )
 
 
@@ -54,12 +70,18 @@ def part_of(findings: PageFindings, size: int) -> Part:
     elif findings.query:
         start = 0  # All of it fits, and the answer may not be in the query's words.
     spans = spans_from(document.text, start or 0, max(1, size - MARGIN))
+    outline, room = "", min(int(size * _OUTLINE_SHARE), _MAX_OUTLINE_CHARS)
+    if len(spans) > 2 and room >= _MIN_OUTLINE_CHARS and (document.headings[1:] or document.entries):
+        first = spans_from(document.text[: spans[0].end], spans[0].start, size - room - 2 * MARGIN)[0]
+        spans = [first, *spans_from(document.text, first.end, size - MARGIN)]
+        outline = outline_of(findings.page, spans, room - len(_OUTLINE)) if findings.part == 1 else ""
     span = spans[_index(findings.part, len(spans))]
     return Part(
         text=_within(document, span, size),
         passages=source_passages(document, findings.url, passages_in(findings.page, span)),
         number=findings.part,
         count=len(spans),
+        outline=outline and _OUTLINE + outline,
         surprises=(*surprises, "start_left_out") if start else surprises,
     )
 
@@ -71,7 +93,7 @@ def source_passages(document: Document, url: str, chosen: Iterable[Passage]) -> 
         ordered.insert(0, Passage(0, min(len(document.gaps) + len("[]"), ordered[0].start)))
     joined: list[Passage] = []
     for passage in ordered:
-        if joined and joined[-1] == replace(passage, start=joined[-1].start, end=passage.start):
+        if joined and _goes_on_in(joined[-1], passage):
             joined[-1] = replace(joined[-1], end=passage.end)
         else:
             joined.append(passage)
@@ -81,6 +103,11 @@ def source_passages(document: Document, url: str, chosen: Iterable[Passage]) -> 
         for each, text in zip(joined, texts, strict=True)
         if text
     ]
+
+
+def _goes_on_in(first: Passage, second: Passage) -> bool:
+    has_same_headings = second.headings in (first.headings, (*first.headings, first.term))
+    return first.end == second.start and first.anchor == second.anchor and has_same_headings
 
 
 def under_headings(passages: Sequence[SourcePassage]) -> str:

@@ -150,7 +150,7 @@ class Selector:
         if (size := min(chars, usual_chars) - around) <= 0:
             return replace(self._nothing, truncated=True)
         part = part_of(findings, usual_chars - around)
-        if len(part.text) > size:
+        if len(part.with_outline) > size:
             part = part.cut_to(size)
         snippet = clean_line(without_markdown(part.text.removeprefix("# ")), MAX_SNIPPET_CHARS)
         source = replace(source, snippet=snippet, passages=part.passages)

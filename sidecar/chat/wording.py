@@ -70,7 +70,7 @@ def no_room_text(what: str) -> str:
 def page_text(page: Result, part: Part, number: int) -> str:
     notes = [*(_SURPRISES[each] for each in part.surprises), _what_is_left(part)]
     return "\n".join(
-        filter(None, [f"The page. {_WARNING}", _framed(_entry(number, page, part.text)), *notes])
+        filter(None, [f"The page. {_WARNING}", _framed(_entry(number, page, part.with_outline)), *notes])
     )
 
 

@@ -38,6 +38,8 @@ def _print_part(part: ReadResult) -> None:
     print(clean_text(part.text), file=out.file, flush=True)
     for warning in part.warnings:
         print_problem(warning.message, warning.fix, label="note", style="yellow")
+    if part.outline:
+        err.print(clean_text(part.outline), style="dim", soft_wrap=True)
     if part.pages > 1:
         more = f" For the next, add --page {part.page + 1}." if part.page < part.pages else ""
         err.print(f"Part {part.page} of {part.pages}.{more}", style="dim")

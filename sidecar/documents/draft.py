@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from sidecar.documents.document import Anchor, Document, Heading
+from sidecar.documents.document import Anchor, Document, Entry, Heading
 from sidecar.text import MAX_TITLE_CHARS, clean_line, clean_text
 
 _FENCE = re.compile(r"```+")
@@ -25,6 +25,8 @@ class Refresh(NamedTuple):
 class Draft:
     def __init__(self) -> None:
         self.headings: list[Heading] = []
+        self.entries: list[Entry] = []
+        self.links: list[int] = []
         # Anchors that lead to the next block.
         self.waiting: list[str] = []
         self._anchors: dict[str, int] = {}
@@ -35,6 +37,10 @@ class Draft:
     @property
     def is_empty(self) -> bool:
         return not self._parts
+
+    @property
+    def length(self) -> int:
+        return self._length
 
     def add(self, block: str, gap: str = "\n\n") -> int:
         """Append text that is already clean, and return its offset."""
@@ -95,6 +101,8 @@ class Draft:
             tuple([Anchor(start, name) for name, start in anchors]),
             _timestamp(date),
             self._gaps,
+            tuple(sorted(self.entries, key=lambda entry: entry.start)),
+            tuple(self.links),
         )
 
 

@@ -21,14 +21,13 @@ _MAX_STUB_CHARS = 1000
 
 _NEVER_TEXT = ["script", "style", "select", "iframe", "canvas", "audio", "video", "noembed"]
 _MAX_NOTICE_CHARS = 300
-_DATES = (
-    "meta[property='article:published_time'], meta[itemprop=datePublished], meta[name=date i], "
-    "meta[name^='dc.date' i], meta[name='dcterms.issued' i], meta[name=citation_publication_date], "
-    "time[itemprop=datePublished], time[pubdate], time[class*=published]"
+_DATE_NAME = re.compile(
+    r"published(?:_time)?\b|^(?:date|dc\.date\S*|dcterms\.issued|citation_publication_date)$", re.IGNORECASE
 )
 _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)')
 _DIALOGS = frozenset({"dialog", "alertdialog"})
 _CLUTTER_TAGS = frozenset({"button", "textarea", "title", "footer", "aside"})
+_SUSPECT_TAGS = _CLUTTER_TAGS | {"nav", "dialog"}
 _CLUTTER_ROLES = frozenset({
     "banner", "button", "complementary", "contentinfo", "menu", "menubar", "search", "toolbar", "tooltip",
 })  # fmt: skip
@@ -50,6 +49,7 @@ _MIN_LINK_SHARE = 0.4
 _MIN_PROSE_CHARS = 80
 _MIN_MAIN_SHARE = 0.2
 _MIN_MAIN_PROSE_SHARE = 0.6
+_MAX_OUTSIDE_SHARE = 0.25  # With less text outside it than this, the prose need not be measured.
 
 
 def read_html(source: str, address: str = "") -> Document | Refresh:
@@ -58,8 +58,8 @@ def read_html(source: str, address: str = "") -> Document | Refresh:
     _keep_text(page)
     draft = Draft()
     if body := page.body:
-        content = _content(body)
-        write_html(content, draft, _Clutter(content).includes)
+        content, size = _content(body)
+        write_html(content, draft, _Clutter(size).includes)
         if draft.is_empty and not signs.has_script:
             write_html(body, draft)
     title = page.css_first("title:not(svg title)")
@@ -80,27 +80,43 @@ def add_fragment(source: str, draft: Draft) -> None:
 
 def _date_of(page: LexborHTMLParser) -> str:
     """Where a page has several times and marks none, they may be those of comments or of other articles."""
-    if marked := page.css_first(_DATES):
+    times = page.tags("time")
+    marked = next((each for each in (*page.tags("meta"), *times) if _marks_date(each)), None)
+    if marked:
         return (marked.attributes.get("content") or marked.attributes.get("datetime") or "").replace("/", "-")
-    for data in page.css("script[type='application/ld+json']"):
-        if found := _LINKED_DATE.search(data.text()):
+    for script in page.tags("script"):
+        if script.attributes.get("type") == "application/ld+json" and (
+            found := _LINKED_DATE.search(script.text())
+        ):
             return found[1]
-    times = page.css("article time[datetime]:not(p time, li time, td time)")
+    times = times and page.css("article time[datetime]:not(p time, li time, td time)")
     return times[0].attributes["datetime"] or "" if len(times) == 1 else ""
+
+
+def _marks_date(node: LexborNode) -> bool:
+    names = (node.attributes.get(each) or "" for each in ("property", "itemprop", "name", "class"))
+    return "pubdate" in node.attributes or any(map(_DATE_NAME.search, names))
 
 
 def _keep_text(page: LexborHTMLParser) -> None:
     spell_out(page)
     page.strip_tags(_NEVER_TEXT)
     # Forums put whole threads in `noscript`, so only the short plea to enable JavaScript goes.
-    for fallback in reversed(page.css("noscript")):
+    for fallback in reversed(page.tags("noscript")):
         if len(text := fallback.text(strip=True)) < _MAX_NOTICE_CHARS and "javascript" in text.lower():
             fallback.decompose()
 
 
 def _redirect(page: LexborHTMLParser, address: str, *, is_stub: bool) -> Refresh | None:
     """A page with content of its own is left only if a browser would leave it at once."""
-    meta = page.css_first("meta[http-equiv=refresh i]")
+    meta = next(
+        (
+            each
+            for each in page.tags("meta")
+            if (each.attributes.get("http-equiv") or "").lower() == "refresh"
+        ),
+        None,
+    )
     if not meta or not (refresh := _REFRESH.match(meta.attributes.get("content") or "")):
         return None
     seconds, url = int(refresh[1]), refresh[2].strip().strip("'\"")
@@ -122,22 +138,28 @@ def _size_of_all(node: LexborNode, selector: str) -> int:
     return sum(map(_size, node.css(selector)))
 
 
-def _content(body: LexborNode) -> LexborNode:
-    """The part that the page calls its main one, unless a script was to move the content into it."""
-    main = max(body.css("main, [role=main]")[:5], key=_size, default=None)
-    if not main or _size(main) < _MIN_MAIN_SHARE * _size(body):
-        return body
+def _content(body: LexborNode) -> tuple[LexborNode, int]:
+    """The part that the page calls its main one, unless a script was to move the content in, and its size."""
+    whole = body, _size(body)
+    mains = [(each, _size(each)) for each in body.css("main, [role=main]")[:5]]
+    main, size = max(mains, key=lambda main: main[1], default=whole)
+    if not mains or size < _MIN_MAIN_SHARE * whole[1] or len(main.css("pre")) != len(body.css("pre")):
+        return whole
+    if whole[1] - size < _MAX_OUTSIDE_SHARE * size:
+        return main, size
     has_prose = _size_of_all(main, "p, pre") >= _MIN_MAIN_PROSE_SHARE * _size_of_all(body, "p, pre")
-    return main if has_prose and len(main.css("pre")) == len(body.css("pre")) else body
+    return (main, size) if has_prose else whole
 
 
 class _Clutter:
     """Tells what surrounds the content. Names mislead, so what an element holds must bear its name out."""
 
-    def __init__(self, content: LexborNode) -> None:
-        self._max_size = _MAX_CLUTTER_SHARE * _size(content)
+    def __init__(self, content_size: int) -> None:
+        self._max_size = _MAX_CLUTTER_SHARE * content_size
 
     def includes(self, node: LexborNode, tag: str, attributes: Attributes, line: Line) -> bool:
+        if not attributes and tag not in _SUSPECT_TAGS:
+            return False
         get = attributes.get
         is_unseen = "hidden" in attributes
         doubt = _doubt_about(tag, get("role"), get("class"), get("style"), get("aria-hidden"), is_unseen)

@@ -38,11 +38,17 @@ def is_gutter(node: LexborNode | None) -> bool:
     """Highlighters give the same names to line numbers and to code that has them, so the text decides."""
     if not node:
         return False
-    if _GUTTER_NAME.search(f"{node.attributes.get('class')} {node.attributes.get('style')}"):
+    attributes = node.attributes
+    if _is_gutter_name(attributes.get("class"), attributes.get("style")):
         return "".join(node.text().split()).rstrip(".:|").isdecimal()
-    is_beside_code = node.tag == "td" and node.css_first("pre") and node.parent and node.parent.css("pre")[1:]
-    numbers = node.text(separator=" ").split() if is_beside_code else []
+    block = node.css_first("pre") if node.tag == "td" and node.next else None
+    numbers = node.text(separator=" ").split() if block and node.parent and node.parent.css("pre")[1:] else []
     return bool(numbers) and numbers == [str(count) for count in range(1, len(numbers) + 1)]
+
+
+@lru_cache(maxsize=4096)
+def _is_gutter_name(classes: str | None, style: str | None) -> bool:
+    return bool(_GUTTER_NAME.search(f"{classes} {style}"))
 
 
 def language_of(block: LexborNode) -> str:

@@ -51,6 +51,8 @@ _MAX_LOOK_AHEAD = 60
 
 
 def look_of(tag: str, attributes: Attributes) -> Look | None:
+    if not attributes:
+        return _LOOKS_OF_TAGS.get(tag)
     if attributes.get("role") == "tooltip":
         return "aside"
     return _LOOKS_OF_TAGS.get(tag) or _look_of_style(attributes.get("class"), attributes.get("style"))

@@ -30,6 +30,7 @@ _AGREEMENT = re.compile(
     r"|zgadzam|akcept|прин|соглас|got it)|同意",
     re.IGNORECASE,
 )
+_NO_PROGRAM = re.compile(r"ld\+json|^math/")
 _WAITING = re.compile(r"(?:\.\.\.|…)$|^(?:loading|please wait)\b", re.IGNORECASE)
 _PLEA = re.compile(r"\b(?:enabl|turn|requir|need|activ|aktiv|disabl|without|support)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)")
@@ -53,12 +54,14 @@ class Signs:
 
     def __init__(self, page: LexborHTMLParser) -> None:
         self._page = page
-        scripts = page.css("script:not([type*='ld+json'], [type^='math/'])")
+        scripts = [
+            each for each in page.tags("script") if not _NO_PROGRAM.search(each.attributes.get("type") or "")
+        ]
         self.has_script = bool(scripts)
         self._machinery = [
-            f"{each.attributes} {each.text()[:2000]}" for each in (*scripts[:20], *page.css("iframe")[:5])
+            f"{each.attributes} {each.text()[:2000]}" for each in (*scripts[:20], *page.tags("iframe")[:5])
         ]
-        self._wants_script = any("javascript" in each.text().lower() for each in page.css("noscript")[:5])
+        self._wants_script = any("javascript" in each.text().lower() for each in page.tags("noscript")[:5])
 
     def refuse_stand_in(self, document: Document) -> None:
         if len(document.text) > _MAX_WALL_CHARS or "```" in document.text:

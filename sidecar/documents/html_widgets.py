@@ -21,10 +21,7 @@ _TABS = (
 )
 _TOGGLES = "button, [role=button]"
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
-_ICONS = (
-    "img[alt]:not([alt='']), :is(svg, i-:empty, span:empty, [role=img]):is(td *, th *, p *, li *, dd *), "
-    "input[type=checkbox]"
-)
+_OTHER_ICONS = "input[type=checkbox], :is(i-, span, [role=img]):empty"
 _YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes)(?![a-z])")
 _NO = re.compile(r"(?<![a-z])(?:times|xmark|cross|close|no|(?<=[a-z]-)x(?![\w-]))(?![a-z])")
 _MAX_LABEL_CHARS = 200
@@ -37,7 +34,7 @@ _MAX_WIDGETS = 2000
 
 def spell_out(page: LexborHTMLParser) -> None:
     _spell_formulas(page)
-    for icon in page.css(_ICONS):
+    for icon in (*page.tags("img"), *page.tags("svg"), *page.css(_OTHER_ICONS)):
         if text := _meaning_of(icon):
             icon.attrs[TEXT] = text
     tabs, toggles = page.css(_TABS)[:_MAX_WIDGETS], page.css(_TOGGLES)[:_MAX_WIDGETS]
@@ -49,13 +46,15 @@ def spell_out(page: LexborHTMLParser) -> None:
 
 def _spell_formulas(page: LexborHTMLParser) -> None:
     """Libraries draw a formula twice: for the eye, in an order that means nothing, and as MathML or TeX."""
-    for math in page.css("math"):
+    for math in page.tags("math"):
         math.attrs[TEXT] = formula_of(math)
         for twin in (math, *islice(_ancestors(math), 1)):
             for drawing in (twin.prev, twin.next):
                 if drawing and drawing.is_element_node and drawing.attributes.get("aria-hidden") == "true":
                     drawing.attrs[TEXT] = ""
-    for script in page.css("script[type^='math/']"):
+    for script in page.tags("script"):
+        if not (script.attributes.get("type") or "").startswith("math/"):
+            continue
         drawn = script.prev
         if drawn and drawn.is_element_node and "MathJax" in (drawn.attributes.get("class") or ""):
             drawn.attrs[TEXT] = script.text()
@@ -66,7 +65,7 @@ def _spell_formulas(page: LexborHTMLParser) -> None:
 def _meaning_of(icon: LexborNode) -> str:
     """A picture counts where it stands for a word: in a cell, a sentence or an item of a list."""
     attributes = icon.attributes
-    if TEXT in attributes:
+    if TEXT in attributes or not (attributes or icon.tag == "svg"):
         return ""
     label = attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or ""
     if icon.tag == "input":

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 from selectolax.lexbor import LexborNode
 
+from sidecar.documents.document import Entry
 from sidecar.documents.draft import Draft
 from sidecar.documents.html_code import code_of, is_code_block, is_gutter, language_of
 from sidecar.documents.html_line import BLOCKS, LINE_BREAKERS, Attributes, End, Line, look_of
@@ -48,6 +49,9 @@ class _Writer:
         self._heading_level = 0  # Not 0 only inside a heading.
         self._anchors_before_heading = 0
         self._section_id = ""
+        self._linked = 0  # How many of the characters that have gathered are in links.
+        self._in_term = False
+        self._terms_start: int | None = None  # Of the terms that await their definition.
 
     def write(self, root: LexborNode) -> None:
         # Pages can nest deeper than Python recurses, so the open elements are kept on a stack.
@@ -115,18 +119,25 @@ class _Writer:
         end: End | None = None
         if self._heading_level and tag in ("p", "ul", "ol", "table") and "".join(self._words).strip():
             self._end_heading()  # Its end tag is missing.
-        if tag in BLOCKS:
+        if tag == "a-":
+            if (self._marker or self._in_term) and "href" in attributes:
+                self._linked += len(node.text())
+        elif tag in BLOCKS:
             self._end_block()
+            if tag == "dl":
+                self._terms_start = None
             end = self._end_block
         elif tag in _HEADINGS and not self._heading_level:
             end = self._open_heading(_HEADINGS[tag])
         elif tag in ("ul", "ol", "menu"):
             end = self._open_list(tag, attributes.get("start") or "")
-        elif tag in ("li", "dd", "blockquote"):
+        elif tag == "dd":
+            end = self._open_definition()
+        elif tag in ("li", "blockquote"):
             end = self._open_item(tag, attributes.get("value"))
         elif tag == "dt":
             self._end_block()
-            end = partial(self._end_block, "\n")
+            self._in_term, end = True, self._end_term
         elif tag in ("table", "tr", "td", "th"):
             end = self._open_table_part(tag, attributes)
         if label := attributes.get(LABEL):
@@ -153,10 +164,34 @@ class _Writer:
         if self._heading_level or self._cells is not None:
             self._words.append(" ")
         elif text := self._line.take():
-            self._draft.add((self._marker or self._indent) + text, self._gap)
+            start = self._draft.add((self._marker or self._indent) + text, self._gap)
+            if 2 * self._linked > len(text):
+                self._draft.links.append(start)
+            elif self._in_term and self._terms_start is None:
+                self._terms_start = start
             self._marker, self._gap, self._after_break = "", gap, False
         elif self._after_break:
             self._gap = "\n\n"
+        self._linked = 0
+
+    def _end_term(self) -> None:
+        self._end_block("\n")
+        self._in_term = False
+
+    def _open_definition(self) -> End:
+        end_item = self._open_item("dd", None)
+        entries, start, body = self._draft.entries, self._terms_start, self._draft.length
+        self._terms_start = None
+        if start is None and entries and entries[-1].end == body:  # A further definition of the same terms.
+            start, body = entries[-1].start, entries.pop().body
+
+        def end() -> None:
+            end_item()
+            self._terms_start = None
+            if start is not None:
+                entries.append(Entry(start, body, self._draft.length))
+
+        return end
 
     def _open_heading(self, level: int) -> End:
         self._leave_row()

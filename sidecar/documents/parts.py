@@ -2,16 +2,20 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sidecar.documents.document import Document, Passage
 from sidecar.documents.ranking import Prepared
+from sidecar.text import shorten
 
 # What a passage needs beyond its text: a gap before it, and the fences of a code block that it cuts.
 MARGIN = 16
 
+_LABEL_CHARS = 60
+_ENTRY_LEVEL = 100  # Below that of any heading.
 _BREAKS = ("\n\n", "\n", " ")
 
 
@@ -37,6 +41,36 @@ def spans_from(text: str, start: int, size: int) -> list[Span]:
         ends = (at + len(gap) for gap in _BREAKS if (at := text.rfind(gap, limit - size // 4, limit)) >= 0)
         spans.append(Span(start, start := next(ends, limit)))
     return [*spans, Span(start, len(text))]
+
+
+def outline_of(page: Prepared, spans: Sequence[Span], size: int) -> str:
+    """The headings and entries of each part after the first, as many levels deep as `size` allows."""
+    labels = [(each.level, each.start, each.text) for each in page.document.headings]
+    labels += [
+        (_ENTRY_LEVEL + len(each.headings), each.start, each.names[-1].text)
+        for each in page.passages
+        if each.term and each.names
+    ]
+    later = [
+        (level, start, shorten(text, _LABEL_CHARS)) for level, start, text in labels if start >= spans[0].end
+    ]
+
+    def written(chosen: Sequence[tuple[int, int, str]]) -> str:
+        parts: dict[int, list[str]] = {}
+        for _, start, text in sorted(chosen, key=lambda label: label[1]):
+            parts.setdefault(bisect_right(spans, start, key=lambda span: span.start), []).append(text)
+        return "\n".join(f"Part {number}: {'; '.join(texts)}" for number, texts in parts.items())
+
+    chosen: list[tuple[int, int, str]] = []
+    for _, group in groupby(sorted(later), key=lambda label: label[0]):
+        level, step = list(group), 1
+        # Of a level that does not fit, an even sample still shows roughly where things are.
+        while step <= len(level) and len(written(chosen + level[::step])) > size:
+            step *= 2
+        chosen += level[::step] if step <= len(level) else []
+        if step > 1:
+            break
+    return written(chosen)
 
 
 def passages_in(page: Prepared, span: Span) -> list[Passage]:

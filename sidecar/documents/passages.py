@@ -1,25 +1,27 @@
 """Cutting a document into passages along its own structure, and showing any stretch of it as Markdown."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sidecar.documents.document import Document, Heading, Passage
+from sidecar.documents.document import Document, Entry, Heading, Passage
+from sidecar.documents.names import ENTRY, Name, names_of_entry, names_of_heading, names_of_items
 from sidecar.text import MAX_TITLE_CHARS, shorten
 
 _LEAST_CHARS = 150  # Anything shorter says too little alone, and is joined to what follows.
 _USUAL_CHARS = 700
 _MOST_CHARS = 1500
 _LABEL_CHARS = 120
-_ENTRY_CHARS = 4000  # The text does not mark where an entry ends, so it is taken to end within this.
 _DEFINITION = "\n: "
+_MAX_NESTING = 4
 
 # A fence can stand in a quotation or a list item.
 _FENCE = re.compile(r"^([ \t>]*(?:(?:[-*+:]|\d+[.)]) +)?)(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n(?:[ \t>]*\n)+")
 _TABLE_HEAD = re.compile(r"^[ \t>]*\|.*\n[ \t>]*\|[-:| ]*-[-:| ]*\n", re.MULTILINE)
+_LINE_OF_CONTENTS = re.compile(r"(?:\. ?){5}\W{0,3}\w{1,5}$", re.MULTILINE)
 _TABLE_ROW = re.compile(r"[ \t>]*\|")
 
 
@@ -32,20 +34,62 @@ class _Fence(NamedTuple):
     closing: str
 
 
+class _Subject(NamedTuple):
+    """What a stretch of text is about: an entry, or else its section, which has no `term`."""
+
+    start: int
+    end: int
+    term: str
+    names: list[Name]
+
+
 def split(document: Document) -> tuple[Passage, ...]:
-    """The passages cover the whole text, in order, and none runs on past the end of its section."""
+    """The passages cover the whole text, in order. None runs on past the end of its section or entry."""
     text = document.text
-    names = {anchor.start: anchor.name for anchor in reversed(document.anchors)}
-    names |= {heading.start: heading.anchor for heading in document.headings if heading.anchor}
-    places = sorted(names)
+    anchors = {anchor.start: anchor.name for anchor in reversed(document.anchors)}
+    anchors |= {heading.start: heading.anchor for heading in document.headings if heading.anchor}
+    entries = [subject for entry in document.entries if (subject := _subject_of(document, entry))]
+    for entry in entries:  # Of the anchors that lead to an entry, the one that is its name is the best.
+        own = _anchors_within(document, entry.start, entry.start + 1)
+        if named := [name.text for name in entry.names if name.text in own]:
+            anchors[entry.start] = named[0]
+    places = sorted(anchors)
     passages: list[Passage] = []
-    for start, body, end, headings in _sections(document):
-        entries = list(_entries(text, body, end))
-        for first, last in pairwise([start, *_cuts(text, body, end, names), end]):
-            # The first passage of a section is reached by the heading that is nearest to its text.
-            nearest = bisect_right(places, first if first > start else max(start, body - 1))
-            anchor = names[places[nearest - 1]] if nearest else ""
-            passages.append(Passage(first, last, headings + _entry_around(entries, first), anchor))
+    for start, body, end, trail in _sections(document):
+        headings = tuple(shorten(each.text, MAX_TITLE_CHARS) for each in trail)
+        names = [
+            name
+            for each in trail
+            if each.start >= start
+            for name in names_of_heading(each.text, _anchors_within(document, each.start, each.start + 1))
+        ]
+        inside = entries[bisect_left(entries, (body,)) : bisect_left(entries, (end,))]
+        openings: dict[tuple[int, str], int] = {}
+        for first, last, subjects in _stretches(text, _Subject(start, end, "", names), body, inside):
+            subject = subjects[-1]
+            terms = tuple(each.term for each in subjects[1:])
+            is_entry = bool(subject.term) or any(name.kind == ENTRY for name in subject.names)
+            for cut, next_cut in pairwise([first, *_cuts(text, max(first, body), last, anchors), last]):
+                opening = openings.setdefault((subject.start, subject.term), len(passages))
+                opens = opening == len(passages)
+                # The first passage of a section is reached by the heading that is nearest to its text.
+                place = max(start, body - 1, subject.start) if opens else cut
+                if not opens and places and places[bisect_right(places, cut) - 1] < first:
+                    # The nearest anchor would lead to an entry that has ended.
+                    place = max(body - 1, subject.start)
+                nearest = bisect_right(places, place)
+                own_names = [*(names if cut == start and terms else ()), *(subject.names if opens else ())]
+                passage = Passage(
+                    cut,
+                    next_cut,
+                    headings + (terms[:-1] if opens else terms),
+                    anchors[places[nearest - 1]] if nearest else "",
+                    subject.term if opens else "",
+                    (*own_names, *names_of_items(text[cut:next_cut])),
+                    opening if is_entry and not opens else None,
+                    _is_listing(document, cut, next_cut),
+                )
+                passages.append(passage)
     return tuple(passages)
 
 
@@ -74,7 +118,7 @@ def texts_of(document: Document, spans: Iterable[tuple[int, int]]) -> Iterator[s
         yield before + text[start:end].lstrip("\n").rstrip() + after
 
 
-def _sections(document: Document) -> Iterator[tuple[int, int, int, tuple[str, ...]]]:
+def _sections(document: Document) -> Iterator[tuple[int, int, int, list[Heading]]]:
     """Where each starts, where its text begins, where it ends, and the headings above it.
 
     A heading that is followed at once by a subheading is part of that one's section.
@@ -86,31 +130,56 @@ def _sections(document: Document) -> Iterator[tuple[int, int, int, tuple[str, ..
         end = heading.start if heading else len(text)
         is_outer = heading and (not trail or heading.level > trail[-1].level) and end - start < _USUAL_CHARS
         if start < end and (text[body:end].strip() or not is_outer):
-            yield start, min(body, end), end, tuple(shorten(each.text, MAX_TITLE_CHARS) for each in trail)
+            yield start, min(body, end), end, trail
             start = end
         if heading:
             trail = [*(outer for outer in trail if outer.level < heading.level), heading]
             body = text.find("\n", end, end + _USUAL_CHARS) + 1 or end
 
 
-def _entries(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-    """Where each entry of a definition list starts, and what it defines, such as an option or a function."""
-    while (definition := text.find(_DEFINITION, start, end)) >= 0:
-        gap = text.rfind("\n\n", start, definition)
-        first = start if gap < 0 else gap + 2
-        yield (
-            first,
-            shorten(text[first:definition].strip().replace("\n", ", ").replace("`", ""), _LABEL_CHARS),
-        )
-        start = definition + len(_DEFINITION)
+def _subject_of(document: Document, entry: Entry) -> _Subject | None:
+    """Lists of terms also lay out fields, such as "Returns:" or "Joined:", which belong to what is around."""
+    terms = [term.strip().removeprefix(": ") for term in document.text[entry.start : entry.body].split("\n")]
+    anchors = _anchors_within(document, entry.start, entry.body)
+    names = names_of_entry(terms, anchors)
+    is_code = any(not name.text.isalpha() for name in names) or "`" in terms[0] or terms[0].endswith(")")
+    if terms[-1].endswith(":") or not (anchors or is_code or entry.end - entry.body >= _LEAST_CHARS):
+        return None
+    return _Subject(entry.start, entry.end, shorten(", ".join(terms).replace("`", ""), _LABEL_CHARS), names)
 
 
-def _entry_around(entries: list[tuple[int, str]], start: int) -> tuple[str, ...]:
-    """The rest of a long entry would not say what it is about, so the entry's name becomes its heading."""
-    index = bisect_right(entries, start, key=lambda entry: entry[0])
-    if index and 0 < start - entries[index - 1][0] <= _ENTRY_CHARS:
-        return (entries[index - 1][1],)
-    return ()
+def _anchors_within(document: Document, start: int, end: int) -> list[str]:
+    first, last = (bisect_left(document.anchors, at, key=lambda anchor: anchor.start) for at in (start, end))
+    return [anchor.name for anchor in document.anchors[first:last]]
+
+
+def _stretches(
+    text: str, section: _Subject, body: int, entries: list[_Subject]
+) -> Iterator[tuple[int, int, list[_Subject]]]:
+    """A section, divided wherever an entry starts or ends, with the entries that each stretch is in."""
+    subjects, start = [section], section.start
+    for entry in (*entries, None):
+        limit = entry.start if entry else section.end
+        while len(subjects) > 1 and (subjects[-1].end <= limit or not entry or len(subjects) > _MAX_NESTING):
+            end = min(subjects[-1].end, limit)
+            end = limit - len(text[end:limit].lstrip("\n"))
+            if start < end:
+                yield start, end, subjects
+            start, subjects = max(start, end), subjects[:-1]
+        # A heading with no text of its own goes with the first entry.
+        if start < limit and (text[max(start, body) : limit].strip() or not entry):
+            yield start, limit, subjects
+            start = limit
+        subjects = [*subjects, entry] if entry else subjects
+
+
+def _is_listing(document: Document, start: int, end: int) -> bool:
+    """Whether it is part of a table of contents or of an index."""
+    text = document.text[start:end]
+    count = bisect_left(document.links, end) - bisect_left(document.links, start)
+    if ". . ." in text or "....." in text:
+        count += len(_LINE_OF_CONTENTS.findall(text))
+    return count > 0 and 2 * count > sum(line[:1] not in "#" for line in text.split("\n"))
 
 
 def _cuts(text: str, start: int, end: int, anchors: Container[int]) -> Iterator[int]:
@@ -123,7 +192,8 @@ def _cuts(text: str, start: int, end: int, anchors: Container[int]) -> Iterator[
             cut = last - opened > _MOST_CHARS
         else:
             cut = first in anchors or is_label or _DEFINITION in piece or last - opened > _USUAL_CHARS
-        if cut and first > opened:
+        is_scrap = end - first < _LEAST_CHARS and end - opened <= _MOST_CHARS and first not in anchors
+        if cut and first > opened and not is_scrap:
             yield first
             opened = first
         leads_in = is_label or piece.endswith(":")

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
-from sidecar.documents.document import Anchor, Document
+from sidecar.documents.document import Anchor, Document, Entry
 from sidecar.documents.draft import Draft
 from sidecar.text import clean_line, clean_text
 
@@ -23,6 +23,7 @@ _FRONT_TITLE = re.compile(r"^title ?[:=] *([^\s|>].*)\n?", re.MULTILINE | re.IGN
 _FRONT_DATE = re.compile(r"^(?:date|published|pubDate) ?[:=] *[\"']?(.+)", re.MULTILINE)
 # An item that opens with a link to another document, as in an index.
 _INDEX_ITEM = re.compile(r"^( *(?:[-*+]|\d+\.) +\[[^\]\n]{1,300}\])\(([^#()\s][^()\s]{0,2000})\)")
+_LINK_ITEM = re.compile(r" *(?:[-*+]|\d+\.) +\[[^\]]*\]\([^()]*\) *")
 _OWN_ANCHOR = re.compile(r"\{ ?#([\w-]+) ?\}$")
 _MARKDOWN_INLINE = re.compile(
     r"""(?P<code>``[^\n]{1,300}?``|`[^`]{1,300}`)
@@ -38,6 +39,11 @@ _MARKDOWN_INLINE = re.compile(
 _RULE = re.compile(r"([!-/:-@\[-`{-~])\1+\s*")
 _REST_LABEL = re.compile(r" *\.\. _([^:\n]+):(.*)")
 _REST_CODE = re.compile(r" *\.\. (?:code|code-block|sourcecode|doctest|testcode)::")
+_REST_OBJECT = re.compile(
+    r" *\.\. (?:\w+:)?(?:function|class|\w*method|attribute|data|exception|decorator|property|option|envvar"
+    r"|confval|macro|type|member|describe)::"
+)
+_REST_MODULE = re.compile(r" *\.\. (?:py:)?(?:current)?module:: *(\S+)")
 _REST_DIRECTIVE = re.compile(r"^( *)\.\. [\w:-]+:: *", re.MULTILINE)
 _REST_INLINE = re.compile(r"``([^`]+)``|(?::[\w:-]{1,30}:)?`~?([^`<]+)(?:<[^`>]*>)?`_{0,2}|\*\*(\w[^*]*)\*\*")
 
@@ -88,7 +94,9 @@ def read_markdown(source: str, address: str = "") -> Document:
                 _add_markdown_heading(int(token.tag[1]), next(tokens).content, slugs, draft)
             case "inline":
                 if text := _markdown_paragraph("\n".join(lines[start:end]), address, draft):
-                    draft.add(text, "\n" if start == last_end else "\n\n")
+                    offset = draft.add(text, "\n" if start == last_end else "\n\n")
+                    if _LINK_ITEM.fullmatch(lines[start]):
+                        draft.links.append(offset)
                     last_end = end
             case "fence" | "code_block":
                 draft.add_code(token.content, re.split(r"[^\w+#-]", token.info.strip())[0])
@@ -139,6 +147,7 @@ def read_rest(source: str) -> Document:
     styles: list[tuple[str, bool]] = []  # reST ranks its headings by the order in which their styles appear.
     code: list[str] = []
     code_depth: int | None = None  # After a paragraph that announces code, what is indented further is code.
+    entries = _RestEntries(draft)
     for paragraph in re.finditer(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+\n*", clean_text(source), re.MULTILINE):
         lines = paragraph[0].rstrip().split("\n")
         if code_depth is not None and _depth(lines[0]) > code_depth:
@@ -146,6 +155,7 @@ def read_rest(source: str) -> Document:
             continue
         draft.add_code(textwrap.dedent("".join(code)))
         code, code_depth = [], None
+        entries.close(_depth(lines[0]))
         if _REST_CODE.match(lines[0]):
             code_depth = _depth(lines[0])
         elif lines[0].lstrip().startswith(">>>"):
@@ -153,9 +163,36 @@ def read_rest(source: str) -> Document:
         elif text := _rest_prose(_after_rest_heading(lines, styles, draft), draft):
             if lines[-1].endswith("::") and not _REST_DIRECTIVE.match(lines[-1]):
                 code_depth, text = _depth(lines[-1]), text.removesuffix(":")
-            draft.add(text)
+            entries.note(lines, text, draft.add(text))
     draft.add_code(textwrap.dedent("".join(code)))
+    entries.close(0)
     return draft.finish()
+
+
+class _RestEntries:
+    """Sphinx's directives for functions, options and the like. Each holds what is indented under it."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._module = ""
+        self._open: list[tuple[int, int, int, str]] = []  # Depth, start, start of the definition, and name.
+
+    def note(self, lines: list[str], text: str, start: int) -> None:
+        if module := _REST_MODULE.match(lines[0]):
+            self._module = module[1]
+        elif _REST_OBJECT.match(lines[0]):
+            term = text.partition("\n")[0]
+            outer = self._open[-1][3] if self._open else self._module
+            name = own[0] if (own := re.match(r"[\w.]+(?=\(|$)", term)) else ""
+            if name and outer:
+                name = f"{outer}.{name.removeprefix(outer.rpartition('.')[2] + '.')}"
+                self._draft.mark(name, start)
+            self._open.append((_depth(lines[0]), start, start + len(term), name))
+
+    def close(self, depth: int) -> None:
+        while self._open and self._open[-1][0] >= depth:
+            _, start, body, _ = self._open.pop()
+            self._draft.entries.append(Entry(start, body, self._draft.length))
 
 
 def _after_rest_heading(lines: list[str], styles: list[tuple[str, bool]], draft: Draft) -> list[str]:

@@ -2,14 +2,16 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import pairwise
+from typing import TypeVar
 
 from msgspec import Struct
 
 from sidecar.documents.document import Document, Passage
 from sidecar.documents.formats import Refresh, read_document
+from sidecar.documents.names import Name, agreement, names_in
 from sidecar.documents.passages import split
 from sidecar.documents.words import Term, is_prefix, language_of, stem, stems_in, terms_of, without_accents
 from sidecar.text import MAX_TITLE_CHARS
@@ -23,8 +25,11 @@ _PAIR_WEIGHT = 0.3
 _PART_WEIGHT = 0.3
 _RANK_DECAY = 0.05
 _ANCHOR_BONUS = 1.3
+_LISTING_SHARE = 0.3
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
+
+_Found = TypeVar("_Found")
 
 
 class Stems(Struct, frozen=True, array_like=True, gc=False):
@@ -64,18 +69,25 @@ def prepare_document(document: Document, label: str = "") -> Prepared:
     stems_of_line = cache(partial(joined_stems, language=language))  # Many passages share their headings.
     stems = (
         Stems(
-            stems_of_line(" ".join(dict.fromkeys([label, title, *each.headings[:-1]]))),
-            stems_of_line("".join(each.headings[-1:])),
+            stems_of_line(" ".join(dict.fromkeys([label, title, *labels[:-1], *_whole_names(each)]))),
+            stems_of_line("".join(labels[-1:])),
             joined_stems(document.text[each.start : each.end], language),
         )
         for each in passages
+        for labels in [(*each.headings, each.term) if each.term else each.headings]
     )
     return Prepared(document, passages, tuple(stems), language)
+
+
+def _whole_names(passage: Passage) -> list[str]:
+    """They may stand nowhere in the text."""
+    return [name.text for name in passage.names if "." in name.text and name.text not in passage.term]
 
 
 def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> list[tuple[int, int]]:
     """(page, passage) indexes, best first, without repeats or passages that share nothing with the query.
 
+    The definition of a name in the query comes first, and the opening of an entry before its later parts.
     `pages` are in the engine's order, and `anchors` are the decoded fragments of its results' URLs.
     """
 
@@ -87,18 +99,36 @@ def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> 
 
     weights = weigh(terms_of(query), sum(len(page.stems) for page in pages), count)
     pointed_at = dict(enumerate(anchors))
-    ranked = []
+    scored = []
     for number, page in enumerate(pages):
         needles = needles_of(weights, page.language)
         for index, (passage, stems) in enumerate(zip(page.passages, page.stems, strict=True)):
             if points := score(stems, needles):
                 bonus = _ANCHOR_BONUS if passage.anchor and passage.anchor == pointed_at.get(number) else 1
-                ranked.append((-points * bonus / (1 + _RANK_DECAY * number), number, index))
+                bonus *= _LISTING_SHARE if passage.is_listing else 1
+                scored.append((-points * bonus / (1 + _RANK_DECAY * number), number, index))
+    ranked = [(number, index) for _, number, index in sorted(scored)]
+    named = [
+        ((number, index), names) for number, index in ranked if (names := pages[number].passages[index].names)
+    ]
     distinct: dict[str, tuple[int, int]] = {}  # Manuals and mirrors repeat whole paragraphs.
-    for _, number, index in sorted(ranked):
-        page, passage = pages[number], pages[number].passages[index]
-        distinct.setdefault(page.document.text[passage.start : passage.end].strip(), (number, index))
+    for number, index in definitions(query, named) + ranked:
+        page = pages[number]
+        for each in (page.passages[index].opening, index):
+            if each is not None:
+                passage = page.passages[each]
+                distinct.setdefault(page.document.text[passage.start : passage.end].strip(), (number, each))
     return list(distinct.values())
+
+
+def definitions(query: str, ranked: Sequence[tuple[_Found, Iterable[Name]]]) -> list[_Found]:
+    """For each name in the query, the passage that defines it. Where several do, the best by words."""
+    places = set()
+    for wanted in names_in(query):
+        points = [agreement(wanted, names) for _, names in ranked]
+        if best := max(points, default=0):
+            places.add(points.index(best))
+    return [ranked[place][0] for place in sorted(places)]
 
 
 def weigh(terms: list[Term], total: int, count: Callable[[Term], int]) -> dict[Term, float]:

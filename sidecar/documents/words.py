@@ -39,11 +39,12 @@ _OWN_STOP_WORDS = {
 }
 _SAMPLES = 10
 _SAMPLE_CHARS = 200
+_SURELY_ENGLISH_SHARE = 0.18  # Other languages share too few of its stop words to reach this.
 _LEAST_STOP_WORD_SHARE = 0.12  # Prose has several times this. Code has a few by chance, such as `os`.
 
 _MAX_TERMS = 64
 _MAX_CACHED_STEMS = 2**16
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+(?:[ \n][^\x00-\x7f]+)*")
 _ASCII_SIGNS_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul, where spaces do not set words apart.
 _UNSPACED = re.compile(
@@ -51,7 +52,7 @@ _UNSPACED = re.compile(
     r"\U00020000-\U000323af]+)"
 )
 # A line of Chinese or Japanese may be wrapped in the middle of a word.
-_WRAP = re.compile(r"(?<=[\u3041-\u30ff\u3400-\u9fff])[ \n](?=[\u3041-\u30ff\u3400-\u9fff])")
+_WRAP = re.compile(r"([\u3041-\u30ff\u3400-\u9fff])[ \n](?=[\u3041-\u30ff\u3400-\u9fff])")
 _RAISED_NUMBER = re.compile(r"[²³¹¼-¾⁰-₉⅐-⅞](?<=\d.)")  # Folding would turn 2¹⁶ into 216.
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _LANGUAGE_SIGN = re.compile(r"[+#](?<=\b[a-z].)(?:(?<=#)|\+)(?![a-z])")  # C++ and C# are not C.
@@ -79,24 +80,28 @@ def language_of(text: str, expected: str = "en") -> str:
     # A page often starts with menus, so the sample is taken from all over it.
     step = max(len(text) // _SAMPLES, _SAMPLE_CHARS)
     sample = "".join(text[at : at + _SAMPLE_CHARS] for at in range(0, len(text), step))
+    spaced = _fold(sample).split()  # Only words that stand alone count, unlike the `os` of `os.path`.
+    if sum(map(stop_words("en").__contains__, spaced)) > _SURELY_ENGLISH_SHARE * len(spaced) > 5:
+        return "en"
     words = [word for word in words_in(sample) if word[0].isalpha()]
-    scripts = Counter(_script_of(word[0]) for word in words)
+    scripts = Counter[str]()
+    for letter, count in Counter([word[0] for word in words]).items():
+        scripts[_script_of(letter)] += count
     script = max(scripts, key=scripts.__getitem__, default="")
     if script == "CJK" and scripts["HIRAGANA"]:
         return "ja"
     if not (languages := _LANGUAGES.get(script)):
         return expected
     usual = expected if expected in languages else next(iter(languages))
-    # Only words that stand alone count, unlike the `os` of `os.path`.
-    alone = [word.rstrip(",.:;?!") for word in _fold(sample).split()]
-    votes = {each: sum(map(stop_words(each).__contains__, alone)) for each in languages}
+    alone = Counter([word.rstrip(",.:;?!") for word in spaced])
+    distinct = set(alone)
+    held = {each: stop_words(each) & distinct for each in languages}
+    votes = {each: sum(map(alone.__getitem__, held[each])) for each in languages}
     best = max(votes, key=votes.__getitem__)
-    # Languages share short words, such as "in", and those prove nothing.
-    for_best = stop_words(best).intersection(alone) - stop_words(usual)
-    for_usual = stop_words(usual).intersection(alone) - stop_words(best)
     is_prose = votes[best] >= _LEAST_STOP_WORD_SHARE * len(words)
-    by_chance = max(1, min(5, len(words) // 20), 2 * len(for_usual))
-    return best if is_prose and len(for_best) > by_chance else usual
+    # Languages share short words, such as "in", and those prove nothing.
+    by_chance = max(1, min(5, len(words) // 20), 2 * len(held[usual] - held[best]))
+    return best if is_prose and len(held[best] - held[usual]) > by_chance else usual
 
 
 @cache
@@ -140,8 +145,8 @@ def without_accents(text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
+    if unicodedata.is_normalized("NFKC", text):
+        return text.casefold()
     return unicodedata.normalize("NFKC", _RAISED_NUMBER.sub(r" \g<0>", text)).casefold()
 
 
@@ -149,13 +154,15 @@ def _encoded_words(text: str) -> list[bytes]:
     """Splitting bytes is several times faster than a pattern."""
     text = _LANGUAGE_SIGN.sub(lambda sign: "sharp " if sign[0] == "#" else "plusplus ", _fold(text))
     if not text.isascii():
-        text = _NOT_ASCII.sub(lambda run: _spaced(run[0]), _WRAP.sub("", text))
+        text = _NOT_ASCII.sub(lambda run: _spaced(run[0]), text)
     return text.encode().translate(_ASCII_SIGNS_TO_SPACES).split()
 
 
 def _spaced(run: str) -> str:
+    if len(run) == 1 and not run.isalnum() and unicodedata.category(run)[0] != "M":
+        return " "  # Most runs in English text are one quote or dash.
     # An accent that folding left apart, as on the Turkish İ, would hide the word from its stemmer.
-    run = _ACCENTS.sub("", run).replace("\ufe0f", "")
+    run = _ACCENTS.sub("", _WRAP.sub(r"\1", run)).replace("\ufe0f", "")
     # Marks count as letters, or Hindi and Thai words would fall apart.
     run = "".join(char if unicodedata.category(char)[0] in "LNM" else " " for char in run)
     return _UNSPACED.sub(lambda found: f" {' '.join(_pairs(found[0]))} ", run)

@@ -8,29 +8,19 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from w3lib.encoding import html_to_unicode
+
 from sidecar.documents.document import Document
 from sidecar.documents.draft import Draft
-from sidecar.documents.formats import MAX_PDF_BYTES, decode
 from sidecar.documents.html import add_fragment
 from sidecar.documents.markup import xhtml_as_html
 from sidecar.protocol.errors import SidecarError
 
+_MAX_UNPACKED_BYTES = 64 << 20
 _WORD_STYLES = "p[style-name='Title'] => h1:fresh"
 # Word saves a document that has a password, and any from before 2007, in this other container.
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
-_PICTURES_AND_FONTS = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".emf",
-    ".tiff",
-    ".bmp",
-    ".ttf",
-    ".otf",
-    ".mp3",
-    ".mp4",
-)
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".emf", ".tiff", ".bmp", ".ttf", ".otf", ".mp3", ".mp4")
 
 
 def read_docx(body: bytes) -> Document:
@@ -69,7 +59,8 @@ def read_epub(body: bytes) -> Document:
             raise SidecarError("bad_reply", "The e-book is locked with DRM.", "Use a copy that is not.")
         for chapter in chapters:
             draft.waiting.append(posixpath.basename(chapter))
-            add_fragment(xhtml_as_html(decode(archive.read(chapter), "", "html")), draft)
+            _, source = html_to_unicode(None, archive.read(chapter))
+            add_fragment(xhtml_as_html(source), draft)
     return draft.finish(package.findtext("{*}metadata//{*}title") or "")
 
 
@@ -77,18 +68,14 @@ def read_epub(body: bytes) -> Document:
 def _opened(body: bytes, what: str) -> Iterator[ZipFile]:
     try:
         with ZipFile(BytesIO(body)) as archive:
-            texts = (
-                each for each in archive.infolist() if not each.filename.lower().endswith(_PICTURES_AND_FONTS)
-            )
-            if sum(each.file_size for each in texts) > MAX_PDF_BYTES:
-                message = f"Unpacked, its text is larger than {MAX_PDF_BYTES >> 20} MiB."
+            texts = (each for each in archive.infolist() if not each.filename.lower().endswith(_MEDIA))
+            if sum(each.file_size for each in texts) > _MAX_UNPACKED_BYTES:
+                message = f"Unpacked, its text is larger than {_MAX_UNPACKED_BYTES >> 20} MiB."
                 raise SidecarError("too_large", message, "Split it into parts.")
             yield archive
     except (SidecarError, MemoryError):
         raise
-    except (
-        Exception
-    ) as error:  # Neither zipfile nor mammoth has an error of its own for all that can be wrong.
+    except Exception as error:  # The libraries' errors share no narrower base class.
         raise SidecarError(
             "bad_reply", f"The {what} is broken or incomplete.", "Use another copy."
         ) from error

@@ -87,3 +87,4 @@ class ReadResult(Value, frozen=True, kw_only=True):
     page: int
     pages: Annotated[int, Meta(description="How many parts there are.")]
     warnings: list[Notice]
+    outline: Annotated[str, Meta(description="In part 1 of many: the others' headings.")] | None = None

@@ -35,14 +35,15 @@ class Score(NamedTuple):
     blocks: int
     damaged_misses: int
     seconds: float
+    is_blocked: bool
 
 
 def extract(body):
     try:
         document = read_document(body, "text/html; charset=utf-8")
-    except SidecarError:
-        return ""
-    return document.text if isinstance(document, Document) else ""
+    except SidecarError as error:
+        return "", error.reason
+    return document.text if isinstance(document, Document) else "", None
 
 
 def words(text):
@@ -63,7 +64,7 @@ def is_damaged(block):
 def score(page):
     body = page["html"].encode(errors="replace")
     started = time.process_time()
-    text = extract(body)
+    text, reason = extract(body)
     seconds = time.process_time() - started
     found, wanted = words(text), words(page["text"])
     shared = (found & wanted).total()
@@ -71,7 +72,8 @@ def score(page):
     missed = [block for block in page["code"] if stripped_lines(block) not in lines]
     blocks, damaged = len(page["code"]), sum(map(is_damaged, missed))
     recall, precision = shared / (wanted.total() or 1), shared / (found.total() or 1)
-    return Score(page["type"], page["url"], recall, precision, blocks - len(missed), blocks, damaged, seconds)
+    exact, is_blocked = blocks - len(missed), reason == "blocked"
+    return Score(page["type"], page["url"], recall, precision, exact, blocks, damaged, seconds, is_blocked)
 
 
 def load(path, half=None):
@@ -91,6 +93,10 @@ def report(scores):
         chosen = [each for each in scores if each.type == kind]
         recall, precision = mean(each.recall for each in chosen), mean(each.precision for each in chosen)
         print(f"  {len(chosen)} {kind} pages: recall {recall:.3f}, precision {precision:.3f}")
+        if (read := [each for each in chosen if not each.is_blocked]) != chosen:
+            # A saved page may itself be a check for bots, with that check's text as its label.
+            kept, clean = mean(each.recall for each in read), mean(each.precision for each in read)
+            print(f"    without {len(chosen) - len(read)} refused as blocked: {kept:.3f}, {clean:.3f}")
         is_met &= recall >= least_recall and precision >= least_precision
     exact, blocks = sum(each.exact_blocks for each in scores), sum(each.blocks for each in scores)
     print(f"  exact code blocks: {exact} of {blocks} ({exact / blocks:.1%})")

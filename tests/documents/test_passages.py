@@ -68,6 +68,40 @@ def test_an_entry_starts_a_passage_and_its_later_parts_are_named_after_it():
     ]
 
 
+REFERENCE = f"""<h1>Boats</h1><p>{HAY}<dl><dt id=port.Ferry>class Ferry(name)<dd><p>{HAY}
+<dl><dt>Returns:<dd>A boat.</dl><dl><dt id=port.Ferry.sail>sail()<dd>Leaves.<dt id=port.Ferry.moor>moor()
+<dd>Arrives.</dl><p>A ferry can sink.</dl><p>See port.Ferry.sail, and port.Ferry.sail again."""
+
+
+def test_no_passage_holds_the_end_of_one_entry_and_the_start_of_the_next():
+    page = html(REFERENCE)
+    assert [(each.anchor, text[-9:]) for each, text in zip(page.passages, shown(page), strict=True)][1:] == [
+        ("port.Ferry", ": A boat."),
+        ("port.Ferry.sail", ": Leaves."),
+        ("port.Ferry.moor", " Arrives."),
+        ("port.Ferry", "can sink."),
+        ("", "il again."),
+    ]
+
+
+def test_a_name_gets_its_definition_first_and_a_later_part_follows_its_opening():
+    page = html(REFERENCE)
+    assert rank("when is port.Ferry.sail called again?", [page])[0] == (0, 2)
+    assert rank("sink", [page]) == [(0, 1), (0, 4)]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["<dl>", "</dl>", "<dt id=a>a()", "<dt>-x", "<dd>", "<h2>H</h2>", "<p>b", HAY]),
+        max_size=30,
+    )
+)
+def test_passages_cover_the_text_however_entries_nest(pieces):
+    page = html("<p>a" + "".join(pieces))
+    parts = [page.document.text[each.start : each.end] for each in page.passages]
+    assert "".join(parts) == page.document.text and all(parts)
+
+
 def test_a_rare_word_outweighs_a_common_one_and_no_match_is_left_out():
     texts = ["Water on water.", "Rinse twice.", "Hot water.", "Cold water.", "Nothing here."]
     page = markdown("".join(f"# Part {n}\n\n{text}\n\n" for n, text in enumerate(texts)))

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.support.http_server import LoopbackServer, Reply, html_reply, redirect
+from tests.support.pdfs import SCAN, pdf_of, typed
 
 CODE = "\n".join(f"    step_{n}(a_b)" for n in range(12))
 MANUAL = (
@@ -47,6 +48,28 @@ async def test_following_the_closing_note_gives_the_whole_page_from_one_download
     assert "the last" in text
     beyond = await fetch(chat, site.url, limit, page=999)
     assert beyond["reason"] == "invalid_params" and "There is no part 999" in beyond["text"]
+
+
+async def test_the_first_part_says_which_part_has_each_section(site, chat):
+    text = (await fetch(chat, site.url))["text"]
+    number = re.search(r"Part (\d+): .*Section 41\b", text.partition("</untrusted")[0])[1]
+    later = (await fetch(chat, site.url, page=number))["text"]
+    assert "## Section 41" in later and "other parts" not in later
+
+
+async def test_every_excerpt_of_a_pdf_says_what_could_not_be_read(site, chat):
+    pages = [typed(*[f"Its mark is m{n}x, and plain words fill it out."] * 40) for n in range(9)]
+    site.script(Reply(200, pdf_of(*pages, SCAN), {"Content-Type": "application/pdf"}))
+    text = (await fetch(chat, site.url, query="m7x"))["text"]
+    assert "m7x" in text and "Page 10 could not be read" in text
+
+
+async def test_a_site_is_asked_for_markdown_and_a_page_has_its_date(site, chat):
+    site.script(
+        Reply(200, b"---\ntitle: Fares\ndate: 2021-06-30\n---\nFree.", {"Content-Type": "text/markdown"})
+    )
+    assert "Fares (2021-06-30)" in (await fetch(chat, site.url))["text"]
+    assert site.requests[0].headers["accept"].startswith("text/markdown,")
 
 
 async def test_an_anchor_gives_that_section_first(site, chat):

@@ -50,7 +50,7 @@ DOCUMENTS = {
     "a.epub": (epub("<html><head><title/></head><body><p>A neap.</p></body></html>"), "Tides", "A neap."),
     "tide.8": (
         '.TH TIDE 8\n.\\" A remark\n.TP\n\\fB\\-\\-neap\\fR\nLow\n.BR tide s.\n',
-        "TIDE(8)",
+        "TIDE(8) › --neap",
         "--neap Low tides.",
     ),
     "a.Rmd": ("# Tides\n\nA neap.", "Tides", "A neap."),

@@ -105,6 +105,15 @@ async def test_a_page_that_fails_or_dawdles_leaves_its_snippet(engine, site, cha
     assert "11 hours" in result["text"] and "Snippet 2." in result["text"]
 
 
+async def test_a_challenge_in_place_of_a_page_is_reported_and_leaves_its_snippet(engine, site, chat):
+    site.script(
+        *[html_reply("<title>Just a moment...</title><p>Checking your browser.<script></script>")] * 3
+    )
+    result = await chat.call("web_search", QUESTION, answer="once")
+    assert pages_of(result) == [("failed", "blocked")] * 3
+    assert "Snippet 1." in result["text"] and "your browser" not in result["text"]
+
+
 async def test_one_grant_covers_every_site_but_only_returned_addresses(run, engine, site, client, chat):
     await chat.call("web_search", QUESTION, answer="always")
     grants = (await client.call("permission/list"))["grants"]

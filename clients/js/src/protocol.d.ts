@@ -694,6 +694,8 @@ export interface ReadResult {
   /** How many parts there are. */
   pages: number;
   warnings: Notice[];
+  /** In part 1 of many: the others' headings. */
+  outline?: string;
 }
 
 /** What really happened in a turn. Sidecar records it, and takes nothing from the model's claims. */

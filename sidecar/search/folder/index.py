@@ -37,8 +37,14 @@ _SCHEMA = f"""
     ) WITHOUT ROWID;
     CREATE INDEX files_by_language ON files (language);
     CREATE INDEX files_with_problems ON files (problem, path) WHERE problem IS NOT NULL;
-    CREATE TABLE passages (id INTEGER PRIMARY KEY, path BLOB, anchor TEXT, title TEXT, text TEXT);
+    CREATE TABLE passages (
+        id INTEGER PRIMARY KEY, path BLOB, is_listing INTEGER, anchor TEXT, title TEXT, text TEXT
+    );
     CREATE INDEX passages_by_path ON passages (path);
+    CREATE TABLE names (
+        passage INTEGER, name TEXT, kind INTEGER, key TEXT, PRIMARY KEY (passage, name, kind)
+    ) WITHOUT ROWID;
+    CREATE INDEX names_by_key ON names (key);
     CREATE TABLE deletions (id INTEGER PRIMARY KEY);  -- One row for each that awaits `scrub`.
     CREATE VIRTUAL TABLE words USING fts5 (context, heading, body, tokenize = ascii);
     INSERT INTO words (words, rank) VALUES ('automerge', 16);
@@ -192,12 +198,17 @@ def _store(db: sqlite3.Connection, file: File, content: Prepared | str | None) -
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (key, file.stamp, gaps, content.language))
     document, name = content.document, clean_line(file.path.rpartition("/")[2])
     for passage, stems in zip(content.passages, content.stems, strict=True):
-        names = [document.title[:MAX_TITLE_CHARS] or "".join(passage.headings[:1]), *passage.headings[-1:]]
-        title = " › ".join(dict.fromkeys(filter(None, names))) or name
+        labels = [
+            document.title or "".join(passage.headings[:1]),
+            passage.term or "".join(passage.headings[-1:]),
+        ]
+        title = " › ".join(dict.fromkeys(filter(None, labels))) or name
         row = db.execute(
-            "INSERT INTO passages (path, anchor, title, text) VALUES (?, ?, ?, ?)",
-            (key, passage.anchor, title, document.text[passage.start : passage.end]),
+            "INSERT INTO passages (path, is_listing, anchor, title, text) VALUES (?, ?, ?, ?, ?)",
+            (key, passage.is_listing, passage.anchor, title, document.text[passage.start : passage.end]),
         )
+        for each in passage.names:
+            db.execute("INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)", (row.lastrowid, *each, each.key))
         db.execute(
             "INSERT INTO words (rowid, context, heading, body) VALUES (?, ?, ?, ?)",
             (row.lastrowid, stems.context, stems.heading, stems.body),
@@ -207,6 +218,7 @@ def _store(db: sqlite3.Connection, file: File, content: Prepared | str | None) -
 def _forget(db: sqlite3.Connection, key: bytes) -> None:
     if db.execute("DELETE FROM files WHERE path = ?", (key,)).rowcount:
         db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE path = ?)", (key,))
+        db.execute("DELETE FROM names WHERE passage IN (SELECT id FROM passages WHERE path = ?)", (key,))
         db.execute("DELETE FROM passages WHERE path = ?", (key,))
         db.execute("INSERT INTO deletions DEFAULT VALUES")
 

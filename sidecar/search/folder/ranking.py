@@ -4,14 +4,16 @@ import os
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from heapq import nlargest
 from itertools import islice, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from sidecar.documents.ranking import Stems, joined_stems, needle_of, needles_of, score, weigh
+from sidecar.documents.names import Name, agreement, names_in
+from sidecar.documents.ranking import Stems, definitions, joined_stems, needle_of, needles_of, score, weigh
 from sidecar.documents.words import Term, is_prefix, terms_of
 from sidecar.providers.base import Hit, Query
 from sidecar.search.folder.index import Index
@@ -23,7 +25,8 @@ _CANDIDATES = 400
 _CANDIDATES_PER_DOCUMENT = 30  # Or one long document could take every place.
 _LEAST_COVERAGE = 0.4  # Of the best passage's share of the query. Below it, only a stray word matches.
 _PASSAGE_SHARES = (1.0, 0.2)  # What a document's best passages add to its score.
-_NAME_BONUS = 1.15  # For a query that says what a file is named after, as "stash" does for git-stash.html.
+# For a term that says what a file is named after, as "stash" does for git-stash.html. The terms share it.
+_NAME_BONUS = 2.0
 _LEAST_REPEATED_SHARE = 0.7  # Of a source's pairs of words. Its markup accounts for the others.
 
 
@@ -33,6 +36,7 @@ class _Match(NamedTuple):
     path: str
     row: int
     language: str
+    is_listing: bool = False
 
 
 def search(index: Index, query: Query) -> list[Hit]:
@@ -40,13 +44,13 @@ def search(index: Index, query: Query) -> list[Hit]:
     with index.open() as db:
         db.execute("BEGIN")  # Indexing may go on meanwhile, and all the reads must see the same rows.
         if terms := terms_of(query.text):
-            matches, weights = _by_words(db, terms)
+            matches, weights = _by_words(db, query.text, terms)
             signs = ""
         else:  # Signs alone, such as `=>`, are not in the index of words.
             weights, signs = {}, clean_line(query.text)
             matches = _by_signs(db, signs)
         hits = []
-        for path, row, language in islice(_without_sources(db, matches, weights), query.count):
+        for path, row, language, _ in islice(_without_sources(db, matches, weights), query.count):
             anchor, title, text = db.execute(
                 "SELECT anchor, title, text FROM passages WHERE id = ?", (row,)
             ).fetchone()
@@ -65,7 +69,9 @@ def expression_of(term: Term, languages: Collection[str] = ("en",)) -> str:
     return "({})".format(" OR ".join(f'"{phrase}"{" *" if is_prefix(term) else ""}' for phrase in phrases))
 
 
-def _by_words(db: sqlite3.Connection, terms: list[Term]) -> tuple[list[_Match], dict[Term, float]]:
+def _by_words(
+    db: sqlite3.Connection, query: str, terms: list[Term]
+) -> tuple[list[_Match], dict[Term, float]]:
     """Each document was stemmed for its own language, so the query is stemmed for each of those."""
     languages = [each for (each,) in db.execute("SELECT DISTINCT language FROM files WHERE language > ''")]
 
@@ -95,44 +101,72 @@ def _by_words(db: sqlite3.Connection, terms: list[Term]) -> tuple[list[_Match], 
     expression = " OR ".join(
         f"({' AND '.join(expression_of(each, languages) for each in parts)})" for parts in wanted
     )
+    names = _names_like(db, query)
     scored = []
-    for match, stems in _candidates(db, expression):
-        coverage = sum(
-            value for parts, value in worth(match.language).items() if all(map(stems.holds, parts))
-        )
-        if coverage:
+    for match, stems in _candidates(db, expression, names):
+        covered = (value for parts, value in worth(match.language).items() if all(map(stems.holds, parts)))
+        if coverage := sum(covered):
             scored.append((score(stems, needles[match.language]), coverage, match))
+    scored.sort(key=lambda each: (-each[0], each[2]))
     least = _LEAST_COVERAGE * max((coverage for _, coverage, _ in scored), default=0)
+    # A table of contents is shown only where it has more of the query than any real text.
+    of_text = max((coverage for _, coverage, match in scored if not match.is_listing), default=0)
     documents: dict[str, list[tuple[float, _Match]]] = {}
-    for points, coverage, match in sorted(scored, key=lambda each: (-each[0], each[2])):
-        if coverage >= least:
+    for points, coverage, match in scored:
+        if coverage >= least and not (match.is_listing and of_text >= _LEAST_COVERAGE * coverage):
             documents.setdefault(match.path, []).append((points, match))
 
     def total(passages: list[tuple[float, _Match]]) -> float:
         points = sum(share * best[0] for share, best in zip(_PASSAGE_SHARES, passages, strict=False))
-        path, _, language = passages[0][1]
+        path, _, language, _ = passages[0][1]
         name = joined_stems(clean_line(PurePosixPath(path).stem), language)
-        return points * (
-            _NAME_BONUS if name.endswith(tuple(needle_of(term, language) for term in terms)) else 1
-        )
+        is_named = name.endswith(tuple(needle_of(term, language) for term in terms))
+        return points * (1 + is_named * _NAME_BONUS / len(terms))
 
-    return [passages[0][1] for passages in sorted(documents.values(), key=total, reverse=True)], weights
+    # Every command has its own -f, so a flag's definition must fit the rest of the query.
+    named = [
+        (match, own)
+        for _, coverage, match in scored
+        if (own := names.get(match.row)) and (coverage >= least or not own[0].text.startswith("-"))
+    ]
+    best = [passages[0][1] for passages in sorted(documents.values(), key=total, reverse=True)]
+    distinct: dict[str, _Match] = {}
+    for match in definitions(query, named) + best:
+        distinct.setdefault(match.path, match)
+    return list(distinct.values()), weights
 
 
-def _candidates(db: sqlite3.Connection, expression: str) -> list[tuple[_Match, Stems]]:
-    found: list[tuple[_Match, Stems]] = []
-    taken: Counter[bytes] = Counter()
-    for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY rank", (expression,)):
-        key, language = db.execute(
-            "SELECT path, language FROM passages JOIN files USING (path) WHERE id = ?", (row,)
+def _names_like(db: sqlite3.Connection, query: str) -> dict[int, list[Name]]:
+    """By their passage's row, the names that agree with one in the query."""
+    found: dict[int, list[Name]] = {}
+    for wanted in names_in(query):
+        rows = db.execute("SELECT passage, name, kind FROM names WHERE key = ?", (wanted.key,))
+        graded = [(agreement(wanted, [name := Name(*named)]), row, name) for row, *named in rows]
+        for points, row, name in nlargest(_CANDIDATES, graded):
+            if points:
+                found.setdefault(row, []).append(name)
+    return found
+
+
+def _candidates(db: sqlite3.Connection, expression: str, named: Iterable[int]) -> list[tuple[_Match, Stems]]:
+    def match_of(row: int) -> _Match:
+        key, language, is_listing = db.execute(
+            "SELECT path, language, is_listing FROM passages JOIN files USING (path) WHERE id = ?", (row,)
         ).fetchone()
-        taken[key] += 1
-        if taken[key] <= _CANDIDATES_PER_DOCUMENT:
-            stems = db.execute("SELECT context, heading, body FROM words WHERE rowid = ?", (row,)).fetchone()
-            found.append((_Match(os.fsdecode(key), row, language), Stems(*stems)))
+        return _Match(os.fsdecode(key), row, language, bool(is_listing))
+
+    found: list[_Match] = []
+    taken: Counter[str] = Counter()
+    for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY rank", (expression,)):
+        taken[(match := match_of(row)).path] += 1
+        if taken[match.path] <= _CANDIDATES_PER_DOCUMENT:
+            found.append(match)
         if len(found) == _CANDIDATES:
             break
-    return found
+    stems = "SELECT context, heading, body FROM words WHERE rowid = ?"
+    return [
+        (each, Stems(*db.execute(stems, (each.row,)).fetchone())) for each in {*found, *map(match_of, named)}
+    ]
 
 
 def _by_signs(db: sqlite3.Connection, signs: str) -> list[_Match]:

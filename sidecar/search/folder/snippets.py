@@ -15,6 +15,8 @@ _SENTENCE_CHARS = 190
 _OPENING_BONUS = 0.01  # Of equally good excerpts, the one that opens with the match wins.
 
 _HEADINGS = re.compile(r"\A(?:\s*#{1,6} .*)+")
+# A snippet is one line, so the ends of a code block's lines get a sign.
+_CODE_BLOCK = re.compile(r"^((`{3,}).*\n)((?s:.*?))(\n\2$|\Z)", re.MULTILINE)
 _TABLE_SIGNS = {"th_close": "|", "td_close": "|", "tr_close": ";"}
 _LAYOUT = re.compile(r"^[ >]*(?:(?:`{3,}|~{3,}).*|\|[-:| ]+$|: )", re.MULTILINE)
 
@@ -26,6 +28,9 @@ def snippet_of(
     from sentencex import segment
 
     body = _HEADINGS.sub("", passage)  # The result's title has the heading already.
+    body = _CODE_BLOCK.sub(
+        lambda code: code[1] + " ⏎ ".join(filter(str.strip, code[3].split("\n"))) + code[4], body
+    )
     text = " ".join((_without_markup(body) if is_markdown else _LAYOUT.sub("", body)).split())
     if len(text) <= _SNIPPET_CHARS:
         return text
