@@ -19,6 +19,7 @@ from sidecar.privacy.lines import (
     is_statement,
     speaks,
 )
+from sidecar.privacy.shapes import PATH, hosts_in
 from sidecar.protocol.attachments import MAX_ATTACHMENTS, Attachment
 from sidecar.text import clean_text
 
@@ -72,7 +73,10 @@ def split_pasted(text: str, attachments: Sequence[Attachment] = ()) -> Asked:
 
 
 def _is_pasted_into_a_sentence(text: str) -> bool:
-    return is_statement(text) or is_log(text) or (is_error_line(text) and is_about_someone(text))
+    """An error is a topic like any other, until it names a person, a machine or a file."""
+    if is_error_line(text) and (is_about_someone(text) or any(hosts_in(text)) or PATH.search(text)):
+        return True
+    return is_statement(text) or is_log(text)
 
 
 def _attachment(block: Block) -> Attachment:

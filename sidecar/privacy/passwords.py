@@ -71,12 +71,12 @@ def _is_given(found: re.Match[str]) -> bool:
         return bool(is_a_password or found["sign"] or found["verb"] or is_an_option)
     if _is_no_word(value):
         return is_a_password or bool(found["sign"] or found["verb"]) or len(value) >= 10
+    is_unusual = len(value) >= 8 and not _ENGLISH_ENDING.search(value)
     if found["sign"]:
         is_first = not before.rpartition("\n")[2].strip(" \t-\"'{")
         is_last = bool(_ENDS_A_CLAUSE.match(text, found.end("bare")))
-        return is_an_option or (is_last and (is_first or is_a_password))
+        return is_an_option or (is_last and is_first) or (is_a_password and (is_last or is_unusual))
     is_introduced = found["verb"] or re.search(r"(?i)(?:\b(?:with|using|my|our|and) |--)$", before)
-    is_unusual = len(value) >= 8 and not _ENGLISH_ENDING.search(value)
     return is_a_password and bool(is_introduced) and is_unusual
 
 

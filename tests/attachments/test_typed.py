@@ -45,6 +45,7 @@ SENSITIVE = {
     "`mysql -pHunter2024`": "Hunter",
     "PGPASSWORD=swordfish psql": "swordfish",
     "my password is correcthorse and it": "correcthorse",
+    "passwd: swordfish in the yaml": "swordfish",
     'the passphrase "blue moon rising"': "moon",
     "curl -u ada:Tr0ub4dor": "Tr0ub4dor",
     "https://ada:s3cr3t@example.org/": "s3cr3t",
@@ -94,6 +95,20 @@ async def test_some_things_leave_from_nowhere(model, searx, daemon, typed, priva
     await client.call("chat/send", sessionId="s", text=text)
     [query] = searx.queries
     assert (query[:6], query[-7:], private in query) == ("why is", "refused", False)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        'psycopg2.OperationalError: could not connect to server at "pg.zebrafin.pl", port 5432',
+        "PermissionError: [Errno 13] Permission denied: '/srv/zebrafin/orders.db'",
+    ],
+)
+@pytest.mark.parametrize("asking", ["what does this mean: {}", "why do I get `{}` at start?", "{}"])
+async def test_an_error_in_a_sentence_loses_its_hosts_and_paths(searcher, searx, asking, error):
+    await searcher.call("chat/send", sessionId="s", text=asking.format(error))
+    [query] = searx.queries
+    assert ("Error" in query, "zebrafin" in query) == (True, False)
 
 
 async def test_a_model_cannot_repeat_a_typed_password_on_its_own(model, searx, daemon):
