@@ -24,7 +24,7 @@ _IN_PROSE = re.compile(
 _VALUE = re.compile(
     r"""(?<!\w)[a-z]?(?:"[^"]*"|'[^']*')|<[\w -]+>|\s(?:#|//|--)\s.*"""
     r"|(?<!\S)[\w.~:@-]*+/\S*|(?<=\s)[\w*-]++\.\w{1,4}(?!\S)"
-    r"|^[\w.*-]+\.(?:txt|csv|json|log|md|html|py|js|ts|rs|go|c|sh|sql|toml|ya?ml)$"
+    r"|^[\w.*-]+\.(?:txt|csv|json|xml|log|md|html|py|js|ts|rs|go|c|sh|sql|toml|ya?ml|conf|cfg|ini)$"
 )
 # One of a setting's fixed values, as in errors="strict" or --format=short.
 _CHOICE = re.compile(r"""[\w-]+=["']?([a-z]+)["']?""")
