@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Container
-from functools import cache
 
 from sidecar.documents.pdf_lines import LINE_END_HYPHEN
-from sidecar.documents.words import language_of
+from sidecar.documents.words import dictionary, language_of
 
 _BROKEN_WORD = re.compile(rf"(?<![\w-])([\w-]*){LINE_END_HYPHEN}([\w-]*)")
 _WRAPPED_RANGE = re.compile(r"(?<=\w[-–])\n(?=\w)")
@@ -57,13 +56,6 @@ def _has_hyphen(left: str, right: str, own_words: Container[str], language: str)
     # Typesetters break only plain words, and leave a flag or a name as it is.
     if not joined.isalpha() or not right or (right[0].isupper() != left.isupper()):
         return True
-    if language not in _LANGUAGES_WITH_HYPHENS or joined in (known := _dictionary(language)):
+    if language not in _LANGUAGES_WITH_HYPHENS or joined in (known := dictionary(language)):
         return False
     return right.lower() in known and (len(right) > 4 or left.lower() in known)
-
-
-@cache
-def _dictionary(language: str) -> Container[str]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker(language).word_frequency.dictionary

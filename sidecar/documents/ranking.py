@@ -61,11 +61,11 @@ def prepare(body: bytes, content_type: str, name: str = "") -> Prepared | Refres
     return prepare_document(document) if isinstance(document, Document) else document
 
 
-def prepare_document(document: Document, label: str = "") -> Prepared:
+def prepare_document(document: Document, label: str = "", language: str | None = None) -> Prepared:
     """The words of `label`, such as a file's name, count like those of the title."""
     passages = split(document)
     title = document.title[:MAX_TITLE_CHARS]
-    language = language_of(document.text)
+    language = language or language_of(document.text)
     stems_of_line = cache(partial(joined_stems, language=language))  # Many passages share their headings.
     stems = (
         Stems(

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Container
 from functools import cache
 
 from snowballstemmer import stemmer
@@ -112,6 +113,14 @@ def stop_words(language: str = "en") -> frozenset[str]:
     import stopwordsiso
 
     return frozenset(_fold(word) for word in stopwordsiso.stopwords(language) if not word.isdigit())
+
+
+@cache
+def dictionary(language: str = "en") -> Container[str]:
+    """The words of everyday language, in small letters. It is slow to load."""
+    from spellchecker import SpellChecker
+
+    return SpellChecker(language).word_frequency.dictionary
 
 
 def is_filler(word: str) -> bool:
