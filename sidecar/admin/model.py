@@ -13,7 +13,7 @@ from sidecar.admin.secrets import (
     if_unused,
     origins_using,
 )
-from sidecar.config.editor import editing
+from sidecar.config.editor import Edit, editing
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys, key_in_environment
 from sidecar.config.model import check_model, table_path, written_models
@@ -21,21 +21,23 @@ from sidecar.config.problem import Problem, blaming_request
 from sidecar.config.schema import DEFAULT_CONTEXT, ModelTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key, check_name, check_origin, check_path
-from sidecar.models.choice import ModelChoice, choose
+from sidecar.models.choice import ModelChoice, choose, no_default
 from sidecar.models.endpoint import Endpoint
-from sidecar.models.failures import SET_A_MODEL, naming_model, no_model
+from sidecar.models.failures import naming_model
 from sidecar.models.host import ModelHost
 from sidecar.models.local import check_gguf, check_runnable
 from sidecar.models.probe import prove_text, prove_tools
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import (
     DEFAULT_MODEL,
+    ConfigureModelsParams,
     ModelList,
     ModelParams,
     ModelProbeResult,
     ModelStatus,
     SaveModelParams,
 )
+from sidecar.protocol.remedies import Remedy
 from sidecar.text import clean_line
 
 Report = TypeVar("Report", ModelStatus, ModelProbeResult)
@@ -56,23 +58,32 @@ class ModelSettings:
 
     def list(self) -> ModelList:
         config = self._files.load()
-        return ModelList(models=[self._describe(model_id, config) for model_id in config.user.models])
+        default = config.user.default_model
+        ids = sorted(config.user.models, key=lambda model_id: model_id != default)
+        return ModelList(
+            models=[self._describe(model_id, config) for model_id in ids],
+            default=default if default in ids else None,
+        )
 
     def status(self, params: ModelParams) -> ModelStatus:
-        config, model_id = self._files.load(), _id_of(params)
+        config = self._files.load()
+        model_id = _id_of(params, config)
         if model_id == DEFAULT_MODEL and model_id not in config.user.models:
-            return ModelStatus(state="none", fix=SET_A_MODEL.advice, remedy=SET_A_MODEL)
+            lack = no_default(config)
+            return ModelStatus(state="none", fix=lack.fix, remedy=lack.remedy)
         return self._describe(model_id, config)
 
     async def save(self, params: SaveModelParams) -> ModelStatus:
-        model_id = _id_of(params)
         async with editing(self._files) as edit:
             before = edit.before
+            model_id = _id_of(params, before)
             table = await self._with_credential(model_id, _changed(params, before), params.key, before)
             values = asdict(table) | {"allow_http": table.allow_http or None}
             if table.context == DEFAULT_CONTEXT and params.context is None:
                 values["context"] = None
             edit.update(*table_path(model_id), values=values)
+            if params.id is None and model_id != before.user.default_model:
+                _make_default(edit, model_id)
             after = edit.check()
             key = check_key(params.key) if params.key else None
             await commit_with_secret(edit, self._keys, table.credential if key else None, key)
@@ -83,25 +94,35 @@ class ModelSettings:
         return self._describe(model_id, after)
 
     async def remove(self, params: ModelParams) -> ModelList:
-        model_id = _id_of(params)
         async with editing(self._files) as edit:
-            old = edit.before.user.model(model_id)
-            if edit.before.user.file.defaults.model == model_id:
-                raise SidecarError(
-                    "conflict",
-                    f'`defaults.model` names "{model_id}", so its chats would get another model.',
-                    f"Change or remove that line of {edit.before.user.path} first.",
-                )
+            user, model_id = edit.before.user, _id_of(params, edit.before)
+            old = user.model(model_id)
+            if user.file.defaults.model == model_id:
+                if model_id != DEFAULT_MODEL and DEFAULT_MODEL in user.models:
+                    raise SidecarError(
+                        "conflict",
+                        f'"{model_id}" is the default, so its chats would go to another model.',
+                        remedy=Remedy("choose_default_model"),
+                    )
+                edit.update("defaults", values={"model": None})
             edit.remove_table(*table_path(model_id))
             await commit_with_secret(edit, self._keys, if_unused(old.credential, edit.check()), None)
         await self._models.forget(model_id)
+        return self.list()
+
+    async def configure(self, params: ConfigureModelsParams) -> ModelList:
+        async with editing(self._files) as edit:
+            if refusal := edit.before.model_refusal(edit.before.user.model(params.default)):
+                raise refusal
+            _make_default(edit, params.default)
+            await edit.commit()
         return self.list()
 
     async def test(self, params: SaveModelParams) -> ModelProbeResult:
         (config, _), started = await self._files.settled(), time.monotonic()
         names, text, tools, failure = None, None, None, None
         try:
-            model_id = _id_of(params)
+            model_id = _id_of(params, config)
             table = check_model(_changed(params, config), config.user.path.parent)
             choice = (
                 ModelChoice(model_id, table, check_key(params.key))
@@ -128,7 +149,7 @@ class ModelSettings:
             if table.path and status.state in ("idle", "failed"):
                 check_runnable(Path(table.path))
         except SidecarError as error:
-            named = naming_model(None if model_id == DEFAULT_MODEL else model_id, error)
+            named = naming_model(None if model_id == config.user.default_model else model_id, error)
             return _with_failure(replace(status, state="failed"), named)
         return status
 
@@ -147,17 +168,25 @@ def _with_failure(report: Report, error: SidecarError) -> Report:
     return replace(report, reason=error.reason, message=error.message, fix=error.fix, remedy=error.remedy)
 
 
-def _id_of(params: ModelParams) -> str:
+def _id_of(params: ModelParams, config: Config) -> str:
+    """A new file or server never overwrites a named model just because that one is the default."""
+    if params.id is None:
+        is_new = isinstance(params, SaveModelParams) and (params.path, params.base_url) != (None, None)
+        return DEFAULT_MODEL if is_new else config.user.default_model
     with blaming_request():
-        return DEFAULT_MODEL if params.id is None else check_name("id", params.id)
+        return check_name("id", params.id)
+
+
+def _make_default(edit: Edit, model_id: str) -> None:
+    edit.update("defaults", values={"model": None if model_id == DEFAULT_MODEL else model_id})
 
 
 def _changed(params: SaveModelParams, before: Config) -> ModelTable:
     """The table as written, with what was given put in."""
-    model_id = _id_of(params)
+    model_id = _id_of(params, before)
     if params.path is None and params.base_url is None:
         if model_id == DEFAULT_MODEL and model_id not in before.user.models:
-            raise no_model()
+            raise no_default(before)
         before.user.model(model_id)
     with blaming_request():
         table = _with_fields(written_models(before.user.file).get(model_id, ModelTable()), params)

@@ -223,7 +223,7 @@ async def _info(
             await secrets.of(provider)
         except SidecarError as error:
             obstacle = error
-    indexing, skipped = searcher.folder_state(provider)
+    indexing, skipped, files = searcher.folder_state(provider)
     return ProviderInfo(
         name=provider.name,
         kind=provider.kind,
@@ -239,6 +239,7 @@ async def _info(
         message=obstacle.message if obstacle else None,
         fix=obstacle.fix if obstacle else None,
         remedy=obstacle.remedy if obstacle else None,
+        files=files,
         indexing=indexing,
         skipped=skipped or None,
     )

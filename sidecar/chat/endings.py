@@ -22,6 +22,7 @@ from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import Message, Receipt, TurnStatus
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.reasons import Reason
+from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Result, nothing_found
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH, ToolResult
@@ -49,19 +50,19 @@ _SEARCH_SKIPPED = Notice(code="search_skipped", message="This chat is in search 
 _SNIPPETS_ONLY = Notice(
     code="snippets_only",
     message="This answer is from the results' snippets only: no page was opened.",
-    fix="For better answers, turn on reading for this chat, or for every chat with `sidecar setup`.",
+    remedy=Remedy("turn_reading_on"),
 )
 # The warning on an answer that a model did not finish.
 CUTS: dict[Stop, Notice] = {
     "length": Notice(
         code="cut_short",
-        message="The answer was cut short: it reached its token limit.",
-        fix="Ask for the rest, or raise the limit with `sidecar model use --context N` or `--max-tokens N`.",
+        message="The answer was cut short: it reached its token limit. You can ask for the rest.",
+        remedy=Remedy("raise_limits"),
     ),
     "repetition": Notice(
         code="cut_short",
         message="The answer was cut short: it began to repeat itself.",
-        fix="Retry, or raise the temperature with `sidecar model use --temperature 0.6`.",
+        remedy=Remedy("raise_temperature"),
     ),
     "filtered": Notice(
         code="cut_short",
@@ -88,6 +89,7 @@ def closing_message(turn: Turn, ending: Ending) -> Message:
         status=ending.status,
         reason=cause.reason if cause else None,
         fix=cause.fix if cause else None,
+        remedy=cause.remedy if cause else None,
         receipt=as_unchecked(turn.receipt(), partial),
     )
 
@@ -95,7 +97,7 @@ def closing_message(turn: Turn, ending: Ending) -> Message:
 def fruitless_search(result: ToolResult) -> Ending | None:
     """None if the search gave the model something to read."""
     if result.reason:
-        cause = SidecarError(result.reason, result.message or result.text, result.fix)
+        cause = SidecarError(result.reason, result.message or result.text, result.fix, remedy=result.remedy)
         broke = any(outcome.status == "failed" for outcome in result.outcomes or ())
         heading = "The search failed." if broke else "Nothing was searched."
         return Ending(
@@ -105,8 +107,7 @@ def fruitless_search(result: ToolResult) -> Ending | None:
         return None
     if result.truncated:
         message = "The search found something, but no result fits in the model's context beside this message."
-        fix = "Shorten the message, or raise the context with `sidecar model use --context TOKENS`."
-        return Ending("failed", message, SidecarError("context_full", message, fix))
+        return Ending("failed", message, SidecarError("context_full", message, remedy=Remedy("set_context")))
     missing = ", ".join(outcome.provider for outcome in result.outcomes or () if outcome.reason)
     gaps = f" This may be incomplete: {missing} failed or could not be used." if missing else ""
     return Ending("empty", nothing_found(result.outcomes or ()) + gaps)
@@ -121,7 +122,7 @@ def failure(error: SidecarError) -> Ending:
     """In a turn, reasons such as `bad_key` mean a search provider, so a model's become `model_failed`."""
     if error.reason in _OWN_REASONS:
         return Ending("refused" if error.reason in _REFUSALS else "failed", error.message, error)
-    cause = SidecarError("model_failed", error.message, error.fix)
+    cause = error.restated(reason="model_failed")
     return Ending("failed", f"The model failed. {error.message}", cause)
 
 

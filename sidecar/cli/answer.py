@@ -7,11 +7,18 @@ from rich.text import Text
 
 from sidecar.cli.proof import marked_text, print_flags, print_sources
 from sidecar.cli.terminal import err, out, print_problem
+from sidecar.protocol.base import Notice
 from sidecar.protocol.chat import ChatEvent, Message
+from sidecar.protocol.remedies import RemedyKind
 from sidecar.rendering.receipt import shortfalls
 from sidecar.text import clean_line, clean_text
 
 _THINKING_CHARS = 60
+# The remedies that are a setting of one chat, which a terminal gives as an option.
+_CHAT_OPTIONS: dict[RemedyKind, str] = {
+    "choose_model": "Choose another with `sidecar ask --model ID`. `sidecar model list` shows them.",
+    "turn_reading_on": "For better answers, add `--read`. `sidecar setup` turns it on for every chat.",
+}
 
 
 class AnswerView:
@@ -57,7 +64,7 @@ class AnswerView:
         if answer.reason:
             if answer.partial:
                 out.print(clean_text(answer.partial))
-            print_problem(answer.text.removeprefix(answer.partial or "").strip(), answer.fix)
+            print_problem(answer.text.removeprefix(answer.partial or "").strip(), _fix_of(answer))
         else:
             out.print(marked_text(answer), soft_wrap=not out.is_terminal)
         print_receipt(answer, with_snippets=answer.status != "answered")
@@ -78,6 +85,10 @@ class AnswerView:
             self._live.start(refresh=True)
 
 
+def _fix_of(problem: Message | Notice) -> str | None:
+    return _CHAT_OPTIONS.get(problem.remedy.kind, problem.fix) if problem.remedy else problem.fix
+
+
 def print_receipt(
     answer: Message, *, with_snippets: bool = False, in_full: bool = False, notes: Console = err
 ) -> None:
@@ -94,4 +105,4 @@ def print_receipt(
     for label, message, fix in shortfalls(answer):
         print_problem(message, fix, label=label.lower(), style="yellow", console=notes)
     for warning in receipt.warnings:
-        print_problem(warning.message, warning.fix, label="note", style="yellow", console=notes)
+        print_problem(warning.message, _fix_of(warning), label="note", style="yellow", console=notes)

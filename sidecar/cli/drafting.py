@@ -9,11 +9,13 @@ from sidecar.cli.keys import ask_to_store, offer_file_store
 from sidecar.cli.providers import SET_UP_SECONDS, print_probe, probe_with_progress
 from sidecar.cli.terminal import ask_secret, ask_text, choose, confirm, err
 from sidecar.client.rpc import Client
-from sidecar.net.addresses import origin_of
+from sidecar.net.addresses import origin_of, with_scheme
 from sidecar.paths import key_variable
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ProbeParams, ProbeResult, ProviderInfo, VendorInfo
 from sidecar.protocol.search import Draft
+
+_USUAL_SEARXNG = "http://127.0.0.1:8888"
 
 
 async def tested_draft(client: Client, name: str, vendor: VendorInfo, existing: ProviderInfo | None) -> Draft:
@@ -61,9 +63,7 @@ async def _ask_place(draft: Draft, vendor: VendorInfo) -> Draft:
         return replace(draft, path=absolute(await ask_text("Folder", draft.path)))
     if "baseUrl" not in vendor.needs:
         return draft
-    url = await ask_text(
-        "Address" if draft.base_url else "Address (like http://127.0.0.1:8888)", draft.base_url
-    )
+    url = with_scheme(await ask_text("Address", draft.base_url or _USUAL_SEARXNG))
     if same_origin(url, draft.base_url):
         return replace(draft, base_url=url)
     return Draft(kind=draft.kind, base_url=url)  # A login typed for one server never goes to another.

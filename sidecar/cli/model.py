@@ -1,5 +1,6 @@
 """`sidecar model`, and the model step of `sidecar setup`."""
 
+import re
 from contextlib import suppress
 from typing import Annotated
 
@@ -23,11 +24,12 @@ from sidecar.cli.terminal import (
 )
 from sidecar.client.rpc import Client
 from sidecar.models.failures import SET_A_MODEL, missing_extra
-from sidecar.net.addresses import is_unencrypted, origin_of
+from sidecar.net.addresses import is_unencrypted, origin_of, with_scheme
 from sidecar.offload import Threads
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import (
+    ConfigureModelsParams,
     ModelList,
     ModelParams,
     ModelProbeParams,
@@ -35,9 +37,10 @@ from sidecar.protocol.models import (
     ModelStatus,
     SaveModelParams,
 )
+from sidecar.protocol.remedies import Remedy
 from sidecar.text import clean_line
 
-app = group("List, add, download, test and remove the models that answer.")
+app = group("List, add, download, choose, test and remove the models that answer.")
 
 Which = Annotated[str | None, typer.Argument(metavar="[ID]", help="Default: your default model.")]
 SaveAs = Annotated[
@@ -45,6 +48,7 @@ SaveAs = Annotated[
 ]
 
 _OLLAMA = "http://127.0.0.1:11434/v1"
+_HOST_AND_PORT = re.compile(r"[^/\\]+:\d+(/|$)")
 _MOST_IN_A_MENU = 20
 _TOOL_USE = {
     "called": "Tool calling works.",
@@ -110,8 +114,10 @@ async def use(
         allow_http=allow_http or None,
         unset=("temperature", "maxTokens") if reset else (),
     )
-    if where:
-        params = replace(params, base_url=where) if "://" in where else replace(params, path=absolute(where))
+    if where and ("://" in where or _HOST_AND_PORT.match(where)):
+        params = replace(params, base_url=with_scheme(where))
+    elif where:
+        params = replace(params, path=absolute(where))
     elif params == SaveModelParams(id=model_id) and not login:
         raise SidecarError("invalid_params", "No model was named.", "Give a GGUF file, or a server's URL.")
     async with open_client() as client:
@@ -125,12 +131,26 @@ async def use(
 
 @app.command()
 @command
+async def default(
+    model_id: Annotated[str, typer.Argument(metavar="ID", help="As `sidecar model list` shows it.")],
+    as_json: Json = False,
+) -> None:
+    """Choose the model for chats that name none."""
+    async with open_client() as client:
+        listing = await client.call(methods.MODEL_CONFIGURE, ConfigureModelsParams(default=model_id))
+    show(listing, as_json, _print_models)
+
+
+@app.command()
+@command
 async def remove(model_id: Which = None, as_json: Json = False) -> None:
     """Remove a model and erase its key. A model's file stays on the disk."""
     async with open_client() as client:
         left = await client.call(methods.MODEL_REMOVE, ModelParams(id=model_id))
         await warn_of_unerased_keys(client)
     show(left, as_json, lambda _: out.print("Removed."))
+    if not as_json:
+        _warn_without_default(left)
 
 
 @app.command("test")
@@ -173,16 +193,26 @@ async def pull_model(
 
 
 async def offer_model(client: Client) -> None:
-    status = await client.call(methods.MODEL_STATUS)
-    is_set = status.state != "none"
-    options = [
-        (f"Keep {_describe(status)}" if is_set else "None for now (searching needs no model)", "keep"),
+    listing = await client.call(methods.MODEL_LIST)
+    options: list[tuple[str, str | ModelStatus]] = [
+        *(
+            (f"{'Keep' if each.id == listing.default else 'Use'} {_describe(each)}", each)
+            for each in listing.models
+        ),
         ("One on a server: Ollama, llama-server or a hosted one", "server"),
         ("Download a small one, and run it here", "pull"),
         ("A GGUF file that I have", "file"),
     ]
-    while (choice := await choose("Which model should write answers?", options)) != "keep":
+    if listing.default is None:
+        options.append(("None for now (searching needs no model)", "none"))
+    usual = 1
+    while (choice := await choose("Which model should write answers?", options, usual)) != "none":
+        usual = 1 if listing.default else len(options)  # So that Enter does not repeat a failure for ever.
         try:
+            if isinstance(choice, ModelStatus):
+                if choice.id and choice.id != listing.default:
+                    await client.call(methods.MODEL_CONFIGURE, ConfigureModelsParams(default=choice.id))
+                return
             if params := await (
                 _ask_server(client) if choice == "server" else _ask_file(client, download=choice == "pull")
             ):
@@ -209,7 +239,7 @@ async def _ask_file(client: Client, *, download: bool) -> SaveModelParams | None
 
 async def _ask_server(client: Client) -> SaveModelParams | None:
     """A key and a name are asked for only once a test has shown the need."""
-    params = SaveModelParams(base_url=await ask_text("Address", _OLLAMA))
+    params = SaveModelParams(base_url=with_scheme(await ask_text("Address", _OLLAMA)))
     if _is_unencrypted(params.base_url or ""):
         question = "Chats would cross your network unencrypted. Is it a private one that you trust?"
         params = replace(params, allow_http=await confirm(question, default=False))
@@ -267,11 +297,19 @@ def _print_models(listing: ModelList) -> None:
     if not listing.models:
         out.print(f"No model is set. {SET_A_MODEL.advice}")
     for status in listing.models:
-        _print_status(status)
+        _print_status(status, is_default=len(listing.models) > 1 and status.id == listing.default)
+    _warn_without_default(listing)
 
 
-def _print_status(status: ModelStatus) -> None:
+def _warn_without_default(listing: ModelList) -> None:
+    if listing.models and listing.default is None:
+        fix = Remedy("choose_default_model").advice
+        print_problem("No model is the default.", fix, label="note", style="yellow")
+
+
+def _print_status(status: ModelStatus, *, is_default: bool = False) -> None:
     details = [
+        *(["the default"] if is_default else []),
         f"{status.context} tokens",
         *([] if status.temperature is None else [f"temperature {status.temperature:g}"]),
         *([f"answers up to {status.max_tokens}"] if status.max_tokens else []),

@@ -12,6 +12,7 @@ from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_clien
 from sidecar.cli.keys import ask_to_store, warn_of_unerased_keys
 from sidecar.cli.terminal import err, out, print_problem, print_table, waiting
 from sidecar.client.rpc import Client
+from sidecar.net.addresses import with_scheme
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import (
@@ -67,7 +68,7 @@ async def add(
     """Add a provider, or change one."""
     params = SaveProviderParams(
         name=name,
-        base_url=url,
+        base_url=url and with_scheme(url),
         path=absolute(path) if path else None,
         exclude=tuple(filter(None, exclude)) if exclude else None,
         ca_file=absolute(ca_file) if ca_file else None,
@@ -82,7 +83,10 @@ async def add(
             params = (
                 replace(params, key=secret) if params.kind == "api" else replace(params, basic_auth=secret)
             )
-        show(await client.call(methods.PROVIDER_SAVE, params), as_json, print_providers)
+        listing = await client.call(methods.PROVIDER_SAVE, params)
+        show(listing, as_json, print_providers)
+        if name not in saved and not as_json:
+            _warn_if_unused(name, listing)
         if params.kind == "folder" and not as_json:
             probe = await probe_with_progress(client, ProbeParams(name=name), SET_UP_SECONDS)
             if not probe.ok:
@@ -153,6 +157,24 @@ def _print_caveat(probe: ProbeResult) -> None:
         err.print(clean_line(str(files)), style="yellow")
 
 
+def _warn_if_unused(name: str, listing: ProviderList) -> None:
+    if listing.strategy == "single" and name != listing.default:
+        why = f'under the strategy "single" they go to "{listing.default}"'
+        fix = f"Run `sidecar providers default {name}`, and add `--strategy fallback` to keep the others too."
+    elif listing.strategy != "single" and name not in listing.order:
+        why, fix = "it is not in the order", "Add it to `order` under [search]."
+    else:
+        return
+    message = f'Searches will not use "{name}" unless they name it: {why}.'
+    print_problem(message, fix, label="note", style="yellow")
+
+
+def _state_of(entry: ProviderInfo) -> str:
+    if not entry.available:
+        return f"{entry.message} {entry.fix or ''}"
+    return str(entry.indexing or ("no documents" if entry.files == 0 else "ready"))
+
+
 def print_providers(listing: ProviderList) -> None:
     if not listing.providers:
         out.print("No provider is configured. Run `sidecar setup`.")
@@ -164,7 +186,7 @@ def print_providers(listing: ProviderList) -> None:
                 f"{entry.name} (default)" if entry.name == listing.default else entry.name,
                 entry.vendor or ("folder" if entry.kind == "folder" else "searxng"),
                 entry.base_url or entry.path or "",
-                str(entry.indexing or "ready") if entry.available else f"{entry.message} {entry.fix or ''}",
+                _state_of(entry),
             ]
             for entry in listing.providers
         ),

@@ -1,4 +1,4 @@
-"""`sidecar setup`: a few questions, from nothing to a tested engine. It can be run again to change one."""
+"""`sidecar setup`: a few questions, from nothing to a cited answer. It can be run again to change one."""
 
 from msgspec.structs import asdict, replace
 
@@ -53,7 +53,8 @@ async def setup() -> None:
             await add_engine(client, choice if isinstance(choice, ProviderInfo) else None)
         await _offer_reading(client)
         await offer_model(client)
-    out.print('Done. Try: sidecar search "your question"')
+        has_model = (await client.call(methods.MODEL_LIST)).default is not None
+    out.print(f'Done. Try: sidecar {"ask" if has_model else "search"} "your question"')
 
 
 async def add_engine(client: Client, existing: ProviderInfo | None = None) -> None:
@@ -122,13 +123,14 @@ async def _offer_reading(client: Client) -> None:
     providers = (await client.call(methods.PROVIDER_LIST)).providers
     if not any(entry.origin for entry in providers):
         return
-    is_on = (await client.call(methods.CONFIG_GET)).read == "on"
+    reading = (await client.call(methods.CONFIG_GET)).read
     out.print(
         "An engine gives a line or two from each page. Answers are much better when Sidecar also opens the "
-        "top three results, but those sites then see a visit from your address."
+        "top three results, but those sites then see a visit from your address. You are asked each time, "
+        "unless you allow it here."
     )
-    if not await confirm("Read the top results after a search?", default=is_on):
-        if is_on:
+    if not await confirm("Read the top results after a search?", default=reading != "off"):
+        if reading == "on":
             await client.call(methods.SEARCH_CONFIGURE, ConfigureSearchParams(read="auto"))
         return
     await client.call(methods.SEARCH_CONFIGURE, ConfigureSearchParams(read="on"))

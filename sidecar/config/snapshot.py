@@ -8,6 +8,7 @@ from sidecar.config.provider import Provider
 from sidecar.config.schema import ModelTable, Rule, UserFile
 from sidecar.net.addresses import AddressRange, is_unencrypted, origin_of
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.search import Kind
 from sidecar.protocol.sessions import Settings
 
@@ -48,6 +49,11 @@ class UserConfig(Struct, frozen=True, kw_only=True):
     @property
     def default(self) -> str | None:
         return self.file.search.default or next(iter(self.order), None)
+
+    @property
+    def default_model(self) -> str:
+        """The id of the model for chats that name none, whether or not there is such a model."""
+        return self.file.defaults.model or DEFAULT_MODEL
 
     def provider(self, name: str) -> Provider:
         if name not in self.providers:

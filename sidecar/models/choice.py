@@ -8,6 +8,7 @@ from sidecar.config.keys import Keys
 from sidecar.config.schema import ModelTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key
+from sidecar.models.failures import no_model
 from sidecar.net.addresses import origin_of
 from sidecar.paths import key_variable
 from sidecar.protocol.chat import ModelUsed
@@ -42,6 +43,12 @@ async def choose(model_id: str, table: ModelTable, config: Config, keys: Keys) -
         return ModelChoice(model_id, table, check_key(key, "The model's key"))
     except SidecarError as error:
         raise SidecarError("no_key", error.message, fix, remedy=remedy) from None
+
+
+def no_default(config: Config) -> SidecarError:
+    if config.user.models:
+        return SidecarError("no_model", "No model is the default.", remedy=Remedy("choose_default_model"))
+    return no_model()
 
 
 def check_still_chosen(choice: ModelChoice, config: Config) -> None:

@@ -38,6 +38,16 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host}{port}"
 
 
+def with_scheme(address: str) -> str:
+    """An address as people type it, such as `127.0.0.1:8888`. Only one on this machine is taken for http."""
+    if "://" in address:
+        return address
+    try:
+        return f"{'http' if is_loopback(host_of(f'//{address}')) else 'https'}://{address}"
+    except ValueError:
+        return address  # Whoever checks it says what is wrong.
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

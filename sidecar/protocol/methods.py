@@ -157,6 +157,8 @@ MODEL_SAVE = Request("model/save", models.SaveModelParams, models.ModelStatus,
     "Adds or changes a model.")
 MODEL_REMOVE = Request("model/remove", models.ModelParams, models.ModelList,
     "Removes a model and erases its key. A model's file stays on the disk.")
+MODEL_CONFIGURE = Request("model/configure", models.ConfigureModelsParams, models.ModelList,
+    "Chooses the default model.")
 MODEL_TEST = Request("model/test", models.ModelProbeParams, models.ModelProbeResult,
     "Tests that a model can write text, call a tool and read its result.")
 CHECKER_SAVE = Request("checker/save", models.SaveCheckerParams, models.CheckerStatus,

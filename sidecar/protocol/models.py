@@ -37,6 +37,11 @@ class ModelList(Value, frozen=True, kw_only=True):
     """The default comes first."""
 
     models: list[ModelStatus]
+    default: Annotated[str, Meta(description="The `id` of the model for chats that name none.")] | None = None
+
+
+class ConfigureModelsParams(Params, frozen=True, kw_only=True):
+    default: ModelId
 
 
 class ModelParams(Params, frozen=True, kw_only=True):
@@ -46,7 +51,10 @@ class ModelParams(Params, frozen=True, kw_only=True):
 
 
 class SaveModelParams(ModelParams, frozen=True, kw_only=True):
-    """A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept."""
+    """A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept.
+
+    With no `id`, a `path` or `baseUrl` is saved as `default`, which becomes the default model.
+    """
 
     path: str | None = None
     base_url: str | None = None

@@ -30,6 +30,12 @@ class ProviderInfo(Value, frozen=True, kw_only=True):
     message: str | None = None
     fix: str | None = None
     remedy: Remedy | None = None
+    files: (
+        Annotated[
+            int, Meta(description="A folder's documents, if it has been indexed since the daemon started.")
+        ]
+        | None
+    ) = None
     indexing: Indexing | None = None
     skipped: list[SkippedFiles] | None = None
 

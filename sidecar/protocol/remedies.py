@@ -30,7 +30,7 @@ _ADVICE: dict[RemedyKind, str] = {
     "set_model": "Run `sidecar model pull{id}` to download one, or `sidecar model use{id}` to name a file or "
     "a server.",
     "enter_model_key": "Run `sidecar model use{id} --login`.",
-    "raise_limits": "Raise the limit with `sidecar model use{id} --max-tokens N` or `--context N`.",
+    "raise_limits": "Raise the limit with `sidecar model use{id} --context N` or `--max-tokens N`.",
     "set_context": "Shorten the message, or set the model's real context size with "
     "`sidecar model use{id} --context TOKENS`.",
     "raise_temperature": "Retry, or raise the temperature with `sidecar model use{id} --temperature 0.6`.",

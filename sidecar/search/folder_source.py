@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 import msgspec
 
@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from sidecar.search.folder.follower import Follower
 
 _MAX_IDLE_FOLDERS = 32
+
+
+class FolderState(NamedTuple):
+    indexing: Indexing | None
+    skipped: list[SkippedFiles]
+    files: int | None
 
 
 class FolderSource:
@@ -47,10 +53,14 @@ class FolderSource:
         ignored = tuple(name for name in get_args(FilterName) if name in asked_for)
         return Found(clean_hits(hits, provider, query), ignored, indexing, tuple(follower.skipped))
 
-    def state_of(self, provider: Provider) -> tuple[Indexing | None, list[SkippedFiles]]:
+    def state_of(self, provider: Provider) -> FolderState:
         """What is known without touching the disk. It only reads finished values, so any thread may ask."""
         follower = self._followers.get(Scope(provider.path, provider.exclude)) if provider.path else None
-        return (follower.backlog, follower.skipped) if follower else (None, [])
+        return (
+            FolderState(follower.backlog, follower.skipped, follower.files)
+            if follower
+            else FolderState(None, [], None)
+        )
 
     async def keep_only(self, providers: list[Provider]) -> None:
         """Stops and erases the index of each folder that was removed, has gone, or now excludes otherwise."""

@@ -14,9 +14,9 @@ from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate
 from sidecar.permissions.rights import ReadRights, Rights
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import DEFAULT_COUNT, Filters, Indexing, SearchResult, SkippedFiles
+from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult
 from sidecar.providers.base import Query
-from sidecar.search.folder_source import FolderSource
+from sidecar.search.folder_source import FolderSource, FolderState
 from sidecar.search.lineup import check_may_be_asked, plan_search
 from sidecar.search.plan import Plan, Target
 from sidecar.workers.pool import Workers
@@ -68,7 +68,7 @@ class Searcher:
 
         return await self._network.run(self._search(plan, Gate(self._network, judge, plan.judged_at)))
 
-    def folder_state(self, provider: Provider) -> tuple[Indexing | None, list[SkippedFiles]]:
+    def folder_state(self, provider: Provider) -> FolderState:
         return self._folders.state_of(provider)
 
     def review_folders(self) -> None:

@@ -115,7 +115,7 @@ def test_setup_asks_for_a_key_and_a_name_once_they_prove_needed(home, run, searx
     server = run(FakeModel(key="sk-model-7c1e95a0"))
     screen = terminal("setup")
     screen.choose("Leave the engines")
-    screen.answer("Read the top results")
+    screen.answer("Read the top results", "n")
     screen.choose("One on a server")
     screen.answer("Address", server.base_url)
     screen.answer("key (not shown)", server.key)
@@ -129,7 +129,7 @@ def test_without_the_extra_setup_explains_its_build_time(home, searx, terminal):
     (home.path / "sitecustomize.py").write_text("import sys; sys.modules['llama_cpp'] = None")
     screen = terminal("setup", PYTHONPATH=str(home.path))
     screen.choose("Leave the engines")
-    screen.answer("Read the top results")
+    screen.answer("Read the top results", "n")
     screen.choose("Download a small one")
     screen.expect("minutes")
     screen.choose("None for now")
@@ -216,3 +216,27 @@ def test_a_chat_is_stopped_renamed_found_and_exported_from_another_terminal(home
         '> The answer was not finished, so its citations are unchecked.\n\nSearched home for "Tides?".\n\n'
         "- [1] [Title 1](https://example.org/1)\n"
     )
+
+
+def test_any_saved_model_can_be_the_default_and_is_never_overwritten_unnamed(home, run):
+    small, big, new = run(FakeModel()), run(FakeModel()), run(FakeModel())
+    home.configure(small.toml(), big.toml().replace("[model]", "[models.big]"))
+
+    def default():
+        return json.loads(home.cli("model", "list", "--json").stdout).get("default")
+
+    assert "Use one of: default, big" in home.cli("model", "default", "huge").stderr
+    assert "the default" in home.cli("model", "default", "big").stdout.splitlines()[0]
+    assert home.cli("ask", "--mode", "chat", "Hello").returncode == 0
+    assert (len(big.requests), small.requests) == (1, [])
+    home.cli("model", "use", "--context", "9000")
+    assert "sidecar model default" in home.cli("model", "remove").stderr
+
+    home.cli("model", "use", new.base_url.removeprefix("http://"))
+    written = tomllib.loads(home.config.read_text())
+    assert (default(), written["model"]["base_url"]) == ("default", new.base_url)
+    assert (written["models"]["big"]["base_url"], written["models"]["big"]["context"]) == (big.base_url, 9000)
+    assert "sidecar model default" in home.cli("model", "remove").stderr
+    assert default() is None
+    home.cli("model", "default", "big")
+    assert home.cli("model", "remove").returncode == 0

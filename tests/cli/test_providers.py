@@ -101,3 +101,11 @@ def test_doctor_names_each_failing_stage_and_its_fix(cli, home, run, searx):
     assert {check.get("provider", check["kind"]): check["state"] for check in checks} == {
         "daemon": "ok", "config": "ok", "keys": "note", "home": "failed", "brave": "failed",
     }  # fmt: skip
+
+
+def test_adding_a_provider_says_when_searches_will_not_use_it(cli, home, searx):
+    added = cli("providers", "add", "spare", "--url", "searx.example.org")
+    assert "https://searx.example.org" in added.stdout
+    assert 'will not use "spare"' in added.stderr and "sidecar providers default spare" in added.stderr
+    assert cli("providers", "add", "third", "--url", "localhost:9", "--default").stderr == ""
+    assert 'base_url = "http://localhost:9"' in home.config.read_text()

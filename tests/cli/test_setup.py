@@ -6,6 +6,8 @@ import trustme
 
 from tests.cli.terminal import CTRL_C, CTRL_D
 from tests.support.daemon import FILE_KEYS
+from tests.support.fake_model import FakeModel, says
+from tests.support.readable import FACT, ReadableSite
 from tests.support.vendors import KEY, FakeBrave, FakeDuckDuckGo, FakeSearxng
 
 pytestmark = pytest.mark.usefixtures("shared_daemon")
@@ -21,9 +23,36 @@ def saved(home):
 
 def end(screen, *, searches_the_web=True):
     if searches_the_web:
-        screen.answer(READ)
+        screen.answer(READ, "n")
     screen.choose("None for now")
     assert screen.finish() == 0
+
+
+def test_its_defaults_lead_to_a_cited_answer_from_pages_that_were_asked_about(terminal, home, run):
+    pages, engine, model = run(ReadableSite()), run(FakeSearxng()), run(FakeModel())
+    engine.results = pages.results
+    home.configure("[defaults]\nsandbox = false")  # The pages are on this machine.
+    screen = terminal("setup")
+    screen.answer("Number")
+    screen.answer("Address", engine.url.removeprefix("http://"))
+    for question in (GRANT, READ, GRANT, "Number"):
+        screen.answer(question)
+    screen.answer("Address", model.base_url.removeprefix("http://"))
+    screen.choose(model.name)
+    screen.expect("sidecar ask")
+    assert screen.finish() == 0
+
+    model.script(says(f"{FACT} [1]"))
+    tested = len(engine.queries)
+    screen = terminal("ask", "When is high tide?")
+    screen.expect("Send ")
+    assert len(engine.queries) == tested
+    screen.choose("Yes, this once")
+    screen.expect("Open these results?")
+    assert pages.requests == []
+    screen.choose("Yes, this once")
+    assert screen.finish() == 0
+    assert "Verified" in screen.text and f"read {pages.url}/tides" in screen.text
 
 
 def test_it_tests_before_it_saves_and_offers_the_standing_grant(terminal, cli, home, run):

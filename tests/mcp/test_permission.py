@@ -38,7 +38,7 @@ async def test_whatever_is_not_consent_sends_nothing(open_host, user, searx, gra
             text = result.content[0].text
             assert result.is_error and text.startswith("NOT SEARCHED.")
             # Some hosts decline a form without showing it.
-            assert ("The user refused" in text) == (reply not in no_answers)
+            assert ("refused" in text) == (reply not in no_answers)
             assert reply not in no_answers or "sidecar permissions allow web.search" in text
         assert (await search(host)).is_error
 

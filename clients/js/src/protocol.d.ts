@@ -85,6 +85,8 @@ export interface Requests {
   "model/save": { params: SaveModelParams; result: ModelStatus };
   /** Removes a model and erases its key. A model's file stays on the disk. */
   "model/remove": { params: ModelParams; result: ModelList };
+  /** Chooses the default model. */
+  "model/configure": { params: ConfigureModelsParams; result: ModelList };
   /** Tests that a model can write text, call a tool and read its result. */
   "model/test": { params: ModelProbeParams; result: ModelProbeResult };
   /** Sets the inference model that checks citations, and tries it. */
@@ -254,6 +256,11 @@ export interface ConfigureKeysParams {
   store: KeyStore;
   /** Moves the keys in use too. If that fails, nothing changes. */
   move?: boolean;
+}
+
+export interface ConfigureModelsParams {
+  /** The NAME of `[models.NAME]`, or `default` for `[model]`. */
+  default: string;
 }
 
 export interface ConfigureSearchParams {
@@ -453,6 +460,8 @@ export interface ModeInfo {
 /** The default comes first. */
 export interface ModelList {
   models: ModelStatus[];
+  /** The `id` of the model for chats that name none. */
+  default?: string;
 }
 
 /** With no `id`, the default model. */
@@ -638,6 +647,8 @@ export interface ProviderInfo {
   message?: string;
   fix?: string;
   remedy?: Remedy;
+  /** A folder's documents, if it has been indexed since the daemon started. */
+  files?: number;
   indexing?: Indexing;
   skipped?: SkippedFiles[];
 }
@@ -764,7 +775,7 @@ export interface SaveCheckerParams {
   path: string;
 }
 
-/** A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept. */
+/** A GGUF file's `path`, or an OpenAI-compatible `baseUrl` and `name`. Fields left out are kept. With no `id`, a `path` or `baseUrl` is saved as `default`, which becomes the default model. */
 export interface SaveModelParams {
   /** The NAME of `[models.NAME]`, or `default` for `[model]`. */
   id?: string;

@@ -39,6 +39,7 @@ class Follower:
         self, scope: Scope, index_dir: Path, workers: Workers, on_progress: Callable[[], object]
     ) -> None:
         self.skipped: list[SkippedFiles] = []
+        self.files: int | None = None  # As of the last whole pass.
         self._index_in = partial(Index.of, *scope)
         self._index_dir = index_dir
         self._scratch: TemporaryIndexDir | None = None
@@ -121,7 +122,7 @@ class Follower:
         if not ending.done():
             return self._progress
         if error := ending.result():
-            raise SidecarError(error.reason, error.message, error.fix)  # A copy, as other searches share it.
+            raise error.restated()  # A copy, as other searches share it.
         return None
 
     async def _look_up(self, query: Query) -> list[Hit]:
@@ -133,7 +134,7 @@ class Follower:
         return hits
 
     async def _follow(self) -> None:
-        skipped = self.skipped
+        before = self.skipped, self.files
         while ending := self._next:
             self._next = None
             try:
@@ -144,7 +145,7 @@ class Follower:
                 ending.set_exception(error)
             else:
                 ending.set_result(None)
-        if self._announced > self._began or self.skipped != skipped:
+        if self._announced > self._began or (self.skipped, self.files) != before:
             self._on_progress()
 
     async def _pass_with_repairs(self) -> None:
@@ -178,7 +179,9 @@ class Follower:
         self.skipped = await self._surveys.run(index.skipped, survey.skipped)
         is_all_skipped = survey.total + len(survey.skipped) == sum(group.count for group in self.skipped)
         if is_all_skipped and not await self._surveys.run(index.has_passages):  # Some are skipped in part.
+            self.files = 0
             raise _no_documents(index.folder, self.skipped)
+        self.files = survey.total
 
     async def _read_changes(self, index: Index) -> Survey:
         survey = await self._surveys.run(index.survey)

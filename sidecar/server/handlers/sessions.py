@@ -14,7 +14,6 @@ from sidecar.protocol.sessions import (
     UpdateSessionParams,
 )
 from sidecar.server.context import Context, handles
-from sidecar.server.lsp.results import erase_deleted_chats
 
 
 @handles(methods.SESSION_GET)
@@ -36,6 +35,8 @@ async def update(context: Context, params: UpdateSessionParams) -> Session:
 async def delete(context: Context, params: SessionParams) -> Session:
     config = context.app.files.load()
     context.connection.watch(params.session_id)
+    from sidecar.server.lsp.results import erase_deleted_chats
+
     context.app.turns.halt(params.session_id)
     sessions = context.app.sessions
     record = await sessions.delete(params.session_id, erase_also=forget_session)

@@ -103,7 +103,7 @@ class Job(Context):
         except SidecarError as error:
             broke = any(outcome.status == "failed" for outcome in error.outcomes or ())
             heading = "The search failed." if broke else "Nothing was searched."
-            failure = SidecarError(error.reason, f"{heading} {error.message}", error.fix)
+            failure = error.restated(f"{heading} {error.message}")
             if not self._window.abilities.shows_documents:
                 raise failure from None
             # Helix cuts a message at the window's edge, which would hide the fix.

@@ -34,7 +34,10 @@ class Window:
         self._endpoint.tell(types.WINDOW_SHOW_MESSAGE, to_json(message))
 
     def complain(self, error: SidecarError) -> None:
-        self.say(f"{error.message} {error.fix or ''}", types.MessageType.Error)
+        """An editor has no control for any other remedy, so its user is given the terminal's command."""
+        may_ask = self.abilities.shows_questions and error.remedy and error.remedy.kind == "grant_permission"
+        fix = "Choose the action again to be asked again." if may_ask else error.fix
+        self.say(f"{error.message} {fix or ''}", types.MessageType.Error)
 
     async def ask(self, question: Question) -> Choice | None:
         params = types.ShowMessageRequestParams(

@@ -135,7 +135,7 @@ async def test_a_folders_text_opens_at_the_quote_and_its_html_in_the_browser(nvi
 
     model.script(says("The Moon raises two tides a day."))
     await nvim.run("Sidecar mode search", "Sidecar ask moon tides")
-    await nvim.shows("chat", "[1] Tides")
+    await nvim.shows("chat", "[1] Sea")
     await nvim.type("gg/tides.md<CR><CR>")
     await nvim.until(PLACE, lambda place: place == ["tides.md", 63])
 

@@ -136,7 +136,7 @@ def test_a_refused_search_is_not_sent(page, searx):
     refusal = ask(page, "Something else").locator(".notice.warning")
     expect(refusal).to_contain_text("denied earlier")
     expect(refusal).not_to_contain_text("sidecar")
-    button(refusal, "Open settings").click()
+    button(refusal, "Show permissions").click()
     expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     assert searx.requests == []
 
@@ -234,7 +234,7 @@ def test_a_broken_answer_keeps_its_text_and_is_retried_in_its_place(page, model)
     expect(answer).to_contain_text("Counting waves")
     gate.set()
     expect(answer.get_by_role("note")).to_contain_text("cut short")
-    expect(answer.get_by_role("note")).to_contain_text("raise the limit in Settings.")
+    expect(answer.get_by_role("note")).to_contain_text("a larger context window or longest answer")
     expect(page.locator(".asked, .prose")).to_have_text(["Tides?", "It goes on"])
     answer.get_by_text("The model's thinking").click()
     expect(answer.get_by_text("Counting waves")).to_be_visible()

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.clients.web.driver import button, choose, last_answer, send
 from tests.support.fake_model import FakeModel, calls, says
+from tests.support.readable import FACT, ReadableSite
 from tests.support.vendors import FakeSearxng, Page
 
 TIDES = Page("Tides at Brest", "https://tides.example.org/brest", "High tide at Brest is at 06:12 today.")
@@ -45,6 +46,34 @@ def test_from_nothing_to_a_cited_answer(home, run, context):
     assert searx.queries.count("high tide Brest") == 1
 
 
+def test_the_defaults_lead_to_pages_that_are_asked_about_and_read(home, run, visit):
+    pages, searx, model = run(ReadableSite()), run(FakeSearxng()), run(FakeModel())
+    searx.results = pages.results
+    home.configure("[defaults]\nsandbox = false")  # The pages are on this machine.
+    page = visit()
+    choose(page, "SearXNG")
+    page.get_by_label("Address").fill(searx.url.removeprefix("http://"))
+    button(page, "Save and continue").click()
+    expect(page.get_by_role("radio", name="Ask first")).to_be_checked()
+    button(page, "Continue").click()
+    page.get_by_label("Endpoint address").fill(model.base_url.removeprefix("http://"))
+    page.get_by_label("Model name").fill(model.name)
+    button(page, "Save and finish").click()
+
+    model.script(calls("web_search", query="high tide"), says(f"{FACT} [1]"))
+    send(page, "When is high tide?")
+    search = page.get_by_role("alertdialog", name="Allow this search?")
+    expect(search).to_be_visible()
+    assert searx.queries == []
+    button(search, "Allow once").click()
+    reading = page.get_by_role("alertdialog", name="Allow reading these results?")
+    expect(reading).to_be_visible()
+    assert pages.requests == []
+    button(reading, "Allow once").click()
+    expect(last_answer(page).get_by_text("1 page read")).to_be_visible()
+    expect(last_answer(page).locator(".prose .citation.verified")).to_be_visible()
+
+
 def test_a_folder_with_no_model_gives_sources(visit, site, tmp_path):
     (tmp_path / "tide tables.md").write_text("# Tides\n\nHigh tide at Brest is at six.\n")
     page = visit()
@@ -72,12 +101,13 @@ def test_set_up_can_be_reloaded_and_gone_back_through(visit, run, site):
     choose(page, "SearXNG")
     page.get_by_label("Address").fill(first.url)
     button(page, "Save and continue").click()
-    page.get_by_text("Step 2 of 3").wait_for()
+    choose(page, "Snippets only")
     page.reload()
     button(page, "Back").click()
     expect(page.get_by_label("Address")).to_have_value(first.url)
     page.get_by_label("Address").fill(second.url)
     button(page, "Save and continue").click()
+    expect(page.get_by_role("radio", name="Snippets only")).to_be_checked()
     grant = page.get_by_label("Let models search searxng without asking")
     grant.click()
     expect(grant).to_be_checked()

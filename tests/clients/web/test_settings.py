@@ -243,3 +243,13 @@ def test_a_saved_folder_is_indexed_without_its_excluded_files_and_tells_what_it_
     page.get_by_role("textbox", name="Leave out").fill("drafts/, old.*")
     button(page, "Save").click()
     expect(card(page, "folder")).to_contain_text("Skipped b.docx: Its format cannot be read.")
+
+
+def test_a_folders_card_tells_an_empty_folder_from_an_indexed_one(page, site, tmp_path):
+    site.call("provider/save", name="notes", kind="folder", path=str(tmp_path))
+    button(card(page, "notes"), "Test connection").click()
+    expect(card(page, "notes")).to_contain_text("No document that Sidecar can read was found")
+    (tmp_path / "tea.md").write_text("Tea is brewed.")
+    site.call("provider/test", name="notes")
+    expect(card(page, "notes")).to_contain_text("Indexed: 1 file")
+    expect(card(page, "notes").get_by_role("alert")).to_be_hidden()

@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 
-from tests.clients.web.driver import button, picker
+from tests.clients.web.driver import ask, button, picker
 from tests.support.daemon import FILE_KEYS
 from tests.support.fake_model import FakeModel
 
@@ -101,3 +101,32 @@ def test_a_checker_that_cannot_run_says_so_and_is_turned_off(page, home, tmp_pat
     button(checker, "Turn off").click()
     expect(checker.get_by_text("Off", exact=True)).to_be_visible()
     assert "check" not in written(home)
+
+
+def test_a_saved_model_becomes_the_default_once_the_first_is_removed(models, home, run, model, site):
+    other, page = run(FakeModel()), models.page
+    site.call("model/save", id="big", baseUrl=other.base_url, name="large")
+    button(page, "New chat").click()
+    options = picker(page, "Model").get_by_role("option")
+    expect(options).to_have_text([f"Default ({model.name})", model.name, "big"])
+
+    site.call("model/remove", id="default")
+    expect(page.get_by_text("No model is the default.")).to_be_visible()
+    button(page, "Choose a model").click()
+    button(models, "Make default").click()
+    expect(models.get_by_text("Default", exact=True)).to_be_visible()
+    expect(button(models, "Change model")).to_be_focused()
+    button(page, "New chat").click()
+    ask(page, "Hello")
+    assert (len(other.requests), model.requests) == (1, [])
+
+
+def test_a_failed_answer_leads_to_the_field_of_its_own_model(models, run, site):
+    other, page = run(FakeModel(key="model-key")), models.page
+    site.call("model/save", id="big", baseUrl=other.base_url, name=other.name)
+    button(page, "New chat").click()
+    picker(page, "Model").select_option("big")
+    answer = ask(page, "Hello")
+    expect(answer).not_to_contain_text("sidecar model")
+    button(answer, "Enter a key").click()
+    expect(models.get_by_role("listitem", name="big").get_by_label("API key")).to_be_focused()

@@ -3,6 +3,7 @@
 local attachments = require("sidecar.attachments")
 local claims = require("sidecar.claims")
 local code = require("sidecar.code")
+local notify = require("sidecar.notify")
 
 local M = {}
 
@@ -40,7 +41,8 @@ end
 
 local function add_problem(lines, problem, group)
   add(lines, problem.message, group)
-  return problem.fix and add(lines, "Fix: " .. problem.fix) or lines
+  local fix = notify.fix_of(problem)
+  return fix and add(lines, "Fix: " .. fix) or lines
 end
 
 ---@param place { url: string, text?: string } A quote, or anything else with an address.
@@ -158,7 +160,7 @@ local function add_pages(lines, pages)
       table.insert(urls[cause], page.url)
     else
       urls[cause] = { page.url }
-      table.insert(causes, { why = cause, fix = page.fix })
+      table.insert(causes, { why = cause, fix = notify.fix_of(page) })
     end
   end
   for _, cause in ipairs(causes) do
@@ -241,7 +243,7 @@ function M.answer(message, asked)
       add_answer(lines, message.partial)
     end
     local cause = vim.trim(message.text:sub(#(message.partial or "") + 1))
-    add(add_problem(lines, { message = cause, fix = message.fix }, "SidecarError"), "")
+    add(add_problem(lines, { message = cause, fix = notify.fix_of(message) }, "SidecarError"), "")
   else
     add_checked_answer(lines, message, asked)
   end

@@ -21,7 +21,7 @@ local function not_changed(chat, command, problem)
   if chat.turn then
     chat.turn.cancel() -- It would go on under settings that the user gave up.
   end
-  notify.warn({ message = "Not changed. " .. problem.message, fix = problem.fix })
+  notify.warn({ message = "Not changed. " .. problem.message, fix = notify.fix_of(problem) })
 end
 
 ---Within a step. A turn also raises the revision, so only a deletion stops the write.

@@ -5,7 +5,7 @@ import { Task } from "./task.js";
 
 /** @typedef {"snippets" | "ask" | "always"} Reading */
 
-/** The id of the model that a chat uses unless it names another. */
+/** The id of the config file's `[model]`, which is the default unless another was made so. */
 export const DEFAULT_MODEL = "default";
 
 /** What the daemon last said of its settings. Screens show only this, never what was merely asked for. */
@@ -40,7 +40,18 @@ export class Config {
   }
 
   get hasNoModel() {
-    return this.models.result !== undefined && !this.model(DEFAULT_MODEL);
+    return this.models.result?.models.length === 0;
+  }
+
+  /** The model of a chat that names none. */
+  get defaultModel() {
+    return this.model(this.models.result?.default ?? "");
+  }
+
+  /** What menus call a model. `default` would mislead once another is the default. @param {string} id */
+  modelLabel(id) {
+    const { name, baseUrl } = (id === DEFAULT_MODEL && this.model(id)) || {};
+    return name ?? baseUrl ?? id;
   }
 
   /** @returns {Reading} */

@@ -171,8 +171,21 @@ export function freeName(stem, isTaken) {
   return name;
 }
 
+/** An address as people type it, such as `127.0.0.1:8888`. Only one on this machine is taken for http. @param {string} text */
+export function withScheme(text) {
+  const address = text.trim();
+  if (address.includes("://") || /\s/.test(address) || !URL.canParse(`https://${address}`)) return address;
+  return `${isLoopback(new URL(`https://${address}`)) ? "http" : "https"}://${address}`;
+}
+
+/** @param {URL} url */
+export function isLoopback({ hostname }) {
+  return /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/.test(hostname);
+}
+
 /** @param {string} text */
 export function parseUrl(text) {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const address = withScheme(text);
+  const url = URL.canParse(address) ? new URL(address) : undefined;
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }

@@ -1,12 +1,11 @@
 import { DEFAULT_MODEL } from "./config.js";
-import { FieldError, Form, freeName, parseUrl } from "./form.js";
+import { FieldError, Form, freeName, isLoopback, parseUrl, withScheme } from "./form.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
 /** @import { Config } from "./config.js" */
 
 const MOST_TOKENS = 2 ** 24;
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
 const NUMBERS = /** @type {const} */ (["context", "temperature", "maxTokens"]);
 
 /** A model being added or changed. */
@@ -48,12 +47,12 @@ export class ModelForm extends Form {
 
   get isUnencrypted() {
     const url = parseUrl(this.value("baseUrl"));
-    return !this.isFile && url?.protocol === "http:" && !LOOPBACK.test(url.hostname);
+    return !this.isFile && url?.protocol === "http:" && !isLoopback(url);
   }
 
   /** The models that the server at the present address offered, when it was tested. */
   get names() {
-    return (this.#offer.baseUrl === this.value("baseUrl").trim() && this.#offer.names) || [];
+    return (this.#offer.baseUrl === withScheme(this.value("baseUrl")) && this.#offer.names) || [];
   }
 
   get #before() {
@@ -108,7 +107,7 @@ export class ModelForm extends Form {
 
   #server() {
     return {
-      baseUrl: this.required("baseUrl", "Enter the address of the model's server."),
+      baseUrl: withScheme(this.required("baseUrl", "Enter the address of the model's server.")),
       name: this.value("name").trim() || undefined,
       key: this.dropsSecret && this.isSamePlace ? "" : this.value("key").trim() || undefined,
       allowHttp: this.isUnencrypted && this.value("allowHttp") === "true",

@@ -1,4 +1,4 @@
-import { Form, freeName, parseUrl } from "./form.js";
+import { Form, freeName, parseUrl, withScheme } from "./form.js";
 
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import * as P from "../../../js/src/protocol.js" */
@@ -121,8 +121,13 @@ export class ProviderForm extends Form {
     const filled = this.fields
       .map((field) => [field, this.value(field).trim()])
       .filter(([field, value]) => value && !(field === "basicAuth" && this.dropsSecret));
-    const { exclude, ...others } = Object.fromEntries(filled);
-    return { ...this.#choice, ...others, exclude: exclude?.split(/\s*,\s*/).filter(Boolean) };
+    const { baseUrl, exclude, ...others } = Object.fromEntries(filled);
+    return {
+      ...this.#choice,
+      ...others,
+      baseUrl: baseUrl && withScheme(baseUrl),
+      exclude: exclude?.split(/\s*,\s*/).filter(Boolean),
+    };
   }
 
   /** A name that the user made up, such as `work`, outlives a change of vendor. `brave` does not. */

@@ -61,7 +61,14 @@ export class SettingsState {
   /** @param {P.ModelStatus} model */
   modelCard(model) {
     const { id } = model;
-    const settings = { ...model, state: undefined, reason: undefined, message: undefined, fix: undefined };
+    const news = {
+      state: undefined,
+      reason: undefined,
+      message: undefined,
+      fix: undefined,
+      remedy: undefined,
+    };
+    const settings = { ...model, ...news };
     return this.#card(`model ${id}`, settings, () => this.#client.request("model/test", { id }));
   }
 

@@ -32,7 +32,7 @@ export class Setup {
     /** @type {Step[]} */
     const steps = ["provider"];
     if (this.#provider?.kind !== "folder") steps.push("consent");
-    if (!this.#config.model(DEFAULT_MODEL) || this.#chosen === "model") steps.push("model");
+    if (this.#config.hasNoModel || this.#chosen === "model") steps.push("model");
     return steps;
   }
 
@@ -54,6 +54,16 @@ export class Setup {
 
   get #provider() {
     return this.#config.provider(this.#config.providers.result?.default ?? "");
+  }
+
+  /**
+   * Reading is offered as on, since answers are much better with it. Each search then asks before it opens
+   * a page, so nothing more leaves unasked. A later pass through the first step keeps what the user chose.
+   */
+  async suggestReading() {
+    const isFirst = this.providerForm.savedName === undefined && this.#provider?.kind !== "folder";
+    if (isFirst && !this.#config.info.result?.read)
+      await this.#config.save("search/configure", { read: "on" });
   }
 
   /**

@@ -1,8 +1,8 @@
 // A list of providers or of models: a card for each, any of which can turn into a form.
 
 import { focus, h } from "../dom.js";
-import { focusField } from "./form.js";
 import { icon } from "./icons.js";
+import { focusField } from "./setting-widgets.js";
 import { button } from "./widgets.js";
 
 /** @import { Child } from "../dom.js" */

@@ -3,6 +3,7 @@ import { attachButton, draftAttachments, receive } from "./attachments.js";
 import { controls, modeBar } from "./controls.js";
 import { notice } from "./notices.js";
 import { remedyNotice } from "./remedies.js";
+import { showSection } from "./setting-widgets.js";
 import { button, iconButton } from "./widgets.js";
 
 /** @import { Mode } from "../../../js/src/protocol.js" */
@@ -170,12 +171,14 @@ function advice(app, pane, mode) {
   if (!pane.session) return undefined;
   const list = pane.tools.result;
   if (list?.warnings?.length) return remedyNotice(app, "warning", list.warnings[0]);
-  if (app.config.hasNoModel && !pane.session.effective.model && mode !== "search") {
+  const { models, defaultModel, hasNoModel } = app.config;
+  if (models.result && !defaultModel && !pane.session.effective.model && mode !== "search") {
+    const lack = hasNoModel ? "No model is set." : "No model is the default.";
     return notice(
       "info",
-      { message: "No model is set. Search mode works without one, and gives you the sources." },
+      { message: `${lack} Search mode works without one, and gives you the sources.` },
       button("Use Search mode", () => pane.choose({ mode: "search" })),
-      button("Choose a model", () => app.show("settings")),
+      button("Choose a model", () => showSection(app, "models")),
     );
   }
   const search = pane.session.effective.search;

@@ -48,16 +48,15 @@ export function modeBar(app, pane) {
 export function controls(app, pane) {
   const { session } = pane;
   const { profiles = [], agents = [], pinned = [] } = app.config.info.result ?? {};
-  const saved = app.config.models.result?.models.map(({ id = "" }) => id) ?? [];
-  // A model that was removed is still this chat's, until another is chosen.
-  const models = [...new Set([...saved, session?.settings.model ?? ""])].filter(Boolean);
+  const models = modelOptions(app, session?.settings.model);
+  const usualModel = app.config.defaultModel?.id;
 
   /** @type {(label: string, name: "search" | "read" | "profile" | "agent" | "model", unset: string, options: string[][]) => ReturnType<typeof h>} */
   const picker = (label, name, unset, options) => {
     const effective = session?.effective[name];
     const chosen = pinned.includes(name) ? effective : session?.settings[name];
     const fallback =
-      effective && !chosen
+      effective && !chosen && name !== "model"
         ? `Default (${effective})`
         : chosen && (name === "profile" || name === "agent")
           ? "Default"
@@ -90,8 +89,29 @@ export function controls(app, pane) {
     toggle("Sandbox", "sandbox", "Whether pages are read from public addresses only"),
     offers("profile", profiles) && picker("Profile", "profile", "All tools", asOptions(profiles)),
     offers("agent", agents) && picker("Agent", "agent", "Automatic", asOptions(agents)),
-    models.some((id) => id !== "default") && picker("Model", "model", "Default", asOptions(models)),
+    models.length > 0 &&
+      picker(
+        "Model",
+        "model",
+        usualModel ? `Default (${app.config.modelLabel(usualModel)})` : "None",
+        models,
+      ),
   );
+}
+
+/**
+ * None if there is only the default. A model that was removed is still this chat's, until another is chosen.
+ *
+ * @param {App} app
+ * @param {string} [chosen]
+ */
+function modelOptions({ config }, chosen) {
+  const saved = config.models.result?.models.map(({ id = "" }) => id) ?? [];
+  const hasChoice = saved.some((id) => id !== config.defaultModel?.id);
+  return [...new Set([...(hasChoice ? saved : []), ...(chosen ? [chosen] : [])])].map((id) => [
+    id,
+    config.modelLabel(id),
+  ]);
 }
 
 /**

@@ -1,16 +1,17 @@
 // What the views of a provider's form and a model's share.
 
-import { h, redraw } from "../dom.js";
+import { h } from "../dom.js";
 import { FieldError } from "../state/form.js";
-import { outcome, toField } from "./setting-outcomes.js";
-import { checkbox, submitButton } from "./setting-widgets.js";
+import { toField } from "./remedies.js";
+import { outcome } from "./setting-outcomes.js";
+import { checkbox, focusField, submitButton } from "./setting-widgets.js";
 import { button, field, onSubmit } from "./widgets.js";
 
 /** @import { KeyStore } from "../../../js/src/protocol.js" */
 /** @import { Child, Children, Props } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
 /** @import { Form } from "../state/form.js" */
-/** @import { Remedy } from "./setting-outcomes.js" */
+/** @import { Control } from "./setting-outcomes.js" */
 
 /** @typedef {{ saveLabel: string, onSaved: () => unknown, otherWays: Child }} Exits */
 
@@ -19,19 +20,19 @@ import { button, field, onSubmit } from "./widgets.js";
  *
  * @param {App} app
  * @param {Form} form
- * @param {Exits & { label: string, provider?: { kind?: string } }} options
+ * @param {Exits & { label: string, section: "providers" | "models" }} options
  * @param {Children} fields
  */
-export function formFrame(app, form, { label, provider, saveLabel, onSaved, otherWays }, ...fields) {
+export function formFrame(app, form, { label, section, saveLabel, onSaved, otherWays }, ...fields) {
   const { attempt } = form;
   const showMistake = () => attempt.error instanceof FieldError && focusField(form, attempt.error.field);
   /** @param {KeyStore} [store] */
   const save = async (store) => ((await form.save(store)) ? onSaved() : showMistake());
-  /** @type {Remedy} */
-  const remedy = (trouble) => {
+  /** @type {Control} */
+  const control = (remedy) => {
     if (attempt.error instanceof FieldError) return undefined;
     if (attempt.error?.reason === "keyring_unavailable") return keepInFile(app, () => save("file"));
-    return toField((name) => focusField(form, name), provider)(trouble);
+    return toField(section, (name) => focusField(form, name))(remedy);
   };
   return h(
     "form.form",
@@ -44,7 +45,7 @@ export function formFrame(app, form, { label, provider, saveLabel, onSaved, othe
       button("Test connection", () => form.test().then(showMistake), { off: attempt.busy }),
       otherWays,
     ),
-    outcome(app, attempt, { busyText: form.isSaving ? "Saving…" : "Testing…", remedy }),
+    outcome(app, attempt, { busyText: form.isSaving ? "Saving…" : "Testing…", control }),
   );
 }
 
@@ -78,21 +79,6 @@ export function dropSecretBox(form, secret) {
 /** @param {Children} fields */
 export function moreOptions(...fields) {
   return h("details", {}, h("summary", {}, "More options"), h("div.form", {}, fields));
-}
-
-/**
- * Focuses a field, even under "More options", or else the form.
- *
- * @param {Form} form
- * @param {string} [name]
- */
-export function focusField(form, name) {
-  redraw();
-  queueMicrotask(() => {
-    const element = document.getElementById(`${form.id}-${name}`) ?? document.getElementById(form.id);
-    element?.closest("details")?.setAttribute("open", "");
-    element?.focus();
-  });
 }
 
 /**

@@ -19,7 +19,7 @@ export function keysSection(app) {
       checked: status?.store === store,
       onchange: () => settings.useKeyStore({ store, move: true }),
     });
-  const remedy = () =>
+  const control = () =>
     status?.store === "keyring" &&
     !status.ok &&
     keepInFile(app, () => settings.useKeyStore({ store: "file" }));
@@ -30,6 +30,6 @@ export function keysSection(app) {
       choice("keyring", "System keyring", "Encrypted by your desktop"),
       choice("file", "Private file", "Not encrypted; only your account can read it"),
     ),
-    troubleNotice(app, error ? "error" : "warning", error ?? status, remedy),
+    troubleNotice(app, error ? "error" : "warning", error ?? status, control),
   ];
 }

@@ -25,7 +25,7 @@ export function modelForm(app, form, exits) {
   return formFrame(
     app,
     form,
-    { ...exits, label: "Model" },
+    { ...exits, label: "Model", section: "models" },
     h(
       "div.choices",
       { role: "radiogroup", "aria-label": "Kind of model" },

@@ -4,9 +4,10 @@ import { h } from "../dom.js";
 import { icon } from "./icons.js";
 import { withCode } from "./widgets.js";
 
+/** @import { Remedy } from "../../../js/src/protocol.js" */
 /** @import { Child, Children, Tree } from "../dom.js" */
 
-/** @typedef {{ message?: string, fix?: string }} Trouble */
+/** @typedef {{ reason?: string, message?: string, fix?: string, remedy?: Remedy }} Trouble */
 
 /** @type {WeakMap<Element, string | null>} */
 const lastSaid = new WeakMap();

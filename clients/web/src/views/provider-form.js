@@ -61,7 +61,7 @@ export function providerForm(app, form, exits) {
     return formFrame(
       app,
       form,
-      { ...exits, label: "Provider", provider: vendor },
+      { ...exits, label: "Provider", section: "providers" },
       choices,
       inputs(app, form),
     );

@@ -1,7 +1,8 @@
 import { focus, h } from "../dom.js";
 import { cardList } from "./cards.js";
 import { providerForm } from "./provider-form.js";
-import { outcome, toField } from "./setting-outcomes.js";
+import { toField } from "./remedies.js";
+import { outcome } from "./setting-outcomes.js";
 import { cardHead, removal } from "./setting-widgets.js";
 import { badge, button, count } from "./widgets.js";
 
@@ -61,7 +62,7 @@ function providerCard(app, provider, list) {
             button("Make default", makeDefault, { class: "quiet", off: task.busy }),
         ),
         question,
-        outcome(app, task, { standing: provider, remedy: toField(edit, provider) }),
+        outcome(app, task, { standing: provider, control: toField("providers", edit) }),
       ];
     },
   };
@@ -79,9 +80,16 @@ function roleBadge(name, list) {
   return list.strategy === "fallback" && list.order[0] === name && badge("Tried first", "success");
 }
 
+/** @param {number | undefined} files */
+function indexState(files) {
+  if (files === undefined) return "Its index is brought up to date at the next search or test.";
+  return files ? `Indexed: ${count(files, "file")}` : "No document that Sidecar can read was found in it.";
+}
+
 /** How far a folder's index is, and which files are not in it. @param {ProviderInfo} provider */
-function folderState({ indexing, skipped = [] }) {
+function folderState({ kind, available, files, indexing, skipped = [] }) {
   return [
+    kind === "folder" && available && !indexing && h("p.hint", {}, indexState(files)),
     indexing &&
       h(
         "label.hint",

@@ -1,6 +1,6 @@
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
-import { reworded } from "./remedies.js";
+import { fixInWords } from "./remedies.js";
 import { badge, count, duration, withCode } from "./widgets.js";
 
 /** @import { Call, OpenedPage, Outcome, Receipt, TurnConfig } from "../../../js/src/protocol.js" */
@@ -13,6 +13,14 @@ const STATUSES = {
   failed: ["Failed", "error"],
   cancelled: ["Cancelled"],
   skipped: ["Skipped"],
+};
+
+/** @type {Record<string, [label: string, tone?: string]>} Any other reason is a failure. */
+const CALL_ENDINGS = {
+  cancelled: ["Cancelled"],
+  not_permitted: ["Not allowed", "warning"],
+  forbidden_by_org: ["Not allowed", "warning"],
+  tool_unavailable: ["Not allowed", "warning"],
 };
 
 /** @type {Record<string, string>} */
@@ -54,7 +62,7 @@ export function receiptView({ searched, via, calls, sources, cited, model, check
 }
 
 /** @param {Call} call */
-function callView({ earlier, tool, query, url, reason, outcomes, pages }) {
+function callView({ earlier, tool, query, url, reason, message, outcomes, pages }) {
   return h(
     "div.call",
     {},
@@ -66,17 +74,17 @@ function callView({ earlier, tool, query, url, reason, outcomes, pages }) {
       query ? h("q", { dir: "auto" }, query) : url,
       " ",
       earlier && badge("Another attempt"),
-      reason && badge(reason.replaceAll("_", " "), "error"),
+      reason && badge(...(CALL_ENDINGS[reason] ?? ["Failed", "error"])),
     ),
+    // Outcomes tell their own causes. Earlier releases stored only the reason.
+    reason && !outcomes?.length && h("p.hint", {}, withCode(message ?? reason.replaceAll("_", " "))),
     outcomesView(outcomes ?? []),
     pages && h("ul.outcomes", { "aria-label": "Pages" }, pages.map(pageView)),
   );
 }
 
 /** @param {OpenedPage} page */
-function pageView(page) {
-  const { url, status } = page;
-  const { message } = reworded(page);
+function pageView({ url, status, message }) {
   const [label, tone] = STATUSES[status] ?? [status];
   return h("li", {}, badge(label, tone), h("span.route", {}, url), message && h("p", {}, withCode(message)));
 }
@@ -87,11 +95,12 @@ export function outcomesView(outcomes) {
 }
 
 /** @param {Outcome} outcome */
-function outcomeView({ provider, origin, status, sent, cached, ms, message, fix, ignoredFilters, indexing }) {
+function outcomeView(outcome) {
+  const { provider, origin, status, sent, cached, ms, message, ignoredFilters, indexing } = outcome;
   const [label, tone] = indexing ? ["Still indexing", "warning"] : (STATUSES[status] ?? [status]);
   const route = cached ? "from the cache" : origin && (sent ? `sent to ${origin}` : "not sent");
   const ignored = ignoredFilters?.length ? `It has no filter for ${ignoredFilters.join(", ")}.` : undefined;
-  const remarks = [...Object.values(reworded({ message, fix })), ignored].filter(Boolean).join(" ");
+  const remarks = [message, fixInWords(outcome), ignored].filter(Boolean).join(" ");
   return h(
     "li",
     {},

@@ -2,7 +2,8 @@ import { focus, h } from "../dom.js";
 import { icon } from "./icons.js";
 import { notice, progress } from "./notices.js";
 import { outcomesView } from "./receipt.js";
-import { showSection, toField, troubleNotice } from "./setting-outcomes.js";
+import { toSettings } from "./remedies.js";
+import { troubleNotice } from "./setting-outcomes.js";
 import { resultText } from "./sources.js";
 import { button, chip, count, onSubmit, titleBar } from "./widgets.js";
 
@@ -94,9 +95,9 @@ function findings(app) {
     const outcomes = error.outcomes ?? [];
     return (
       !isStale && [
-        troubleNotice(app, "error", error, ({ field }) => [
+        troubleNotice(app, "error", error, (remedy) => [
           button("Try again", tryAgain),
-          toField(() => showSection(app, "providers"))({ field }),
+          toSettings(app, remedy),
         ]),
         outcomes.length > 1 && outcomesView(outcomes),
       ]

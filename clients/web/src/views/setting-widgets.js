@@ -1,11 +1,12 @@
 // The parts that the settings and set-up screens are made of.
 
-import { focus, h } from "../dom.js";
+import { focus, h, redraw } from "../dom.js";
 import { notice } from "./notices.js";
 import { button, titleBar } from "./widgets.js";
 
 /** @import { Child, Children, Props } from "../dom.js" */
 /** @import { App } from "../state/app.js" */
+/** @import { Form } from "../state/form.js" */
 
 /**
  * @param {App} app
@@ -103,4 +104,32 @@ export function removal({ settings }, { verb, name, place, cost, next }, remove)
         button("Keep", () => ask(false), { id: "removal-keep" }),
       ),
   };
+}
+
+/**
+ * Shows a section of the settings, from any screen.
+ *
+ * @param {App} app
+ * @param {string} section
+ */
+export function showSection(app, section) {
+  if (app.screen !== "settings") app.show("settings");
+  const id = `settings-${section}`;
+  focus(id);
+  queueMicrotask(() => document.getElementById(id)?.scrollIntoView());
+}
+
+/**
+ * Focuses a field, even under "More options", or else the form.
+ *
+ * @param {Form} form
+ * @param {string} [name]
+ */
+export function focusField(form, name) {
+  redraw();
+  queueMicrotask(() => {
+    const element = document.getElementById(`${form.id}-${name}`) ?? document.getElementById(form.id);
+    element?.closest("details")?.setAttribute("open", "");
+    element?.focus();
+  });
 }

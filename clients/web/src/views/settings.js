@@ -2,13 +2,12 @@ import { h } from "../dom.js";
 import { checkerSection } from "./checker.js";
 import { keysSection } from "./keys.js";
 import { modelsSection } from "./models.js";
-import { notice } from "./notices.js";
 import { permissionsSection } from "./permissions.js";
 import { programsSection } from "./programs.js";
 import { providersSection } from "./providers.js";
 import { ABOUT_READING, readingChoices } from "./reading.js";
-import { showSection } from "./setting-outcomes.js";
-import { screen } from "./setting-widgets.js";
+import { remedyNotice } from "./remedies.js";
+import { screen, showSection } from "./setting-widgets.js";
 import { strategySection } from "./strategy.js";
 import { button } from "./widgets.js";
 
@@ -58,7 +57,7 @@ export function settingsScreen(app) {
       { role: "group", "aria-label": "Go to a section" },
       sections.map(([id, [title]]) => button(title, () => showSection(app, id), { key: id, class: "quiet" })),
     ),
-    warnings(app).map((warning) => notice("warning", warning)),
+    warnings(app).map((warning) => remedyNotice(app, "warning", warning)),
     sections.map(([id, [title, about, view]]) =>
       h(
         "section.group",

@@ -53,7 +53,11 @@ function controls(app) {
     case "provider":
       return providerForm(app, setup.providerForm, {
         saveLabel: "Save and continue",
-        onSaved: next,
+        onSaved: () =>
+          app.settings
+            .task("reading")
+            .restart(() => setup.suggestReading())
+            .then(next),
         otherWays: button("Skip for now", () => app.show("chat"), { class: "quiet" }),
       });
     case "consent":

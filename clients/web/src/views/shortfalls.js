@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { silent } from "./notices.js";
-import { remedyNotice, reworded } from "./remedies.js";
+import { fixInWords, remedyNotice } from "./remedies.js";
 import { withCode } from "./widgets.js";
 
 /** @import { Call, Message, Notice, OpenedPage } from "../../../js/src/protocol.js" */
@@ -20,7 +20,7 @@ export function isFalseClaim({ code }) {
  * @param {App} app
  * @param {Message} message
  */
-export function ending(app, { status = "answered", text: whole, partial = "", reason, fix, receipt }) {
+export function ending(app, { status = "answered", text: whole, partial = "", fix, remedy, receipt }) {
   const message = whole.slice(partial.length).trim();
   if (status === "sources") return h("p", {}, message);
   if (status === "answered" || status === "interrupted") return false;
@@ -31,7 +31,7 @@ export function ending(app, { status = "answered", text: whole, partial = "", re
     status === "empty" && queries.length
       ? `The query was ${queries.join(", then ")}. Try other or fewer words, or retry to search again.`
       : undefined;
-  return silent(remedyNotice(app, TONES[status], { message, fix: fix ?? advice, reason }));
+  return silent(remedyNotice(app, TONES[status], { message, fix: fix ?? advice, remedy }));
 }
 
 /**
@@ -100,6 +100,6 @@ function unreadPages(pages) {
 
 /** Earlier releases stored only a call's `reason`. @param {Call | OpenedPage} failure */
 function causeOf(failure) {
-  const { message = `(${failure.reason?.replaceAll("_", " ")})`, fix = "" } = reworded(failure);
-  return `${message} ${fix}`.trim();
+  const { message = `(${failure.reason?.replaceAll("_", " ")})` } = failure;
+  return `${message} ${fixInWords(failure) ?? ""}`.trim();
 }
