@@ -40,6 +40,13 @@ class Filters(Params, frozen=True, kw_only=True):
     language: Language | None = None
     region: Region | None = None
     safe_search: bool | None = None
+    safe_search_level: (
+        Annotated[
+            Literal["moderate", "strict"],
+            Meta(description="With `safeSearch`, for a provider that has levels. Left out, it is strict."),
+        ]
+        | None
+    ) = None
     include_domains: Domains = ()
     exclude_domains: Domains = ()
 

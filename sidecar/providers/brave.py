@@ -47,7 +47,9 @@ def build(query: Query, account: Account) -> Prepared:
         freshness=_FRESHNESS[filters.recency],
         search_lang=language,
         country=country.upper() if country in _COUNTRIES else None,
-        safesearch={True: "strict", False: "off", None: None}[filters.safe_search],
+        safesearch={True: filters.safe_search_level or "strict", False: "off", None: None}[
+            filters.safe_search
+        ],
     )
     request = HttpRequest(
         url=f"{account.base_url}/res/v1/web/search",

@@ -27,12 +27,13 @@ _MAX_INSTANT = 8
 def build(query: Query, account: Account) -> Prepared:
     filters = query.filters
     language, has_region = _locale(filters)
+    safe_level = "1" if filters.safe_search_level == "moderate" else "2"
     params = present(
         q=with_sites(as_words(query.text, _COMMANDS), filters.include_domains, filters.exclude_domains),
         format="json",
         time_range=filters.recency,
         language=language,
-        safesearch={True: "2", False: "0", None: None}[filters.safe_search],
+        safesearch={True: safe_level, False: "0", None: None}[filters.safe_search],
     )
     request = HttpRequest(url=f"{account.base_url}/search", params=params, headers=_HEADERS)
     return Prepared(request, ignored(filters, region=has_region))

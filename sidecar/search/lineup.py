@@ -3,12 +3,15 @@
 import time
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from sidecar.config.keys import Keys
 from sidecar.config.problem import blaming_request
 from sidecar.config.provider import Provider, check_provider
 from sidecar.config.schema import ProviderTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_basic_auth, check_key
+from sidecar.permissions.policy import Policy
 from sidecar.permissions.rights import Rights
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.remedies import Remedy
@@ -56,6 +59,21 @@ async def plan_search(query: Query, rights: Rights, draft: Target | None, keys: 
         judged_at=judged_at,
         skips_cache=rights.skips_cache,
     )
+
+
+def without_asking(plan: Plan, policy: Policy) -> Plan:
+    """For a caller that cannot ask: those that need a question are left out, unless that leaves nobody."""
+
+    def settled(entry: Target | Outcome) -> Target | Outcome:
+        if isinstance(entry, Outcome) or not (origin := entry.provider.origin):
+            return entry
+        if policy.standing(origin) == "allowed":
+            return entry
+        refusal = policy.not_granted(f"The user has not agreed to a search at {origin}.", [origin])
+        return unasked(entry.provider, "skipped", refusal)
+
+    narrowed = replace(plan, lineup=tuple(map(settled, plan.lineup)))
+    return narrowed if narrowed.targets else plan
 
 
 def check_may_be_asked(target: Target, now: Rights, agreed: Collection[str]) -> None:

@@ -16,6 +16,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Domain, Filters, Recency
 from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.providers.filters import with_sites
+from sidecar.search.lineup import without_asking
 from sidecar.search.plan import Plan, check_query
 from sidecar.text import clean_text
 from sidecar.tools.base import (
@@ -56,6 +57,8 @@ async def run(invocation: Invocation) -> SearchFindings:
             shown = with_sites(query, asked.include_domains, ())
         warning = await leaks.query_warning(clean_text(written) + shown.removeprefix(query), now.session)
         plan = await services.searcher.plan(query, now._replace(settings=settings))
+        if not caller.can_ask:
+            plan = without_asking(plan, now.policy)
         return now.propose((plan, now), plan.origins, query=shown, warning=warning)
 
     agreed = await services.consent.obtain(caller, propose)

@@ -15,6 +15,7 @@ from sidecar.paths import Paths
 from sidecar.server.daemon import Daemon
 from sidecar.server.http import limits
 from sidecar.server.run import web_listener
+from tests.support.vendors import FakeSearxng
 from tests.support.web_wire import WebWire
 from tests.support.wire import PATIENCE
 
@@ -63,6 +64,18 @@ async def test_calls_need_a_grant_and_obey_the_organisation(http, home, client, 
     assert [reply.status_code for reply in await both()] == [200, 200]
     home.policy.write_text('[policy]\nrules = [{ action = "web.search", decision = "deny" }]')
     assert [(reply.status_code, "organisation" in reply.text) for reply in await both()] == [(403, True)] * 2
+
+
+@pytest.mark.parametrize("strategy", ["fallback", "rrf"])
+async def test_a_provider_with_no_grant_is_left_out(run, http, home, client, model, searx, strategy):
+    await client.call("permission/set", action="web.search", origin=searx.url, state="granted")
+    new = run(FakeSearxng())
+    home.add(new.toml("new"), f'[search]\nstrategy = "{strategy}"\norder = ["new", "home"]')
+    found, answer = await http.get(SEARCH), await http.post("/v1/chat/completions", json=CHAT)
+    assert (len(found.json()["results"]), answer.json()["sidecar"]["via"], new.requests) == (2, ["home"], [])
+    assert found.json()["unresponsive_engines"] == [
+        ["new", f"The user has not agreed to a search at {new.url}."]
+    ]
 
 
 @pytest.mark.usefixtures("allowed")

@@ -31,14 +31,15 @@ async def test_open_webuis_request_gets_ranked_results(http, token, searx):
         ("Fares", "Bicycles are carried at no charge.", "home")
     ]
     sent = searx.fields_of(searx.requests[0])
-    assert (sent["q"], sent["language"], sent["safesearch"] != "0") == ("ferry seats", "de-DE", True)
+    assert (sent["q"], sent["language"], sent["safesearch"]) == ("ferry seats", "de-DE", "1")
 
 
-async def test_a_caller_cannot_loosen_the_users_filters_or_open_pages(http, home, searx):
+@pytest.mark.parametrize("level", [0, 1])
+async def test_a_caller_cannot_loosen_the_users_filters_or_open_pages(http, home, searx, level):
     home.add('[defaults]\nread = "on"\nfilters = { safeSearch = true, recency = "month" }')
-    reply = await http.post("/search", data=ASKED | {"safesearch": 0, "time_range": "year"})
+    reply = await http.post("/search", data=ASKED | {"safesearch": level, "time_range": "year"})
     sent = searx.fields_of(searx.requests[0])
-    assert (reply.status_code, sent["time_range"], sent["safesearch"] != "0") == (200, "month", True)
+    assert (reply.status_code, sent["time_range"], sent["safesearch"]) == (200, "month", "2")
 
 
 async def test_a_failure_is_never_an_empty_list(http, searx):

@@ -342,6 +342,8 @@ export interface Filters {
   /** A two-letter country code. */
   region?: string;
   safeSearch?: boolean;
+  /** With `safeSearch`, for a provider that has levels. Left out, it is strict. */
+  safeSearchLevel?: "moderate" | "strict";
   /** Each covers its subdomains. */
   includeDomains?: string[];
   /** Each covers its subdomains. */

@@ -61,9 +61,10 @@ def _check(fields: Mapping[str, str]) -> None:
 
 
 def _with_filters(own: Filters, fields: Mapping[str, str]) -> Filters:
-    """A caller can turn safe search on, but not off."""
-    if _choice(fields, "safesearch", ("0", "1", "2")) in ("1", "2"):
-        own = replace(own, safe_search=True)
+    """A caller can make safe search stricter, and never less strict."""
+    level = _choice(fields, "safesearch", ("0", "1", "2"))
+    if level == "2" or (level == "1" and not own.safe_search):
+        own = replace(own, safe_search=True, safe_search_level="moderate" if level == "1" else "strict")
     if (language := fields.get("language", "")) in _ANY:
         return own
     try:
