@@ -23,7 +23,7 @@ from sidecar.chat.streaming import AnswerStream
 from sidecar.checking.markers import rewritten
 from sidecar.checking.sentences import without_citations
 from sidecar.config.keys import Keys
-from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused
+from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused, WindowShrank
 from sidecar.models.choice import ModelChoice, check_still_chosen, choose
 from sidecar.models.failures import fix_for, model_is_gone, no_model, prompt_too_long
 from sidecar.models.host import ModelHost
@@ -79,6 +79,8 @@ class Answering:
         self._mode = turn.config.settings.mode or "chat"
         self._history: list[Exchange] = []
         self._attached = ""
+        self._found: list[Selector] = []
+        self._has_shrunk = False
         message = turn.question
         if self._mode in WRITING_MODES:  # All of it is text to rewrite.
             self._asked = Asked("\n\n".join([message.text, *(each.text for each in message.attachments)]))
@@ -113,7 +115,6 @@ class Answering:
         """Raises `Ending` where a search that was due leaves nothing to answer from."""
         turn, (config, _) = self._turn, await self._files.settled()
         table = config.user.models.get(self._model_id)
-        self._history = await recall(turn, table.context * MOST_CHARS_A_TOKEN if table else DEFAULT_MAX_CHARS)
         if table is None and self._model_id != DEFAULT_MODEL:
             raise model_is_gone(self._model_id)
         if self._mode == "search" and not (table and must_search(turn.config)):
@@ -124,25 +125,36 @@ class Answering:
         await self._calls.leaks.catch_up()
         turn.use_model(self._choice.for_receipt())
         async with models.using(self._choice) as self._model:
+            self._history = await recall(turn, (await self._model.traits()).context * MOST_CHARS_A_TOKEN)
             scrubbed = self._calls.leaks.scrubbed
             self._router = Router(self._model, self._asked, self._history, scrubbed, self._check_model)
-            try:
-                return await self._attempt()
-            except ToolsRefused:
-                return await self._attempt()
+            while True:  # A server shows some limits only by refusing. Each is allowed for once.
+                try:
+                    return await self._attempt()
+                except ToolsRefused:
+                    continue
+                except WindowShrank:
+                    if self._has_shrunk:
+                        raise
+                    self._has_shrunk = True
 
     async def _search_without_a_model(self) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
-        query = await write_safe_query(None, self._asked, self._history, self._calls.leaks.scrubbed)
+        history = await recall(self._turn, DEFAULT_MAX_CHARS)
+        query = await write_safe_query(None, self._asked, history, self._calls.leaks.scrubbed)
         found = await self._call(WEB_SEARCH, {"query": query})
         result = await self._deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
         return fruitless_search(result) or sources_alone(len(self._turn.sources))
 
     async def _attempt(self) -> str:
         traits = await self._model.traits()
-        tools, instructions = self._tools if traits.calls_tools else (), self._turn.history.given.instructions
+        is_full = self._has_shrunk and self._turn.findings  # Another call's results would have no room.
+        tools = self._tools if traits.calls_tools and not is_full else ()
+        instructions = self._turn.history.given.instructions
         budget = Budget(self._model.count, traits.context, tools, self._history, instructions)
-        if not self._turn.calls:
+        if self._has_shrunk and self._turn.sources:
+            await self._refit(budget)
+        elif not self._turn.calls:
             if await budget.room(self._entries) < 0:
                 raise prompt_too_long()
             if self._asked.attachments and not self._attached:
@@ -172,10 +184,33 @@ class Answering:
         self._stream.emit("sources", sources=list(self._turn.sources))
         self._attached, self._entries = excerpts.text(first_number), with_attachments(excerpts)
 
+    async def _refit(self, budget: Budget) -> None:
+        """Choose again from what the turn has, for a smaller window. Nothing is searched for twice."""
+        question, had_findings, texts = self._asked.prose, bool(self._turn.findings), list[str]()
+
+        def with_results(text: str) -> list[Entry]:
+            return [
+                Entry("user", question_with_results(question, "\n\n".join([*texts, text]), self._attached))
+            ]
+
+        self._turn.withdraw_sources()
+        self._entries = [Entry("user", question)]
+        if self._asked.attachments:
+            await self._attach(budget)
+        for at, found in enumerate(self._found):
+            result = await self._deliver(
+                await self._select(found, budget, with_results, len(self._found) - at)
+            )
+            self._entries = with_results(result.text)
+            texts.append(result.text)
+        if had_findings and not self._turn.findings:
+            raise prompt_too_long()
+
     async def _is_routed_to_search(self) -> bool:
         if not self._turn.offers(WEB_SEARCH):
             return False
-        self._turn.warnings.append(_NO_TOOL_CALLING)
+        if _NO_TOOL_CALLING not in self._turn.warnings:
+            self._turn.warnings.append(_NO_TOOL_CALLING)
         return await self._router.needs_search()
 
     async def _search(self, budget: Budget) -> None:
@@ -210,7 +245,7 @@ class Answering:
             purpose="writing" if self._mode in WRITING_MODES else "answer",
             may_call=may_call,
             temperature=usual_temperature if given.temperature is None else given.temperature,
-            max_tokens=min(filter(None, (prompt.max_tokens, given.max_tokens))),
+            max_tokens=given.max_tokens,
         )
         await self._check_model()
         with self._stream.replying():
@@ -256,7 +291,8 @@ class Answering:
         if self._turn.offers(tool):
             call = tool_named(tool).describe(arguments)
             self._stream.emit("call", tool=call.tool, query=call.query, url=call.url)
-        return await self._calls.run(tool, arguments)
+        self._found.append(await self._calls.run(tool, arguments))
+        return self._found[-1]
 
     async def _select(
         self, found: Selector, budget: Budget, entries_with: Callable[[str], list[Entry]], sharing: int = 1

@@ -3,8 +3,6 @@
 import zlib
 from collections.abc import Awaitable, Callable, Sequence
 
-from msgspec.structs import replace
-
 from sidecar.chat.history import Exchange
 from sidecar.chat.instructions import question_with_attachments, system_entry
 from sidecar.models.base import Entry, Prompt
@@ -37,7 +35,7 @@ class Budget:
         # Old turns give way sooner than results do, since a long program or some thinking needs the room.
         self._history_limit = context - min(context // 4, _MOST_KEPT_FROM_HISTORY)
         self._tools = tools
-        self._history = [exchange for exchange in history if exchange.answer or exchange.was_stopped]
+        self._history = [exchange for exchange in history if not exchange.is_left_out]
         self._system = system_entry(instructions, with_tools=bool(tools))
 
     async def room(self, turn: Sequence[Entry]) -> int:
@@ -63,10 +61,9 @@ class Budget:
         """`turn`, after as much of the history as fits."""
         self._history = await self._latest_that_fit(turn)
         prompt = self._prompt(self._history, turn)
-        free = self._context - await self._count(prompt)
-        if free < _LEAST_ANSWER:
+        if self._context - await self._count(prompt) < _LEAST_ANSWER:
             raise prompt_too_long()
-        return replace(prompt, max_tokens=free)
+        return prompt
 
     def next_prompt(self, ended: Exchange) -> Prompt:
         return self._prompt([*self._history, ended], [Entry("user", "")])

@@ -25,7 +25,7 @@ _MAX_QUOTABLE_CHARS = 200_000
 class Exchange(Struct, frozen=True):
     """An earlier turn, as a model may see it again.
 
-    `topic` is the query that was sent for it, if any. Of a private exchange, nothing may enter a query.
+    `topic` is its query, if that is known. Of a private exchange, nothing may enter a query.
     `question` has no pasted text: that is in `attached`, with what the model was given of other attachments.
     """
 
@@ -33,7 +33,8 @@ class Exchange(Struct, frozen=True):
     answer: str
     topic: str = ""
     is_private: bool = False
-    was_stopped: bool = False
+    was_to_be_searched: bool = False
+    is_left_out: bool = False  # Of the prompts for later answers.
     attached: str = ""
 
 
@@ -119,20 +120,24 @@ def _exchange(question: Message, answer: Message, attachments: Sequence[Source])
 
     said = answer.text.strip() if answer.status in ("answered", "interrupted") else answer.partial or ""
     calls, sources = (answer.receipt.calls, answer.receipt.sources) if answer.receipt else ((), ())
-    sent = [
+    queries = [
         call.query
         for call in calls
-        if not call.earlier and any(outcome.sent or outcome.cached for outcome in call.outcomes or ())
+        if call.query and not call.earlier and call.reason != "not_permitted"
+        if answer.status == "failed" or any(outcome.sent or outcome.cached for outcome in call.outcomes or ())
     ]
+    mode = answer.config and answer.config.settings.mode
     could_search = not answer.config or WEB_SEARCH in (*answer.config.tools, *answer.config.deferred)
     numbered = [(each.n, each) for each in attachments if each.attached_to == question.id]
     asked = split_pasted(question.text, question.attachments)
     return Exchange(
         asked.prose,
         without_citations(said, max((source.n for source in sources), default=0)),
-        topic=(sent[-1] if sent else None) or "",
+        topic=queries[-1] if queries else "",
         is_private=answer.status == "refused" or not could_search,
-        was_stopped=answer.status == "interrupted",
+        was_to_be_searched=mode == "search" and answer.status != "interrupted",
+        # A model might search for what the user refused. What was too long would crowd out all before it.
+        is_left_out=not said and (answer.status == "refused" or answer.reason == "context_full"),
         attached=attachments_text(numbered or _unnumbered(asked.attachments)),
     )
 

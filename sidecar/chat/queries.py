@@ -8,7 +8,8 @@ from datetime import date
 from msgspec.structs import replace
 
 from sidecar.chat.history import Exchange
-from sidecar.chat.joining import continues, joined
+from sidecar.chat.joining import changes_the_question, following, only_continues
+from sidecar.documents.words import language_of, stem, stop_words, words_in
 from sidecar.models.base import Entry, Model, Prompt
 from sidecar.privacy.asked import Asked
 from sidecar.privacy.query import error_in, query_about
@@ -137,11 +138,23 @@ async def write_query(model: Model | None, message: str, history: Sequence[Excha
         return message
     subject, question = _parts_of(await _ask(model, message, conversation) if model else "", message)
     query = _with_subject(subject, question)
-    if _is_about(query, message, conversation) and not _is_a_copy(question, message, conversation):
+    if _is_about(query, message, conversation) and not _is_a_copy(question, query, message, conversation):
         return query
-    if history and not history[-1].is_private and len(message) <= MAX_CHARS // 2:
-        return joined(history[-1].topic[-(MAX_CHARS // 2 - 1) :], message)
-    return message
+    return following(_last_query(history), message)
+
+
+def _last_query(history: Sequence[Exchange]) -> str:
+    """Empty if the chat has since moved on to something that was not meant for a search engine."""
+    last = ""
+    for each in history[-_MOST_TURNS:]:
+        question = _ends_of(clean_line(each.question[:_FAR]))
+        if each.is_private or each.topic:
+            last = "" if each.is_private else each.topic
+        elif each.was_to_be_searched:
+            last = following(last, question)
+        elif not only_continues(question):
+            last = ""
+    return last
 
 
 async def _ask(model: Model, message: str, conversation: Sequence[Exchange]) -> str:
@@ -161,37 +174,42 @@ def _parts_of(reply: str, message: str) -> tuple[str, str]:
 
 
 def _with_subject(subject: str, question: str) -> str:
-    has_it = any(piece in question.casefold() for piece in [subject.casefold(), *_pieces(subject.casefold())])
+    language = language_of(question)
+    has_it = subject.casefold() in question.casefold() or _stems(subject, language) & _stems(
+        question, language
+    )
     return shorten(question if has_it else f"{subject} {question}", MAX_CHARS)
 
 
 def _is_about(query: str, message: str, conversation: Sequence[Exchange]) -> bool:
     """Not if the model has copied the subject of an example, or has written something else altogether."""
-    earlier = (text[:2000] for each in conversation for text in (each.question, each.topic, each.answer))
-    said, query = " ".join([message, *earlier]).casefold(), query.casefold()
-    subjects = (subject.casefold() for _, subject, _ in _EXAMPLES)
-    if any(subject in query and subject not in said for subject in subjects):
-        return False
-    return query == message.casefold() or any(piece in said for piece in _pieces(query))
+    earlier = [text[:2000] for each in conversation for text in (each.question, each.topic, each.answer)]
+    # A message that names nothing cannot show that the query has a subject.
+    text = " ".join(each for each in (message, *earlier) if not only_continues(each))
+    language = language_of(text)
+    written, said = _stems(query, language), _stems(text, language)
+    is_copied = any(_stems(subject, language) <= written - said for _, subject, _ in _EXAMPLES)
+    return bool(written & said) and not is_copied
 
 
-def _is_a_copy(question: str, message: str, conversation: Sequence[Exchange]) -> bool:
-    """A very small model often repeats an earlier line, or the follow-up with nothing filled in."""
+def _is_a_copy(question: str, query: str, message: str, conversation: Sequence[Exchange]) -> bool:
+    """A very small model often repeats an earlier line, or the message with nothing filled in."""
     earlier = {
         _letters(text[:2000]) for each in conversation for text in (each.question, each.topic, each.answer)
     }
-    if _letters(question) in earlier - {_letters(message)}:
+    if _letters(question) in earlier - {_letters(message)} or _letters(query) == _letters(message):
         return True
-    return continues(message) and _letters(question).endswith(_letters(message))
+    return changes_the_question(message) and _letters(question).endswith(_letters(message))
 
 
 def _letters(text: str) -> str:
     return re.sub(r"\W+", "", text.casefold())
 
 
-def _pieces(text: str) -> list[str]:
-    """Each word's start, since endings change. Scripts with no spaces have a word in about two characters."""
-    return re.findall(r"[\u3040-\u9fff\uac00-\ud7af]{2}|\b\w{4}|[a-z]*\d\w*", text)
+def _stems(text: str, language: str) -> set[str]:
+    """A stemmer leaves the plural of an abbreviation, such as "CDNs", as it is."""
+    words = (word for word in words_in(text) if word not in stop_words(language))
+    return {stem(word, language).removesuffix("s") for word in words}
 
 
 def _transcript(lines: Sequence[str]) -> str:

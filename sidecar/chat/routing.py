@@ -96,9 +96,14 @@ class Router:
         if not self._message:
             return False
         # After a search, "and in winter?" needs one too, which only the full question shows.
-        follows_a_search = any(each.topic for each in self._history[-2:])
+        follows_a_search = any(each.topic or each.was_to_be_searched for each in self._history[-2:])
         question = await self.query() if follows_a_search else self._message
+        if question == self._last_answered_query():  # "Thanks" and "shorter" need no more results.
+            question = self._message
         prompt = routing_prompt(question, (await self._model.traits()).context)
         await self._check_model()
         search, no_search = await self._model.weigh(prompt, (_SEARCH, _NO_SEARCH))
         return search > no_search
+
+    def _last_answered_query(self) -> str | None:
+        return next((each.topic for each in self._history[::-1] if each.topic and each.answer), None)

@@ -10,7 +10,7 @@ from sidecar.protocol.providers import KeyStore
 from sidecar.protocol.search import Kind, Strategy
 from sidecar.protocol.sessions import Settings
 
-DEFAULT_CONTEXT = 4096
+DEFAULT_CONTEXT = 4096  # For a model file, and for a server that does not tell its window.
 
 _A_DAY = 86_400
 
@@ -50,7 +50,7 @@ class ModelTable(Table, frozen=True):
     name: str | None = None
     credential: str | None = None
     ca_file: str | None = None
-    context: Annotated[int, Meta(ge=256)] = DEFAULT_CONTEXT
+    context: Annotated[int, Meta(ge=256)] | None = None
     threads: Annotated[int, Meta(ge=1)] | None = None
     allow_http: bool = False
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None

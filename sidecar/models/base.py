@@ -57,7 +57,7 @@ class Prompt(Struct, frozen=True):
     purpose: Purpose = "answer"
     tools: Sequence[Tool] = ()
     may_call: bool = True  # If not, no tools are offered, and earlier results are shown as plain text.
-    max_tokens: int | None = 16  # None is all that the context leaves.
+    max_tokens: int | None = 16  # None leaves it to the model.
     temperature: float = 0.0
     one_line: bool = False
     opening: str = ""  # How the reply begins. A small model follows a pattern better than an instruction.
@@ -98,6 +98,10 @@ class Traits(Struct, frozen=True):
 
 class ToolsRefused(Exception):
     """An endpoint has only now shown that its model takes no tools. Its traits say so from here on."""
+
+
+class WindowShrank(SidecarError):
+    """An endpoint has only now shown that it takes less than this prompt. Its traits say so from here on."""
 
 
 class Model(Protocol):

@@ -21,10 +21,12 @@ from sidecar.models.base import (
     Thought,
     ToolsRefused,
     Traits,
+    WindowShrank,
 )
 from sidecar.models.discovery import model_names, model_traits
 from sidecar.models.estimate import estimate_tokens
 from sidecar.models.failures import prompt_too_long, require_substance, went_silent
+from sidecar.models.limits import TokenLimits
 from sidecar.models.output import Output
 from sidecar.models.refusals import may_be_about_a_field, refusal, refuses_tools, words_of
 from sidecar.models.request import Dialect
@@ -56,6 +58,7 @@ class Endpoint:
         self._on_change = on_change
         self._http = Http()
         self._traits: Traits | None = None
+        self._limits = TokenLimits()
         # A server may refuse a field only in a short step, or only beside tools, so each kind learns alone.
         self._dialects: dict[tuple[bool, bool], Dialect] = {}
         self._always_thinks = False
@@ -65,7 +68,7 @@ class Endpoint:
         if not self._traits:
             table = self._table
             self._traits = await model_traits(self._look_up, self._base_url, table.name, table.context)
-        return self._traits
+        return replace(self._traits, context=min(filter(None, (self._traits.context, self._limits.total))))
 
     async def names(self) -> list[str] | None:
         return await model_names(self._look_up, self._base_url)
@@ -88,9 +91,7 @@ class Endpoint:
                 if on_text and reply.text:
                     on_text(reply.text)
             else:
-                prompt = self._sampling.applied_to(prompt)
-                limit = prompt.max_tokens or await self._room(prompt)
-                reply = await self._complete(replace(prompt, max_tokens=limit), on_text, on_thinking)
+                reply = await self._write_answer(prompt, on_text, on_thinking)
         except SidecarError as error:
             self._traits = None  # It may come back with another model.
             self._become("failed", error)
@@ -108,6 +109,19 @@ class Endpoint:
         if (room := (await self.traits()).context - await self.count(prompt)) <= 0:
             raise prompt_too_long()
         return room
+
+    async def _write_answer(
+        self, prompt: Prompt, on_text: OnText | None, on_thinking: OnThinking | None
+    ) -> Reply:
+        """If nobody has set a limit and thinking uses up the usual one, it is tried again with more."""
+        room = await self._room(prompt)
+        chosen = self._sampling.max_tokens or (prompt.max_tokens and min(prompt.max_tokens, room))
+        prompt = self._sampling.applied_to(prompt)
+        limit = chosen or self._limits.usual(room)
+        reply = await self._complete(replace(prompt, max_tokens=limit), on_text, on_thinking)
+        if not (chosen or reply.text or reply.calls) and (more := self._limits.usual(room)) > limit:
+            return await self._complete(replace(prompt, max_tokens=more), on_text, on_thinking)
+        return reply
 
     async def _write_short_step(self, prompt: Prompt, on_thinking: OnThinking | None) -> Reply:
         """Try the step's own small limit, and add room if the model turns out to think regardless."""
@@ -136,19 +150,39 @@ class Endpoint:
     ) -> Reply:
         output = Output(on_text, on_thinking, tools=[tool.name for tool in prompt.tools])
         completion = Completion(output)
-        await self._negotiate(prompt, completion)
+        limit = await self._negotiate(prompt, completion)
         if completion.stop == "complete" and not prompt.is_short_step:
             self._may_think_untagged = output.has_retracted
-        return completion.reply()
+        reply = completion.reply()
+        self._limits.note_reply(reply, limit)
+        return reply
 
-    async def _negotiate(self, prompt: Prompt, completion: Completion) -> None:
-        """Send the request, again without whatever the server refuses, and remember the form that worked."""
+    async def _negotiate(self, prompt: Prompt, completion: Completion) -> int:
+        """Send the request, again without whatever the server refuses, and remember the form that worked.
+
+        Gives the token limit that was accepted.
+        """
+        assert prompt.max_tokens
+        size, known_total = await self.count(prompt), self._limits.total
+        first = limit = self._limits.allowed(prompt.max_tokens, size)
         offers_tools = bool(prompt.tools) and prompt.may_call
         kind = (prompt.is_short_step, offers_tools)
         dialect = self._dialects.get(kind, Dialect())
-        while refused := await self._exchange(dialect.body(prompt, self._table.name), completion):
+        while refused := await self._exchange(
+            dialect.body(replace(prompt, max_tokens=limit), self._table.name), completion
+        ):
             status, words = refused
-            if may_be_about_a_field(status, words) and (adapted := dialect.after_refusal(prompt, words)):
+            lower = self._limits.lowered(limit, size, status, words)
+            if (
+                self._limits.total != known_total
+                and not prompt.is_short_step
+                and self._limits.is_cramped(size)
+            ):
+                error = refusal(self._origin, status, words)
+                raise WindowShrank(error.reason, error.message, error.fix)
+            if lower:
+                limit = lower
+            elif may_be_about_a_field(status, words) and (adapted := dialect.after_refusal(prompt, words)):
                 dialect = adapted
             elif offers_tools and refuses_tools(words):
                 self._traits = Traits((await self.traits()).context, calls_tools=False)
@@ -156,6 +190,9 @@ class Endpoint:
             else:
                 raise refusal(self._origin, status, words)
         self._dialects[kind] = dialect
+        if limit < first:
+            self._limits.note_accepted(limit)
+        return limit
 
     async def _exchange(self, body: Json, completion: Completion) -> tuple[int, str] | None:
         """Read the reply into `completion`, or give the status and the words of a refusal."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import anyio
 from msgspec.structs import replace
 
-from sidecar.config.schema import ModelTable
+from sidecar.config.schema import DEFAULT_CONTEXT, ModelTable
 from sidecar.models.choice import ModelChoice, name_of
 from sidecar.protocol.models import ModelStatus
 
@@ -34,7 +34,7 @@ class ModelHost:
             name=name_of(table),
             path=table.path,
             base_url=table.base_url,
-            context=table.context,
+            context=table.context or DEFAULT_CONTEXT,
             allow_http=table.allow_http or None,
             temperature=table.temperature,
             max_tokens=table.max_tokens,
@@ -82,7 +82,7 @@ class ModelHost:
             from sidecar.models.local import LocalModel
 
             return LocalModel(
-                Load(table.path, table.context, table.threads),
+                Load(table.path, table.context or DEFAULT_CONTEXT, table.threads),
                 self._on_change,
                 sampling=Sampling(table.temperature, table.max_tokens),
             )

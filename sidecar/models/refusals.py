@@ -4,8 +4,9 @@ import re
 
 import msgspec
 
-from sidecar.models.failures import prompt_too_long
+from sidecar.models.limits import is_about_size, total_in
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.remedies import Remedy
 from sidecar.text import clean_line
 
 _TOO_LONG = r"(?i)context[ _](size|length|window)|prompt is too long"
@@ -50,15 +51,20 @@ def refuses_tools(words: str) -> bool:
 
 
 def refusal(origin: str, status: int | None, words: str) -> SidecarError:
-    """With no `status`, the reply had already begun."""
+    """With no `status`, the reply had already begun. A lower token limit has been tried, if it could help."""
     what = f"The model's server at {origin} " + (
         f"answered HTTP {status}" if status else "stopped with an error"
     )
     quoted = f"{what}: {words.rstrip('.')}." if words else f"{what}."
-    if status in (401, 403) or (status == 400 and re.search(_BAD_KEY, words)):
-        return SidecarError("bad_key", f"{what}: it needs a valid key.", "Run `sidecar model use --login`.")
+    if status == 401 or re.search(_BAD_KEY, words) or (status == 403 and not _is_explained(words)):
+        return SidecarError("bad_key", f"{what}: it needs a valid key.", remedy=Remedy("enter_model_key"))
     if status == 402:
         return SidecarError("out_of_credit", quoted, "Add credit, or choose another model.")
+    if total := total_in(words):
+        message = f"The model's server takes {total:,} tokens in a request, and this message needs more."
+        return SidecarError("context_full", message, "Shorten the message, or use another model.")
+    if is_about_size(status, words) or re.search(_TOO_LONG, words):
+        return SidecarError("context_full", quoted, remedy=Remedy("set_context"))
     if status == 429:
         return SidecarError("rate_limited", quoted, "Wait a little, and check your plan's limits.")
     if status and 300 <= status < 400:
@@ -67,6 +73,12 @@ def refusal(origin: str, status: int | None, words: str) -> SidecarError:
         return SidecarError(
             "model_failed", quoted, "Check the model's name, and the address: it usually ends in /v1."
         )
-    if re.search(_TOO_LONG, words):
-        return prompt_too_long()
-    return SidecarError("model_failed", quoted, "Try again. If it goes on, check the server's log.")
+    if status and status < 500 and status != 408:
+        fix = "The same request would be refused again. Mend what the server names, or use another model."
+        return SidecarError("model_failed", quoted, fix)
+    return SidecarError("model_failed", quoted, "Try again. If it goes on, use another model.")
+
+
+def _is_explained(words: str) -> bool:
+    """A server also forbids a region, a model or a flagged message, which no key would mend."""
+    return len(words.split()) > 3 and not re.search(r"(?i)\bkey\b|auth|credential|token", words)

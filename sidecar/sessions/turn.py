@@ -128,6 +128,12 @@ class Turn:
         self.warnings += warnings
         await self.save()
 
+    def withdraw_sources(self) -> None:
+        """No model took the prompt that held them. Others will be stored in their place."""
+        self.sources = []
+        self.warnings[:] = [each for each in self.warnings if each.code != "attachment_cut"]
+        self._unsaved = {key for key in self._unsaved if key[0] != "source"}
+
     @property
     def citable(self) -> list[Source]:
         return [*self.earlier_attachments, *self.sources]

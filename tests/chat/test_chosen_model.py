@@ -55,8 +55,8 @@ async def test_the_model_of_every_chat_can_be_set_and_then_not_removed(home, big
     assert (await client.fails("model/remove", id="big")).reason == "conflict"
 
 
-async def test_an_answers_limit_follows_the_context_and_its_fix_names_the_model(big, client):
+async def test_an_answers_limit_is_modest_and_its_fix_names_the_model(big, client):
     big.script(says("It goes on", finish_reason="length"))
     (warning,) = (await send(client, model="big"))["receipt"]["warnings"]
-    assert 30_000 < big.bodies[0]["max_tokens"] < 32_000
+    assert big.bodies[0]["max_tokens"] == 4096
     assert "sidecar model use --id big --context" in warning["fix"]

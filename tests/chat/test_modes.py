@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from sidecar.chat.joining import following
 from tests.chat.helpers import ALLOW, choose, ending, history, send, start, warnings
 from tests.support.fake_model import HELLO, calls, says
 from tests.support.http_server import Reply
@@ -144,6 +145,9 @@ async def test_a_follow_up_becomes_a_query_that_stands_alone(model, searx, clien
     ("messages", "written"),
     [
         (["Population of Lisbon?", "And Porto?", "Which is bigger?"], "Is Lisbon bigger than Porto?"),
+        (["What is a CDN?", "why bother?"], "Why use a CDN?"),
+        (["What is a CDN?", "give me more detail"], "How do CDNs work?"),
+        (["What is a CDN?", "And who runs Nintendo?"], "Who runs Nintendo?"),
         (["Rents in Boston", "And in NYC?"], "Rents in New York City"),
         (["KX10的价格", "那么KX20呢？"], "KX20的价格"),
         (["故宫几点开门", "门票呢？"], "故宫门票"),
@@ -170,6 +174,87 @@ async def test_a_model_that_only_repeats_an_earlier_line_is_not_followed(model, 
     model.query = copy
     await send(client, "Where did she work before?")
     assert searx.queries[-1] == "Who runs Zentrix Where did she work before?"
+
+
+@pytest.mark.parametrize("written", ["", "why bother?", "Why should I bother?", "Sorry, I cannot help."])
+async def test_with_no_usable_query_a_message_that_only_continues_gets_the_last(
+    model, searx, client, written
+):
+    await send(client, "What is a CDN?", mode="search")
+    model.query = written
+    for text in ("why bother?", "give me more detail"):
+        assert (await send(client, text))["receipt"]["calls"][0]["query"] == "What is a CDN?"
+
+
+@pytest.mark.parametrize(
+    ("message", "query"),
+    [
+        *((each, "Nimbus price") for each in ("Tell me more", "go on", "How come?", "What's that mean?")),
+        *(
+            (each, f"Nimbus price {each}")
+            for each in (
+                "Does it support async?",
+                "How do I use it in Python?",
+                "Is it open on Tuesdays?",
+                "How old is she?",
+                "Is there a cheaper one?",
+            )
+        ),
+        *(
+            (each, each)
+            for each in (
+                "Is it raining in Tokyo?",
+                "what time is it in sydney",
+                "How long does it take to boil an egg?",
+                "Is there a train to Lyon?",
+                "How do cats land on their feet?",
+                "Who is Marie Curie and what did she find?",
+                "a library that parses TOML",
+                "What is Go?",
+                "kubernetes",
+                "北京天气",
+            )
+        ),
+    ],
+)
+def test_what_a_message_stands_for_with_no_model(message, query):
+    assert following("Nimbus price", message) == query
+
+
+@pytest.mark.parametrize("mode", ["chat", "search"])
+async def test_a_failed_question_reaches_the_model_with_the_next_message(model, searx, client, mode):
+    model.script(Reply(500))
+    await send(client, "Who runs Nintendo?", mode=mode)
+    answer = await send(client, "try again please")
+    assert model.bodies[-1]["messages"][-1]["content"].startswith("Who runs Nintendo?\n\n")
+    assert [call["query"] for call in answer["receipt"]["calls"]] == ["Who runs Nintendo?"] * (
+        mode == "search"
+    )
+
+
+async def test_a_question_that_failed_before_its_search_is_searched_when_tried_again(
+    home, model, searx, client
+):
+    working = home.config.read_text()
+    home.add('credential = "missing"')
+    assert ending(await send(client, "Who runs Nintendo?", mode="search")) == ("failed", "no_key")
+    home.configure(working)
+    await send(client, "try again please")
+    assert searx.queries == ["Who runs Nintendo?"]
+
+
+async def test_a_message_that_was_too_long_costs_no_earlier_turn(model, client):
+    await send(client, "Call me Ishmael")
+    assert ending(await send(client, "潮汐" * 900)) == ("failed", "context_full")
+    await send(client, "Who am I?")
+    assert model.bodies[-1]["messages"][1]["content"] == "Call me Ishmael"
+
+
+async def test_thanks_are_routed_as_typed_and_not_as_the_last_query(model, searx, client):
+    model.calls_tools = False
+    await send(client, "Who runs Nintendo?")
+    await send(client, "thanks!")
+    assert model.asides[-1].json["messages"][-1]["content"].endswith("Message: thanks!\nSource:")
 
 
 async def test_a_reply_that_is_no_query_is_not_sent(model, searx, client):

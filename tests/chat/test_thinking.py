@@ -82,10 +82,13 @@ async def test_errors_in_a_list_are_read_and_a_bad_key_is_known_by_its_words(mod
     assert (await client.call("model/test"))["reason"] == "bad_key"
 
 
-async def test_a_limit_above_the_servers_own_is_left_out(model, client):
-    model.script(error("max_tokens is too large. This model supports at most 512 completion tokens."))
-    assert (await send(client))["text"] == HELLO
-    assert ["max_tokens" in body for body in model.bodies] == [True, False]
+@pytest.mark.parametrize("kind", [Thinker, Gemini])
+async def test_thinking_that_uses_up_the_usual_limit_gets_more_from_then_on(run, home, searx, client, kind):
+    server = run(kind())
+    server.thinking_tokens = 9000
+    home.add(server.toml().replace("8192", "128000"))
+    assert [(await send(client, tools=False))["text"] for _ in range(2)] == [HELLO, HELLO]
+    assert [body["max_tokens"] for body in server.bodies] == [4096, 16384, 16384]
 
 
 @pytest.mark.parametrize("kind", [Thinker, DeepSeek, Mistral, Tagged, OpenedByTemplate])

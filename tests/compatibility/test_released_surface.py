@@ -10,6 +10,11 @@ from tests.compatibility.homes import RELEASES
 from tests.support.programs import require
 
 PROGRAMS = {"javascript": "node", "neovim": "nvim"}
+# The changelog has the upgrade step for each.
+CHANGED_ON_PURPOSE = {
+    "user.model.context: its default was 4096, and is None",
+    "user.models[].context: its default was 4096, and is None",
+}
 TEXT, WHOLE, NUMBER = ({"type": name} for name in ("string", "integer", "number"))
 
 
@@ -28,7 +33,7 @@ def test_nothing_released_was_removed_or_narrowed(release, part):
     old = pinned(release, part)
     new = surface.python(old) if part == "python" else surface.PARTS[part]()
     assert old
-    assert part_breaks(old, new) == []
+    assert set(part_breaks(old, new)) - CHANGED_ON_PURPOSE == set()
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ class Thinker(LoopbackServer):
     """As Ollama and LM Studio serve one: thinking is a field of its own, and can be turned off."""
 
     query = ""
+    thinking_tokens = THINKING_TOKENS
 
     def toml(self):
         return f'[model]\nbase_url = "{self.url}/v1"\nname = "thinker"\ncontext = 8192\n'
@@ -59,7 +60,7 @@ class Thinker(LoopbackServer):
     def _events(self, body):
         if self.thinks(body):
             yield from map(event, self.thinking())
-            if body.get("max_tokens", body.get("max_completion_tokens", THINKING_TOKENS)) < THINKING_TOKENS:
+            if body.get("max_tokens", body.get("max_completion_tokens", 10**6)) < self.thinking_tokens:
                 yield event({}, "length")
                 return
             yield from map(event, self.end_of_thinking())
@@ -213,6 +214,36 @@ class Bracketed(Tagged):
 
 class OpenedByTemplate(Tagged):
     opening = ""
+
+
+class Metered(Thinker):
+    """A hosted model that does not think. It counts the limit that is asked for, and `refuses` too much."""
+
+    most_in_an_answer = most_in_all = 10**9
+    refuses = (400, "")
+
+    def __init__(self):
+        super().__init__()
+        self.listed = {}
+
+    def toml(self):
+        return super().toml().replace("context = 8192\n", "")
+
+    def respond(self, request):
+        if request.path in self.listed:
+            return json_reply({"data": [{"id": "another"}, {"id": "thinker", **self.listed[request.path]}]})
+        return super().respond(request)
+
+    def thinks(self, body):
+        return False
+
+    def refusal(self, body):
+        asked, prompt = body.get("max_tokens", 10**6), len(json.dumps(body["messages"])) // 4
+        if asked <= self.most_in_an_answer and asked + prompt <= self.most_in_all:
+            return None
+        status, words = self.refuses
+        most = min(self.most_in_an_answer, self.most_in_all)
+        return error(words.format(asked=asked, most=most, total=asked + prompt, prompt=prompt), status)
 
 
 THINKERS = [Thinker, DeepSeek, Gemini, OpenAi, Mistral, OpenRouter, Groq, Tagged, Bracketed, OpenedByTemplate]
