@@ -100,7 +100,7 @@ class Turns:
         if refusal := config.settings_refusal(settings):
             raise refusal
         session = SessionRecord(secrets.token_hex(12), settings=settings, loaded_tools=frozenset(TOOL_NAMES))
-        start, question = _freeze(session.id, session, config), _user_message(text, ())
+        start, question = _freeze(session.id, session, config), _user_message(text, given.attachments)
         history = UnstoredHistory(session, question, given)
         return Turn(start.turn_id, history, question, start.config, self._sessions.changes.follow()), start
 

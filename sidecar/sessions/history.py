@@ -8,6 +8,7 @@ from typing import Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.chat import Message
 from sidecar.sessions.messages import Part, PartKey, Past, messages_topic, put_parts, read_turns_before
 from sidecar.sessions.records import SessionRecord, read_session
@@ -19,6 +20,7 @@ class Given(Struct, frozen=True, kw_only=True):
 
     history: Sequence[Message] = ()
     instructions: str = ""
+    attachments: Sequence[Attachment] = ()
     temperature: float | None = None
     max_tokens: int | None = None
 

@@ -12,14 +12,14 @@ from sidecar.protocol.chat import ChatEvent, Message, Receipt
 from sidecar.protocol.errors import SidecarError
 from sidecar.server.http.call import ApiCall
 from sidecar.server.http.errors import error_response, json_response, openai_error
-from sidecar.server.http.footer import footer
+from sidecar.server.http.footer import annotations, footer
 from sidecar.server.http.openai_request import Completion, models_in, read_completion
 
 # A stream's status is held back this long, so that a refusal can still be an HTTP error. After that, an
 # empty piece is sent as often, so that the caller does not time out while a slow model reads its prompt.
 _QUIET_SECONDS = 10
 
-_Delta = dict[str, str]
+_Delta = dict[str, object]
 
 
 async def list_models(call: ApiCall) -> web.Response:
@@ -44,13 +44,15 @@ async def complete(call: ApiCall) -> web.StreamResponse:
             return error_response(error, call.request.path, sidecar=receipt)
         await _send(call, openai_error(error) | {"sidecar": receipt})
         return call.stream
-    ending = footer(answer)
+    ending = "" if asked.is_chore else footer(answer)
+    links = annotations(answer, ending, len(asked.given.attachments))
+    extras = {"annotations": links} if links else {}
     if not asked.is_streamed:
-        message = {"role": "assistant", "content": answer.text + ending}
+        message = {"role": "assistant", "content": answer.text + ending, **extras}
         return json_response(reply.envelope("chat.completion", {"message": message}, receipt))
     # An ending such as "The search ran and found nothing" is Sidecar's own text, and has not been sent yet.
     own_text = "" if answer.status == "answered" else answer.text.removeprefix(answer.partial or "")
-    await reply.send({"content": own_text + ending})
+    await reply.send({"content": own_text + ending, **extras})
     await reply.send({}, receipt)
     await call.write(b"data: [DONE]\n\n")
     assert call.stream is not None

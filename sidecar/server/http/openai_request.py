@@ -1,6 +1,5 @@
 """Reading a request in the form of OpenAI's chat completions."""
 
-import re
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -8,11 +7,13 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from sidecar.config.snapshot import Config
-from sidecar.protocol.chat import Message
+from sidecar.protocol.chat import Message, TurnConfig
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.sessions import Settings
-from sidecar.server.http.footer import without_footer
+from sidecar.protocol.tools import WEB_SEARCH
+from sidecar.server.http.additions import is_a_chore, unwrapped, without_file_list
+from sidecar.server.http.footer import lists_a_page, without_footer
 from sidecar.sessions.history import Given
 from sidecar.text import clean_line
 
@@ -23,13 +24,8 @@ _MODES = {
     "sidecar-plain": _WITHOUT_TOOLS,
 }
 _MOST_MESSAGES = 200
-# Open WebUI puts its own instructions first in a message: before a document, or before the chat to be titled.
-_TEMPLATE = re.compile(r"### Task:\n.*?\n(?=<\w+>)", re.DOTALL)
-# An app's request for a title, tags or the like quotes the chat, and nobody asked for a search.
-_CHORE = re.compile(
-    r"### Task:\n(?!.*^</context>)|[^\n]{0,200}\btitle for (?:the|this) (?:chat|conversation)\b[^\n]*+\n",
-    re.DOTALL | re.MULTILINE,
-)
+# For an earlier answer that lists a page, so that a follow-up can fall back on its question.
+_SEARCHED = TurnConfig(settings=Settings(mode="search"), tools=[WEB_SEARCH], deferred=[])
 
 _Tokens = Annotated[int, Meta(ge=1)] | None
 
@@ -70,6 +66,7 @@ class _Body(Struct):
 class Completion(NamedTuple):
     model: str
     is_streamed: bool
+    is_chore: bool
     text: str
     settings: Settings
     given: Given
@@ -106,19 +103,20 @@ def read_completion(content: bytes, config: Config) -> Completion:
     said = said[-_MOST_MESSAGES:]
     if not said or said[-1].role != "user" or body.messages[-1].role in ("tool", "function"):
         raise SidecarError("invalid_params", "The last message must be the user's.")
-    text = said[-1].text
-    if body.tool_choice == "none" or _CHORE.match(text):
+    is_chore = is_a_chore(said[-1].text)
+    if body.tool_choice == "none" or is_chore:
         settings = replace(_WITHOUT_TOOLS, model=settings.model)
-    instructions = [each.text for each in body.messages if each.role in ("system", "developer")]
-    if template := _TEMPLATE.match(text):
-        instructions, text = [*instructions, template[0].strip()], text[template.end() :]
+    system = [unwrapped(each.text) for each in body.messages if each.role in ("system", "developer")]
+    last = unwrapped(said[-1].text)
+    instructions = [*(text for each in system for text in (each.instructions, each.text)), last.instructions]
     given = Given(
         history=[_as_message(entry) for entry in said[:-1]],
-        instructions="\n\n".join(instructions),
+        instructions="\n\n".join(filter(None, instructions)),
+        attachments=[document for each in (*system, last) for document in each.documents],
         temperature=body.temperature,
         max_tokens=body.max_completion_tokens or body.max_tokens,
     )
-    return Completion(body.model, bool(body.stream), text, settings, given)
+    return Completion(body.model, bool(body.stream), is_chore, last.text, settings, given)
 
 
 def _unsupported(body: _Body) -> str | None:
@@ -140,5 +138,6 @@ def _unsupported(body: _Body) -> str | None:
 
 def _as_message(entry: _Entry) -> Message:
     if entry.role == "user":
-        return Message(id="", role="user", created="", text=entry.text)
-    return Message(id="", role="assistant", created="", text=without_footer(entry.text))
+        return Message(id="", role="user", created="", text=without_file_list(entry.text))
+    config = _SEARCHED if lists_a_page(entry.text) else None
+    return Message(id="", role="assistant", created="", text=without_footer(entry.text), config=config)
