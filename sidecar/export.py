@@ -17,6 +17,7 @@ from sidecar.rendering.receipt import (
     citations_by_source,
     flag_of,
     flagged_claims,
+    lead_in,
     sentence_of,
     shortfalls,
     words_of,
@@ -58,7 +59,7 @@ def failed_search_as_markdown(query: str, error: SidecarError) -> str:
 
 def flag_notes(answer: Message) -> Iterator[str]:
     for claim in flagged_claims(answer):
-        quotes = (f"\n>\n> [{quote.n}] {_quotation(quote)}" for quote in claim.quotes[:1])
+        quotes = (f"\n>\n> {lead_in(claim, quote)} {_quotation(quote)}" for quote in claim.quotes[:1])
         yield _note(f"⚠ {flag_of(claim)}") + "".join(quotes)
 
 
@@ -125,7 +126,7 @@ def _source(source: Source, citations: list[Citation], *, with_quotes: bool) -> 
     if with_quotes:
         for each in citations:
             yield f"  - {each.label}: {as_markdown_text(sentence_of(each.claim))}"
-            yield from [f"    > {_quotation(each.quote)}"] if each.quote else []
+            yield from [f"    > {' … '.join(map(_quotation, each.quotes))}"] if each.quotes else []
         return
     for label in dict.fromkeys(each.label for each in citations):
         yield f"  - {label}: {' · '.join(_opening(each) for each in citations if each.label == label)}"

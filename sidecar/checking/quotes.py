@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sidecar.checking.links import link_to
 from sidecar.checking.sentences import sentence_starts
 from sidecar.documents.words import language_of, stem, stop_words, words_in
+from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Source
 from sidecar.protocol.claims import Quote
 from sidecar.protocol.search import SourcePassage
@@ -193,6 +194,8 @@ class Passages:
             for block in _BLOCK.finditer(passage.text):
                 term = block["text"] or ""
                 if heading := block["heading"]:
+                    if is_attachment(source.url):  # In code or config, such a line is a comment.
+                        yield from self._units_in(section, *block.span("heading"), may_be_prose=True)
                     section = Section(source, passage, language, heading, about | self._keys(heading))
                 elif term and (passage.text.startswith("\n: ", block.end()) or _BARE_TERM.fullmatch(term)):
                     is_synopsis = "[" in term or len(term) > 120

@@ -18,6 +18,7 @@ from sidecar.rendering.receipt import (
     flagged_claims,
     flagged_spans,
     index_of,
+    lead_in,
     mark_spans,
     opening_of,
     sentence_of,
@@ -61,7 +62,7 @@ def print_flags(answer: Message, *, in_full: bool = False) -> None:
     for claim in claims:
         _print_indented(Text.assemble(("! ", "bold yellow"), (flag_of(claim), "yellow")), 0)
         for quote in claim.quotes[:1]:
-            _print_quote(quote, f"[{quote.n}] ", 2, in_full=in_full)
+            _print_quote(quote, f"{lead_in(claim, quote)} ", 2, in_full=in_full)
 
 
 def print_sources(receipt: Receipt, *, with_snippets: bool = False, in_full: bool = False) -> None:
@@ -72,8 +73,15 @@ def print_sources(receipt: Receipt, *, with_snippets: bool = False, in_full: boo
     used = {*receipt.cited, *(each.n for claim in receipt.claims or () for each in citations_of(claim))}
     for source in receipt.sources:
         where = "(attached)" if is_attachment(source.url) else (clean_line(source.url), _link(source.url))
-        line = Text.assemble(f"[{source.n}] {clean_line(source.title)} ", where)
-        out.print(line, style="dim" if used and source.n not in used else None)
+        title, style = (
+            Text(f"[{source.n}] {clean_line(source.title)}"),
+            "dim" if used and source.n not in used else None,
+        )
+        line = Text.assemble(title, " ", where)
+        if out.is_terminal and line.cell_len > out.width:  # The terminal would break the address in two.
+            out.print(title, style=style, soft_wrap=False)
+            line = Text.assemble("    ", where)
+        out.print(line, style=style)
         if with_snippets and source.snippet:
             out.print(f"    {clean_line(source.snippet, 400)}")
         _print_citations(citations.get(source.n, []), in_full=in_full)
@@ -89,8 +97,8 @@ def _print_citations(citations: list[Citation], *, in_full: bool) -> None:
         label = (f"{citation.label}:", _STYLES.get(citation.standing, ""))
         sentence = sentence_of(citation.claim, None if in_full else _OPENING_CHARS)
         _print_indented(Text.assemble(label, " ", sentence), 4)
-        if citation.quote and not (following and following.quote == citation.quote):
-            _print_quote(citation.quote, "", 6, in_full=in_full)
+        for quote in () if following and following.quotes == citation.quotes else citation.quotes:
+            _print_quote(quote, "", 6, in_full=in_full)
     if left := len(citations) - len(shown):
         _print_indented(Text(f"and {left} more: `sidecar sessions show ID --quotes` has them all", "dim"), 4)
 

@@ -172,4 +172,4 @@ def _print_sessions(listing: SessionList) -> None:
 def _print_message(message: Message) -> None:
     status = "" if message.status in (None, "answered") else f" ({message.status})"
     out.print(f"\n{message.role}{status}", style="bold")
-    out.print(marked_text(message))
+    out.print(marked_text(message), soft_wrap=not out.is_terminal)

@@ -34,7 +34,11 @@ class Citation(NamedTuple):
     claim: Claim
     n: int
     standing: Standing
-    quote: Quote | None
+    quotes: list[Quote]
+
+    @property
+    def quote(self) -> Quote | None:
+        return self.quotes[0] if self.quotes else None
 
     @property
     def label(self) -> str:
@@ -52,11 +56,13 @@ class Shortfall(NamedTuple):
 def citations_of(claim: Claim) -> list[Citation]:
     if claim.marks is None:
         is_matched = claim.verdict == "supported"
-        return [Citation(claim, quote.n, "matched", quote) for quote in claim.quotes if is_matched]
+        return [Citation(claim, quote.n, "matched", [quote]) for quote in claim.quotes if is_matched]
     marked = [n for mark in claim.marks for n in mark.numbers]
-    quotes = {quote.n: quote for quote in claim.quotes}
-    numbers = dict.fromkeys([*marked, *quotes])
-    return [Citation(claim, n, _standing(claim, n, marked), quotes.get(n)) for n in numbers]
+    numbers = dict.fromkeys([*marked, *(quote.n for quote in claim.quotes)])
+    return [
+        Citation(claim, n, _standing(claim, n, marked), [quote for quote in claim.quotes if quote.n == n])
+        for n in numbers
+    ]
 
 
 def citations_by_source(receipt: Receipt) -> dict[int, list[Citation]]:
@@ -93,6 +99,11 @@ def flag_of(claim: Claim) -> str:
     if not claim.missing or claim.missing == [sentence]:
         return f"Not in the sources: {sentence}"
     return f"Not in the sources: {clean_line(', '.join(claim.missing))}, in “{sentence}”"
+
+
+def lead_in(claim: Claim, quote: Quote) -> str:
+    """What precedes the quote under a flag. Only a contradiction's is evidence."""
+    return f"[{quote.n}]" if claim.verdict == "contradicted" else f"The closest passage, in [{quote.n}]:"
 
 
 def flagged_spans(claim: Claim) -> list[tuple[int, int]]:

@@ -33,7 +33,7 @@ def test_a_pipe_is_told_every_standing_and_every_warning_in_words(home, model):
     cited.put_in_place_of_the_last_answer(home, cited.ANSWER)
     assert home.cli("sessions", "show", "s").stdout.partition(cited.TEXT)[2].splitlines()[2:] == [
         "! Not in the sources: --lunar, 5, in “Add --lunar for 5 seats and 3.5 hours.”",
-        "  [2] “Run book --seats N, for up to 3.5 hours.”",
+        "  The closest passage, in [2]: “Run book --seats N, for up to 3.5 hours.”",
         "! A source seems to contradict: “Dogs are welcome.”",
         "  [1] “Dogs are not allowed on the <b>deck</b>.”",
         "",
@@ -58,6 +58,10 @@ def test_a_pipe_is_told_every_standing_and_every_warning_in_words(home, model):
         "note: Only a part was searched.",
         "fix: Ask again later.",
     ]
+
+    cited.put_in_place_of_the_last_answer(home, cited.TWICE_QUOTED)
+    shown = home.cli("sessions", "show", "s").stdout
+    assert f"      “The ferry leaves at noon.”\n      “{cited.DOGS.text}”\n" in shown
 
     cited.put_in_place_of_the_last_answer(home, cited.EARLIER_ANSWER)
     shown = home.cli("sessions", "show", "s", "--quotes").stdout

@@ -86,6 +86,10 @@ RECEIPT = Receipt(
 )
 ANSWER = Message(id="2", role="assistant", created="", text=TEXT, status="answered", receipt=RECEIPT)
 
+TWICE_QUOTED = replace(
+    ANSWER, receipt=replace(RECEIPT, claims=[replace(RECEIPT.claims[0], quotes=[NOON, DOGS])])
+)
+
 EARLIER_ANSWER = replace(
     ANSWER,
     text="Use times[1] for noon [1]. It has 9 decks.",

@@ -39,7 +39,7 @@ async def test_each_standing_has_its_own_sign_and_leads_to_its_passage(nvim, mod
         "status 404",
     ]:
         assert words in shown
-    assert await nvim.lua(SIGNS) == ["[1]✓", ".** (found in 3)", "[1]?", "1]. (found in 2)", "[2]?", "[1]✗"]
+    assert await nvim.lua(SIGNS) == ["[1]✓", ".** (see 3)", "[1]?", "1]. (see 2)", "[2]?", "[1]✗"]
     assert await nvim.lua(HIGHLIGHTED, "SidecarUnsupported") == ["--lunar", "5"]
     assert await nvim.lua(HIGHLIGHTED, "SidecarContradicted") == ["Dogs are welcome [1]."]
     assert await nvim.lua(HIGHLIGHTED, "SidecarCitation") == ["[2]", "[2]"]

@@ -59,7 +59,8 @@ def test_each_standing_is_named_and_leads_to_its_own_passage(page, home):
         expect(mark).to_be_focused()
 
     expect(answer.locator(".prose mark.unsupported")).to_have_text(["--lunar", "5"])
-    expect(answer.locator(".prose mark.contradicted").first).to_have_text("Dogs are welcome")
+    expect(answer.locator(".prose mark.contradicted")).to_have_text(["Dogs are welcome"])
+    expect(answer.locator(".legend")).to_contain_text(["Verified", "found by Sidecar", "No passage"])
     expect(answer.locator(".flag")).to_contain_text(["Not in the sources: --lunar, 5.", cited.DOGS.text])
     expect(answer).to_contain_text(cited.WARNING.message)
     expect(answer.get_by_role("list", name="Not searched or not read").get_by_role("listitem")).to_have_text(
@@ -74,6 +75,13 @@ def test_each_standing_is_named_and_leads_to_its_own_passage(page, home):
     copied, ending = copy_of(page, answer), footer(cited.ANSWER).partition("\n- [4]")[0]
     assert MarkdownIt().render(copied.partition("> ⚠")[0]) == MarkdownIt().render(cited.TEXT + ending)
     assert "> ⚠ Not in the sources: --lunar, 5, in" in copied
+
+
+def test_a_verdict_shows_every_passage_that_it_rests_on(page, home):
+    answer = reopened(page, home, cited.TWICE_QUOTED)
+    answer.locator(".prose .citation").first.click()
+    passages = answer.locator(".quote[aria-current] blockquote")
+    expect(passages).to_have_text(["The ferry leaves at noon.", cited.DOGS.text])
 
 
 def test_an_answer_of_an_earlier_release_keeps_its_marks(page, home):

@@ -8,10 +8,10 @@ local STANDINGS = {
   cited = { label = "Cited", group = "SidecarCitation" },
   elsewhere = { label = "Cited, but the closest passage is in [%d]", sign = "?", group = "SidecarNote" },
   no_passage = { label = "Cited, but no passage was found", sign = "?", group = "SidecarNote" },
-  found = { label = "Found by Sidecar", sign = " (found in %d)", group = "SidecarFound" },
+  found = { label = "Found by Sidecar", sign = " (see %d)", group = "SidecarFound" },
   found_verified = {
     label = "Found and verified by Sidecar",
-    sign = " (found in %d ✓)",
+    sign = " (see %d ✓)",
     group = "SidecarVerified",
   },
   otherwise = { label = "Seems to contradict", sign = "✗", group = "SidecarError" },
@@ -210,9 +210,13 @@ end
 function M.proof(claim)
   local parts = { claim.verdict == "unsupported" and M.flag(claim) .. "\nIt may still be true." or nil }
   for _, citation in ipairs(M.citations(claim)) do
-    local label, quote = STANDINGS[citation.standing].label:format((claim.quotes[1] or {}).n), citation.quote
-    local passage = quote and ("\n“%s”\n%s"):format(M.words_of(quote), (quote.url:gsub("#?:~:.*", ""))) or ""
-    table.insert(parts, ("[%d] %s%s"):format(citation.n, label, passage))
+    local label = STANDINGS[citation.standing].label:format((claim.quotes[1] or {}).n)
+    local lines = { ("[%d] %s"):format(citation.n, label) }
+    for _, quote in ipairs(claim.quotes) do
+      lines[#lines + 1] = quote.n == citation.n and ("“%s”"):format(M.words_of(quote)) or nil
+    end
+    lines[#lines + 1] = citation.quote and (citation.quote.url:gsub("#?:~:.*", ""))
+    table.insert(parts, table.concat(lines, "\n"))
   end
   return vim.split(#parts > 0 and table.concat(parts, "\n\n") or "No passage was found for this.", "\n")
 end

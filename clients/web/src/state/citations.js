@@ -21,7 +21,7 @@ const LABELS = {
  * @property {Claim} claim
  * @property {number} n
  * @property {keyof typeof LABELS} standing
- * @property {Quote} [quote]
+ * @property {Quote} [quote] The closest passage of that source.
  */
 
 /**
@@ -62,6 +62,11 @@ function standingOf({ verdict, quotes }, n, marked) {
 /** @param {Citation} citation */
 export function labelOf({ standing, claim }) {
   return LABELS[standing].replace("best", String(claim.quotes.at(0)?.n));
+}
+
+/** A verdict may rest on several passages of one source. @param {Citation} citation */
+export function quotesOf({ claim, n, quote }) {
+  return claim.marks ? claim.quotes.filter((each) => each.n === n) : quote ? [quote] : [];
 }
 
 /** @param {Citation} citation */
@@ -127,7 +132,8 @@ export function flaggedSpans(claim) {
     .flatMap((word) => [...text.matchAll(new RegExp(`(?<!\\w|\\d[.,])${word}(?!\\w|[.,]\\d)`, "g"))])
     .map(({ index, 0: word }) => ({ start: claim.start + index, end: claim.start + index + word.length }))
     .sort((a, b) => a.start - b.start);
-  return spans.length ? spans : [{ start: claim.start, end: claim.start + text.length }];
+  const { length } = text.replace(/\s*\0+[\s.!?。]*$/, ""); // A full stop after its mark would be a stray.
+  return spans.length ? spans : [{ start: claim.start, end: claim.start + length }];
 }
 
 /**

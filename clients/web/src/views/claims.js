@@ -8,6 +8,7 @@ import {
   flaggedSpans,
   isDoubtful,
   isFound,
+  isVerified,
   marksOf,
   sentenceOf,
 } from "../state/citations.js";
@@ -93,7 +94,14 @@ export function checkNotes(app, message) {
     flagged
       .filter(({ verdict }) => verdict === "contradicted")
       .map((claim) => contradictionNote(app, claim, sources)),
-    citations.some(isFound) && legend("found", icon("search"), "Found by Sidecar, not cited by the model."),
+    citations.some(isVerified) &&
+      legend(
+        "verified",
+        icon("check"),
+        "Verified against the source. Without a tick, judge the passage yourself.",
+      ),
+    citations.some(isFound) &&
+      legend("found", icon("search"), "The closest passage, found by Sidecar. The model did not cite it."),
     citations.some(isDoubtful) &&
       legend("no-passage", "?", "No passage was found in that source, or another has a closer one."),
   ];

@@ -82,7 +82,9 @@ function entry({ n, title, url }, citations) {
 /** @param {Claim} claim */
 function flag(claim) {
   const quote = claim.quotes.at(0);
-  const proof = quote ? `\n>\n> [${quote.n}] ${linked(`“${wordsOf(quote)}”`, quote.url)}` : "";
+  const leadIn =
+    claim.verdict === "contradicted" ? `[${quote?.n}]` : `The closest passage, in [${quote?.n}]:`;
+  const proof = quote ? `\n>\n> ${leadIn} ${linked(`“${wordsOf(quote)}”`, quote.url)}` : "";
   return `> ⚠ ${escaped(flagOf(claim))}${proof}`;
 }
 

@@ -179,7 +179,10 @@ function run(node, { guess, inserts, highlights = [] }) {
   let done = 0;
   for (const { from, to, child } of [...guessed, ...given].sort((a, b) => a.from - b.from)) {
     if (!child) continue;
-    children.push(highlighted(text.slice(done, from), at(done), highlights), child);
+    // The space goes with the citation, so that it never starts a line without its word.
+    const words = text.slice(done, from).trimEnd();
+    const space = text.slice(done + words.length, from);
+    children.push(highlighted(words, at(done), highlights), h("span.tied", {}, space, child));
     done = to;
   }
   return [...children, highlighted(text.slice(done), at(done), highlights)];

@@ -5,6 +5,7 @@ import {
   isFound,
   isVerified,
   labelOf,
+  quotesOf,
   sentenceOf,
   wordsOf,
 } from "../state/citations.js";
@@ -60,7 +61,7 @@ export function sourceCards(app, { sources, cited, claims = [] }) {
       h(
         "details.uncited",
         {},
-        h("summary", {}, `${count(rest.length, "more source")}, not cited`),
+        h("summary", {}, `${count(rest.length, "more source")}, not ${cited.length ? "cited" : "quoted"}`),
         cards(rest, "Sources not cited"),
       ),
   ];
@@ -99,7 +100,7 @@ export function citationButton(sources, n, citation) {
 /** So that no standing is told by its colour alone. @param {Citation} citation */
 function signOf(citation) {
   if (isVerified(citation)) return icon("check");
-  if (citation.standing === "otherwise") return icon("close");
+  if (citation.standing === "otherwise") return "!"; // A cross after a number reads as "times".
   return isDoubtful(citation) && "?";
 }
 
@@ -144,13 +145,13 @@ function quoteList(app, citations) {
         h("strong", {}, `${labelOf(citation)}: `),
         h("bdi", {}, sentenceOf(citation.claim, OPENING_CHARS)),
       ),
-      citation.quote && quotation(app, citation.quote),
+      quotesOf(citation).map((quote) => quotation(app, quote)),
       citation.standing === "elsewhere" &&
         !citation.quote &&
         quotation(app, citation.claim.quotes[0], `[${citation.claim.quotes[0].n}]`),
     ),
   );
-  const { length } = citations.filter(({ quote }) => quote);
+  const { length } = citations.flatMap(quotesOf);
   const summary = h("summary", {}, length ? count(length, "quote") : "No passage found");
   return items.length > 0 && h("details.quotes", {}, summary, h("ul.list", {}, items));
 }
