@@ -18,7 +18,7 @@ from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys, key_in_environment
 from sidecar.config.model import check_model, table_path, written_models
 from sidecar.config.problem import Problem, blaming_request
-from sidecar.config.schema import DEFAULT_CONTEXT, ModelTable
+from sidecar.config.schema import ModelTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key, check_name, check_origin, check_path
 from sidecar.models.choice import ModelChoice, choose, no_default
@@ -42,12 +42,8 @@ from sidecar.text import clean_line
 
 Report = TypeVar("Report", ModelStatus, ModelProbeResult)
 
-# For each field that can be unset: its key in the file, and its value when left out.
-_DEFAULTS: dict[str, tuple[str, int | None]] = {
-    "context": ("context", DEFAULT_CONTEXT),
-    "temperature": ("temperature", None),
-    "maxTokens": ("max_tokens", None),
-}
+# For each field that can be unset, its key in the file.
+_KEYS = {"context": "context", "temperature": "temperature", "maxTokens": "max_tokens"}
 
 
 class ModelSettings:
@@ -79,8 +75,6 @@ class ModelSettings:
             model_id = _id_of(params, before)
             table = await self._with_credential(model_id, _changed(params, before), params.key, before)
             values = asdict(table) | {"allow_http": table.allow_http or None}
-            if table.context == DEFAULT_CONTEXT and params.context is None:
-                values["context"] = None
             edit.update(*table_path(model_id), values=values)
             if params.id is None and model_id != before.user.default_model:
                 _make_default(edit, model_id)
@@ -211,7 +205,7 @@ def _with_fields(table: ModelTable, params: SaveModelParams) -> ModelTable:
             table = ModelTable()
         elif check_origin("base_url", table.base_url) != origin:
             table = replace(table, credential=None, ca_file=None, allow_http=False)
-    table = replace(table, **dict(_DEFAULTS[field] for field in params.unset))
+    table = replace(table, **{_KEYS[field]: None for field in params.unset})
     given = {field: value for field, value in asdict(params).items() if value is not None}
     table = replace(table, **{field: given[field] for field in given.keys() & asdict(table).keys()})
     return replace(table, credential=None) if params.key == "" else table

@@ -238,6 +238,8 @@ class Answering:
         return await self._write(budget, may_call=False)
 
     async def _write(self, budget: Budget, *, may_call: bool) -> Reply:
+        if not self._has_shrunk and (await self._model.traits()).context < budget.context:
+            raise WindowShrank("context_full", "An earlier request showed a smaller window.")
         prompt, given = await budget.prompt(self._entries), self._turn.history.given
         usual_temperature = 0.0 if self._turn.findings else _TEMPERATURES[self._mode]
         prompt = replace(

@@ -30,7 +30,7 @@ class Budget:
         instructions: str = "",
     ) -> None:
         self._count = count
-        self._context = context
+        self.context = context
         self._limit = context - min(context // 4, _MOST_RESERVED)
         # Old turns give way sooner than results do, since a long program or some thinking needs the room.
         self._history_limit = context - min(context // 4, _MOST_KEPT_FROM_HISTORY)
@@ -45,23 +45,23 @@ class Budget:
     @property
     def spare_answer_tokens(self) -> int:
         """What is freed by settling for a short answer."""
-        return self._context - self._limit - _SHORT_ANSWER
+        return self.context - self._limit - _SHORT_ANSWER
 
     @property
     def most_result_chars(self) -> int:
         """However large the context, more than this is mostly weak matches, and slows the answer."""
-        return min(max(self._context * 2, DEFAULT_MAX_CHARS), _MOST_RESULT_CHARS)
+        return min(max(self.context * 2, DEFAULT_MAX_CHARS), _MOST_RESULT_CHARS)
 
     @property
     def page_part_chars(self) -> int:
         """About a third of the context, so that a turn has room for a search and a page, or for two parts."""
-        return min(max(self._context, _LEAST_PART_CHARS), _MOST_RESULT_CHARS)
+        return min(max(self.context, _LEAST_PART_CHARS), _MOST_RESULT_CHARS)
 
     async def prompt(self, turn: Sequence[Entry]) -> Prompt:
         """`turn`, after as much of the history as fits."""
         self._history = await self._latest_that_fit(turn)
         prompt = self._prompt(self._history, turn)
-        if self._context - await self._count(prompt) < _LEAST_ANSWER:
+        if self.context - await self._count(prompt) < _LEAST_ANSWER:
             raise prompt_too_long()
         return prompt
 

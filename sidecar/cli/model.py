@@ -87,7 +87,7 @@ async def use(
     name: Annotated[str | None, typer.Option(help="The model's name on that server.")] = None,
     model_id: SaveAs = None,
     context: Annotated[
-        int | None, typer.Option(min=256, metavar="TOKENS", help="Its context window.")
+        int | None, typer.Option(min=256, metavar="TOKENS", help="Its context window, or less.")
     ] = None,
     temperature: Annotated[
         float | None, typer.Option(min=0, max=2, help="Default: depends on the chat's mode.")
@@ -310,7 +310,7 @@ def _warn_without_default(listing: ModelList) -> None:
 def _print_status(status: ModelStatus, *, is_default: bool = False) -> None:
     details = [
         *(["the default"] if is_default else []),
-        f"{status.context} tokens",
+        *([f"{status.context} tokens"] if status.context else []),
         *([] if status.temperature is None else [f"temperature {status.temperature:g}"]),
         *([f"answers up to {status.max_tokens}"] if status.max_tokens else []),
         status.state,

@@ -34,7 +34,7 @@ class ModelHost:
             name=name_of(table),
             path=table.path,
             base_url=table.base_url,
-            context=table.context or DEFAULT_CONTEXT,
+            context=table.context or (DEFAULT_CONTEXT if table.path else None),
             allow_http=table.allow_http or None,
             temperature=table.temperature,
             max_tokens=table.max_tokens,

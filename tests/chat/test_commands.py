@@ -168,7 +168,7 @@ def test_a_further_model_is_added_listed_and_removed(home, model):
     assert "sidecar model test warm" in home.cli("model", "use", model.base_url, *options).stderr
     assert home.cli("model", "remove").returncode == 0
     assert home.cli("model").stdout == (
-        f"warm: {model.name} at {model.base_url} (4096 tokens, temperature 0.7, answers up to 900, idle)\n"
+        f"warm: {model.name} at {model.base_url} (temperature 0.7, answers up to 900, idle)\n"
     )
 
 

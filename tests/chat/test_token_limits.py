@@ -60,7 +60,7 @@ async def test_what_was_found_is_fitted_to_a_window_that_a_refusal_shows(hosted,
     hosted.most_in_all, hosted.refuses = 1500, OF_THE_WHOLE[0]
     searx.results = [Page(f"Tides {n}", f"https://example.org/{n}", f"{n} {LONG}") for n in range(8)]
     await choose(client, mode=mode)
-    attachments = [{"kind": "text", "text": LONG * (40 if mode == "search" else 1)}]
+    attachments = [{"kind": "text", "text": f"Our log:\n{LONG}" * (40 if mode == "search" else 1)}]
     answer = await client.call("chat/send", sessionId="s", text="When is high tide?", attachments=attachments)
     given, sources = hosted.bodies[-1]["messages"][-1]["content"], answer["receipt"]["sources"]
     assert (answer["status"], len(searx.requests)) == ("answered", 1)

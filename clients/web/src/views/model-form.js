@@ -44,12 +44,11 @@ export function modelForm(app, form, exits) {
     moreOptions(
       formField(form, "context", "Context window", {
         inputmode: "numeric",
-        placeholder: "4,096",
-        hint: "In tokens. Raise it for a hosted model, so that it can read more of each source.",
+        hint: "In tokens. Empty means what its server reports, or else 4,096.",
       }),
       formField(form, "maxTokens", "Longest answer", {
         inputmode: "numeric",
-        hint: "In tokens, with any thinking. Empty means all that the context leaves.",
+        hint: "In tokens, with any thinking. Empty means up to 4,096 on a server.",
       }),
       formField(form, "temperature", "Temperature", {
         inputmode: "decimal",
