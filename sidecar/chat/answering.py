@@ -24,8 +24,8 @@ from sidecar.checking.markers import rewritten
 from sidecar.checking.sentences import without_citations
 from sidecar.config.keys import Keys
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused, WindowShrank
-from sidecar.models.choice import ModelChoice, check_still_chosen, choose
-from sidecar.models.failures import fix_for, model_is_gone, no_model, prompt_too_long
+from sidecar.models.choice import ModelChoice, check_still_chosen, choose, no_default
+from sidecar.models.failures import model_is_gone, naming_model, prompt_too_long, warning_naming_model
 from sidecar.models.host import ModelHost
 from sidecar.privacy.asked import Asked, split_pasted
 from sidecar.protocol.base import Notice
@@ -91,7 +91,7 @@ class Answering:
 
     async def outcome(self, models: ModelHost, keys: Keys) -> str | Ending:
         """The model's text, or why there is none. Only a turn that was stopped raises."""
-        turn, model_id = self._turn, self._model_id
+        turn, model_id = self._turn, self._turn.config.settings.model
         self._stream.emit("accepted", turn_id=turn.id, config=turn.config)
         try:
             async with self._stream.saving():
@@ -106,9 +106,9 @@ class Answering:
                 raise
             ending = failure(error)
         finally:
-            turn.warnings[:] = [replace(each, fix=fix_for(model_id, each.fix)) for each in turn.warnings]
+            turn.warnings[:] = [warning_naming_model(model_id, each) for each in turn.warnings]
         if cause := ending.cause:
-            ending.cause = SidecarError(cause.reason, cause.message, fix_for(model_id, cause.fix))
+            ending.cause = naming_model(model_id, cause)
         return ending
 
     async def _answer(self, models: ModelHost, keys: Keys) -> str:
@@ -120,7 +120,7 @@ class Answering:
         if self._mode == "search" and not (table and must_search(turn.config)):
             raise await self._search_without_a_model()
         if table is None:
-            raise no_model()
+            raise no_default(config)
         self._choice = await choose(self._model_id, table, config, keys)
         await self._calls.leaks.catch_up()
         turn.use_model(self._choice.for_receipt())

@@ -115,7 +115,9 @@ def fruitless_search(result: ToolResult) -> Ending | None:
 
 def sources_alone(count: int) -> Ending:
     found = "1 source" if count == 1 else f"{count} sources"
-    return Ending("sources", f"The search found {found}. No model is set, so there is no written answer.")
+    return Ending(
+        "sources", f"The search found {found}. No model is set for this chat, so there is no written answer."
+    )
 
 
 def failure(error: SidecarError) -> Ending:

@@ -1,23 +1,12 @@
 """What can go wrong with a model, in words for a person."""
 
-import re
-
 from sidecar.models.base import SILENCE_SECONDS, Reply
+from sidecar.protocol.base import Notice
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.remedies import Remedy
 from sidecar.text import clean_line
 
 SET_A_MODEL = Remedy("set_model")
-
-
-def fix_for(model_id: str, fix: str | None) -> str | None:
-    """A command in a fix would change the default model, unless it names this one."""
-    if fix is None or model_id == DEFAULT_MODEL:
-        return fix
-    return re.sub(
-        r"`sidecar model (?:use|pull)(?! --id)", lambda command: f"{command[0]} --id {model_id}", fix
-    )
 
 
 def naming_model(model_id: str | None, error: SidecarError) -> SidecarError:
@@ -25,6 +14,11 @@ def naming_model(model_id: str | None, error: SidecarError) -> SidecarError:
     if remedy := error.remedy and error.remedy.for_model(model_id):
         return SidecarError(error.reason, error.message, remedy=remedy)
     return error
+
+
+def warning_naming_model(model_id: str | None, warning: Notice) -> Notice:
+    remedy = warning.remedy and warning.remedy.for_model(model_id)
+    return Notice(code=warning.code, message=warning.message, remedy=remedy) if remedy else warning
 
 
 def no_model() -> SidecarError:
