@@ -11,7 +11,7 @@ def main() -> None:
 
 
 def _run() -> None:
-    """Editors run `connect` and `serve` at every start, so those two skip the command line's libraries."""
+    """Editors run `connect` and `serve` at every start, so those and `docs` skip the parser's libraries."""
     match sys.argv[1:]:
         case ["connect"] | ["connect", "--stdio"]:
             from sidecar.cli.serve import run_connect
@@ -25,10 +25,19 @@ def _run() -> None:
             from sidecar.cli.serve import run_server
 
             run_server(idle_seconds=int(seconds))
-        case _:
-            from sidecar.cli.main import app
+        case ["docs", *arguments]:
+            from sidecar.cli.docs import run_if_plain
 
-            app(prog_name="sidecar")
+            if not run_if_plain(arguments):
+                _run_any()
+        case _:
+            _run_any()
+
+
+def _run_any() -> None:
+    from sidecar.cli.main import app
+
+    app(prog_name="sidecar")
 
 
 if __name__ == "__main__":

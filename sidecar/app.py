@@ -16,6 +16,7 @@ from sidecar.config.keys import Keys
 from sidecar.fetch.service import Fetcher
 from sidecar.models.host import ModelHost
 from sidecar.offload import WorkerLoop
+from sidecar.packages.service import Packages
 from sidecar.paths import Paths
 from sidecar.permissions.consent import Consent
 from sidecar.rendering.service import Renderer
@@ -64,6 +65,8 @@ class App:
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
         fetcher = Fetcher(network, workers)
         closing.push_async_callback(fetcher.aclose)
+        self.packages = Packages(paths.cache / "packages")
+        closing.push_async_callback(self.packages.aclose)
         self.services = Services(
             self.files, self.sessions, consent, searcher, fetcher, ReturnedAddresses(self.sessions)
         )

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 SYSTEM_ORG_POLICY = Path("/etc/sidecar/org.toml")
 KEY_VARIABLE_PREFIX = "SIDECAR_KEY_"
+ACTIVATION_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
 
 # Variables that change whom a daemon talks to, or as whom.
 _IDENTITY_VARIABLES = frozenset({
@@ -130,6 +131,11 @@ def _fitting(path: Path) -> Path:
     if sys.platform != "win32" and len(bytes(path)) > _MAX_SOCKET_PATH_BYTES:
         return Path("/tmp", f"sidecar-{os.getuid()}", path.name)
     return path
+
+
+def active_environment(variables: Mapping[str, str] = os.environ) -> str:
+    """The folder of the Python environment that a shell has activated, or else an empty string."""
+    return next(filter(None, map(variables.get, ACTIVATION_VARIABLES)), "")
 
 
 def key_variable(name: str) -> str:

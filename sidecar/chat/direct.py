@@ -1,14 +1,20 @@
-"""A person's own reading of a page. No permission prompt is shown, but deny rules still apply."""
+"""A person's own reading of a page or a package. Nobody is asked for permission, but deny rules apply."""
 
 import asyncio
 from functools import partial
 
-from sidecar.chat.excerpts import Surprise, part_of
+from msgspec.structs import replace
+
+from sidecar.chat.excerpts import Surprise, part_of, source_passages
 from sidecar.fetch.address import anchor_of, at_anchor, page_url
+from sidecar.packages.results import as_entries
+from sidecar.packages.service import Packages
 from sidecar.permissions.rights import read_rights
 from sidecar.protocol.base import Notice
-from sidecar.protocol.caller import Caller
+from sidecar.protocol.caller import Caller, Workspace
+from sidecar.protocol.docs import DocsParams, DocsResult
 from sidecar.protocol.tools import ReadParams, ReadResult
+from sidecar.search.folder.opening import path_of
 from sidecar.search.plan import check_query
 from sidecar.text import MAX_TITLE_CHARS, clean_line
 from sidecar.tools.base import PageFindings, Services
@@ -34,6 +40,24 @@ async def read_for_person(params: ReadParams, caller: Caller, services: Services
         pages=part.count,
         outline=part.outline or None,
         warnings=[Notice(code=each, message=_SURPRISES[each]) for each in part.surprises],
+    )
+
+
+async def look_up_for_person(params: DocsParams, workspace: Workspace, packages: Packages) -> DocsResult:
+    document = path_of(params.document) if params.document and is_file(params.document) else None
+    found = await packages.search(check_query(params.query), params.package, workspace, document)
+    entries = as_entries([*found.by_name, *found.by_words])
+    results = [
+        replace(
+            result,
+            passages=source_passages(
+                page.document, result.url, [each for at, each in entries.ranked if at == place]
+            ),
+        )
+        for place, (result, page) in enumerate(zip(entries.results, entries.pages, strict=True))
+    ]
+    return DocsResult(
+        results=results, definitions=len(found.by_name), outcomes=found.outcomes, warnings=found.warnings
     )
 
 

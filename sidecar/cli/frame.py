@@ -37,21 +37,25 @@ def command(run: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
             if err.is_terminal:
                 err.print()
             raise typer.Exit(INTERRUPTED) from None
-        except BrokenPipeError:
-            raise  # The reader has all it wants, and typer ends quietly.
-        except OSError as error:
-            print_problem(f"{error.filename or 'Input or output'}: {error.strerror or error}.", None)
-            # What could not be written is still buffered, and would fail again at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise typer.Exit(FAILED) from None
-        except SidecarError as error:
-            if kwargs.get("as_json"):
-                print_json({"error": error.to_wire()})
-            else:
-                print_problem(error.message, error.fix)
-            raise typer.Exit(BAD_USAGE if error.reason == "invalid_params" else FAILED) from None
+        except (OSError, SidecarError) as error:
+            raise typer.Exit(reported(error, as_json=bool(kwargs.get("as_json")))) from None
 
     return invoke
+
+
+def reported(error: OSError | SidecarError, *, as_json: bool) -> int:
+    """Shows a failure, and returns the exit status for it."""
+    if isinstance(error, OSError):
+        if not isinstance(error, BrokenPipeError):  # Or else the reader has all that it wants.
+            print_problem(f"{error.filename or 'Input or output'}: {error.strerror or error}.", None)
+        # What could not be written is still buffered, and would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    if as_json:
+        print_json({"error": error.to_wire()})
+    else:
+        print_problem(error.message, error.fix)
+    return BAD_USAGE if error.reason == "invalid_params" else FAILED
 
 
 def open_client(daemon: Which = "any", *, ask: Asker | None = None) -> AbstractAsyncContextManager[Client]:

@@ -34,6 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They print local variables, and those can hold a key.
 )
 
+app.command()(search.docs)
 app.command()(search.search)
 app.command()(read.read)
 app.command()(ask.ask)

@@ -1,4 +1,4 @@
-"""`sidecar search`."""
+"""`sidecar search`, and the options of `sidecar docs`."""
 
 import os
 import shlex
@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
 
+from sidecar.cli.docs import look_up
 from sidecar.cli.frame import Json, absolute, command, open_client, show
 from sidecar.cli.providers import probe_with_progress
 from sidecar.cli.setup import add_engine
@@ -30,6 +31,18 @@ from sidecar.text import clean_line
 
 _TOO_LATE = "not reached before the deadline"
 _ENGINE_HELP = "A saved provider, `duckduckgo`, a SearXNG URL, or a folder. Nothing is saved."
+
+
+@command
+async def docs(
+    query: Annotated[
+        list[str], typer.Argument(metavar="QUERY", help="A name, such as httpx.Client, or a task in words.")
+    ],
+    package: Annotated[str | None, typer.Option(metavar="NAME", help="Search only this package.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Look in the packages that this project has installed."""
+    await look_up(" ".join(query), package, as_json=as_json)
 
 
 @command

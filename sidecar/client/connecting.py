@@ -1,6 +1,7 @@
 """Reaching a daemon: the shared one, or a private one of our own."""
 
 import asyncio
+import os
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from typing import Literal
 
 from sidecar.client import launch
 from sidecar.client.rpc import Asker, Client
-from sidecar.paths import Paths, has_unix_sockets
+from sidecar.paths import Paths, active_environment, has_unix_sockets
 from sidecar.protocol import methods
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.lifecycle import InitializationOptions, InitializeParams
@@ -55,7 +56,9 @@ async def connect(
             raise no_daemon()
         client = Client(*streams, ask, pid=pid, patience=patience or usual_patience)
         await stack.enter_async_context(aclosing(client))
-        options = InitializationOptions(trusted=trusted, can_ask=ask is not None)
+        options = InitializationOptions(
+            trusted=trusted, can_ask=ask is not None, python_environment=active_environment(env or os.environ)
+        )
         root_uri = workspace.absolute().as_uri() if workspace else None
         await client.call(
             methods.INITIALIZE, InitializeParams(root_uri=root_uri, initialization_options=options)

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from sidecar.paths import Paths, has_unix_sockets, make_private_folder, path_variables
+from sidecar.paths import ACTIVATION_VARIABLES, Paths, has_unix_sockets, make_private_folder, path_variables
 
 # `-P` keeps the working folder off the import path: a project must not supply Sidecar's modules.
 SERVE_COMMAND = (sys.executable, "-P", "-m", "sidecar", "serve")
@@ -117,13 +117,15 @@ def _start(paths: Paths) -> socket.socket:
     import subprocess
 
     make_private_folder(paths.daemon_log.parent)
+    # It will serve other projects than the one whose environment happens to be active here.
+    shared = {name: value for name, value in os.environ.items() if name not in ACTIVATION_VARIABLES}
     with paths.daemon_log.open("wb") as log:
         daemon = subprocess.Popen(
             [*SERVE_COMMAND, "--idle-exit", str(_IDLE_SECONDS)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=log,
-            env={**os.environ, **path_variables()},
+            env=shared | path_variables(),
             start_new_session=True,
         )
     path, deadline = paths.socket, time.monotonic() + _START_SECONDS

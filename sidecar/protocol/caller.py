@@ -14,6 +14,7 @@ from sidecar.protocol.permissions import Choice, Question
 class Workspace(Struct, frozen=True):
     roots: tuple[Path, ...] = ()
     trusted: bool = False
+    python_environment: Path | None = None
 
 
 class Caller(Protocol):

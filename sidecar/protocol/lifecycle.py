@@ -11,6 +11,12 @@ class InitializationOptions(Params, frozen=True, kw_only=True):
     token: Annotated[str, Meta(description="Needed on the WebSocket.")] | None = None
     trusted: Annotated[bool, Meta(description="The user trusts this workspace.")] = False
     can_ask: Annotated[bool, Meta(description="The client answers `permission/request`.")] = False
+    python_environment: (
+        Annotated[
+            str, Meta(description="The active virtual or conda environment's folder, or empty for none.")
+        ]
+        | None
+    ) = None
 
 
 class WorkspaceFolder(Value, frozen=True):

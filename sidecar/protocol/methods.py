@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from sidecar.protocol import (
     chat,
+    docs,
     lifecycle,
     markdown,
     models,
@@ -80,6 +81,8 @@ TOKEN_REVOKE = Request("token/revoke", tokens.TokenParams, tokens.TokenList,
 
 SEARCH_QUERY = Request("search/query", search.SearchParams, search.SearchResult,
     "A person's own search. No permission prompt is shown, but deny rules still apply.")
+DOCS_SEARCH = Request("docs/search", docs.DocsParams, docs.DocsResult,
+    "A person's own search of the packages that the workspace has installed. It needs no config.")
 URL_READ = Request("url/read", tools.ReadParams, tools.ReadResult,
     "Reads a page for a person. No permission prompt is shown, but deny rules still apply.")
 SEARCH_CONFIGURE = Request("search/configure", providers.ConfigureSearchParams, providers.ProviderList,

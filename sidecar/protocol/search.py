@@ -96,6 +96,11 @@ class Result(Value, frozen=True, kw_only=True):
     passages: (
         Annotated[list[SourcePassage], Meta(description="In page order, if the page was read.")] | None
     ) = None
+    package: Annotated[str, Meta(description="The installed package that it is from.")] | None = None
+    version: Annotated[str, Meta(description="That package's.")] | None = None
+    deprecated: Annotated[str, Meta(description="What a deprecated definition says about that.")] | None = (
+        None
+    )
 
 
 class Indexing(Value, frozen=True, kw_only=True):
@@ -130,6 +135,12 @@ class Outcome(Value, frozen=True, kw_only=True):
 
     provider: str
     origin: str | None = None
+    environment: (
+        Annotated[
+            str, Meta(description="For installed packages, their folder. `indexing` then counts packages.")
+        ]
+        | None
+    ) = None
     status: OutcomeStatus
     sent: Annotated[bool, Meta(description="False only if the query was certainly not sent.")]
     cached: bool
@@ -143,6 +154,13 @@ class Outcome(Value, frozen=True, kw_only=True):
     indexing: Indexing | None = None
     skipped: list[SkippedFiles] | None = None
 
+    @property
+    def progress(self) -> str:
+        """`indexing`, in words."""
+        if self.indexing and self.environment:
+            return f"{self.indexing.done:,} of {self.indexing.total:,} packages are indexed so far."
+        return str(self.indexing or "")
+
 
 class SearchResult(Value, frozen=True, kw_only=True):
     results: list[Result]
@@ -153,7 +171,7 @@ def partly_searched(outcomes: Iterable[Outcome]) -> list[Notice]:
     """A warning for each folder that was searched only in part. It names no file, so a model may read it."""
     notices = {}
     for outcome in outcomes:
-        gaps = [str(outcome.indexing)] if outcome.indexing else []
+        gaps = [outcome.progress] if outcome.indexing else []
         if skipped := sum(files.count for files in outcome.skipped or ()):
             gaps.append(f"{skipped:,} of its files could not be searched.")
         if gaps:
@@ -161,15 +179,17 @@ def partly_searched(outcomes: Iterable[Outcome]) -> list[Notice]:
                 code="partly_searched",
                 message=" ".join([f'Only part of "{outcome.provider}" was searched.', *gaps]),
                 fix="Ask again shortly." if outcome.indexing else None,
-                remedy=None if outcome.indexing else Remedy("test_provider", outcome.provider),
+                remedy=None
+                if outcome.indexing or outcome.environment
+                else Remedy("test_provider", outcome.provider),
             )
     return list(notices.values())
 
 
 def nothing_found(outcomes: Sequence[Outcome]) -> str:
     """What a search without results amounts to. It names no file, so a model may be told it too."""
-    if indexing := next((outcome.indexing for outcome in outcomes if outcome.indexing), None):
-        return f"The search is incomplete, with no match so far. {indexing} Search again shortly."
+    if progress := next((outcome.progress for outcome in outcomes if outcome.indexing), None):
+        return f"The search is incomplete, with no match so far. {progress} Search again shortly."
     if skipped := sum(files.count for outcome in outcomes for files in outcome.skipped or ()):
         return f"No match in the files that could be read, but {skipped:,} had to be skipped."
     return "The search ran and found nothing."

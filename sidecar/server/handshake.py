@@ -9,6 +9,7 @@ from lsprotocol.types import MessageType, PositionEncodingKind, TextDocumentSync
 from msgspec.structs import replace
 
 from sidecar import __version__
+from sidecar.paths import active_environment
 from sidecar.protocol import methods
 from sidecar.protocol.base import PROTOCOL_VERSION, Notice
 from sidecar.protocol.caller import Workspace
@@ -17,6 +18,7 @@ from sidecar.protocol.lifecycle import (
     Capabilities,
     CommandProvider,
     Experimental,
+    InitializationOptions,
     InitializeParams,
     InitializeResult,
     ServerInfo,
@@ -92,8 +94,10 @@ def workspace_of(params: InitializeParams) -> Workspace:
     """Roots that are not on this machine's disk have no project file to read."""
     uris = [folder.uri for folder in params.workspace_folders or ()] + [params.root_uri or ""]
     roots = dict.fromkeys(_path_of(uri) for uri in uris if uri.lower().startswith("file:"))
-    options = params.initialization_options
-    return Workspace(tuple(roots), trusted=bool(options and options.trusted))
+    options = params.initialization_options or InitializationOptions()
+    active = active_environment() if options.python_environment is None else options.python_environment
+    is_a_path = active.isprintable() and Path(active).is_absolute()
+    return Workspace(tuple(roots), options.trusted, Path(active) if is_a_path else None)
 
 
 def as_message(warning: Notice) -> ShowMessageParams:

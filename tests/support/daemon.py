@@ -14,7 +14,7 @@ import psutil
 from anyio.from_thread import start_blocking_portal
 
 from sidecar.app import open_app
-from sidecar.paths import Paths
+from sidecar.paths import ACTIVATION_VARIABLES, Paths
 from sidecar.server.daemon import Daemon
 from sidecar.server.run import web_listener
 from sidecar.server.unix import accepting, claim_socket
@@ -28,7 +28,7 @@ FILE_KEYS = '[keys]\nstore = "file"\n'
 def _is_the_users_own(variable):
     name = variable.upper()
     is_ours = name.startswith("SIDECAR_") and not name.startswith("SIDECAR_TEST_")
-    return is_ours or name.endswith("_PROXY") or name == "DBUS_SESSION_BUS_ADDRESS"
+    return is_ours or name.endswith("_PROXY") or name in ("DBUS_SESSION_BUS_ADDRESS", *ACTIVATION_VARIABLES)
 
 
 class Home:

@@ -21,6 +21,8 @@ export interface Requests {
   "token/revoke": { params: TokenParams; result: TokenList };
   /** A person's own search. No permission prompt is shown, but deny rules still apply. */
   "search/query": { params: SearchParams; result: SearchResult };
+  /** A person's own search of the packages that the workspace has installed. It needs no config. */
+  "docs/search": { params: DocsParams; result: DocsResult };
   /** Reads a page for a person. No permission prompt is shown, but deny rules still apply. */
   "url/read": { params: ReadParams; result: ReadResult };
   /** Saves the default provider, the strategy, the order, or whether results are read. */
@@ -281,6 +283,26 @@ export interface DaemonStatus {
   tokenFile?: string;
 }
 
+/** `query` is a name, such as `httpx.Client`, or a task in words that may name its package. */
+export interface DocsParams {
+  query: string;
+  /** Search only this one. */
+  package?: string;
+  /** The `file:` URI in which the name stands. Its imports and language are used. */
+  document?: string;
+  /** Any name. A newer request with the same one cancels this request. */
+  slot?: string;
+}
+
+/** There is one outcome for each environment that was searched. */
+export interface DocsResult {
+  results: Result[];
+  /** How many of the first results define a name in the query. Those are whole. */
+  definitions: number;
+  outcomes: Outcome[];
+  warnings: Notice[];
+}
+
 /** A provider that is not saved. */
 export interface Draft {
   kind: Kind;
@@ -390,6 +412,8 @@ export interface InitializationOptions {
   trusted?: boolean;
   /** The client answers `permission/request`. */
   canAsk?: boolean;
+  /** The active virtual or conda environment's folder, or empty for none. */
+  pythonEnvironment?: string;
 }
 
 /** Any other LSP field is accepted and ignored. */
@@ -580,6 +604,8 @@ export interface OpenedPage {
 export interface Outcome {
   provider: string;
   origin?: string;
+  /** For installed packages, their folder. `indexing` then counts packages. */
+  environment?: string;
   status: "cancelled" | "empty" | "failed" | "ok" | "skipped";
   /** False only if the query was certainly not sent. */
   sent: boolean;
@@ -754,6 +780,12 @@ export interface Result {
   providers: string[];
   /** In page order, if the page was read. */
   passages?: SourcePassage[];
+  /** The installed package that it is from. */
+  package?: string;
+  /** That package's. */
+  version?: string;
+  /** What a deprecated definition says about that. */
+  deprecated?: string;
 }
 
 export interface RetryParams {
@@ -949,6 +981,12 @@ export interface Source {
   providers: string[];
   /** In page order, if the page was read. */
   passages?: SourcePassage[];
+  /** The installed package that it is from. */
+  package?: string;
+  /** That package's. */
+  version?: string;
+  /** What a deprecated definition says about that. */
+  deprecated?: string;
   n: number;
   /** For an attachment of an earlier turn: its user message's `id`. */
   attachedTo?: string;

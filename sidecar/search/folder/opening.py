@@ -15,7 +15,7 @@ _FIX = "Use an address that a search of the folder returned."
 
 def read_indexed_file(url: str, folders: Sequence[Provider]) -> tuple[bytes, str]:
     """The file's bytes and its name. Providers that are not folders are passed over. This blocks."""
-    wanted = _path_of(url)
+    wanted = path_of(url)
     cause = "it is not inside a configured folder provider"
     for provider in folders:
         if provider.path is None:
@@ -30,7 +30,7 @@ def read_indexed_file(url: str, folders: Sequence[Provider]) -> tuple[bytes, str
     raise SidecarError("not_permitted", f"That file cannot be opened: {cause}.", _FIX)
 
 
-def _path_of(url: str) -> Path:
+def path_of(url: str) -> Path:
     """`..` is resolved in the text, without asking the disk."""
     try:
         parts = urlsplit(url)

@@ -1,10 +1,11 @@
 """Tools, permission, and the turns of a host that has its own model."""
 
 from sidecar.chat.calls import Calls
-from sidecar.chat.direct import read_for_person
+from sidecar.chat.direct import look_up_for_person, read_for_person
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.chat import EndTurnParams, Message, SendParams, TurnStart
+from sidecar.protocol.docs import DocsParams, DocsResult
 from sidecar.protocol.permissions import PermissionList, SetPermissionParams, TrustParams
 from sidecar.protocol.sessions import SessionParams
 from sidecar.protocol.tools import CallToolParams, ReadParams, ReadResult, ToolList, ToolResult
@@ -22,6 +23,11 @@ async def call_tool(context: Context, params: CallToolParams) -> ToolResult:
     turn = None if params.turn_id is None else context.app.turns.find(params.session_id, params.turn_id)
     calls = Calls(context.app.services, context, params.session_id, turn)
     return await calls.run_for_host(params.name, params.arguments, params.max_chars)
+
+
+@handles(methods.DOCS_SEARCH)
+async def search_docs(context: Context, params: DocsParams) -> DocsResult:
+    return await look_up_for_person(params, context.workspace, context.app.packages)
 
 
 @handles(methods.URL_READ)

@@ -1,0 +1,88 @@
+"""`sidecar docs`. It should feel like `pydoc`, so this module loads none of the command line's libraries."""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+from sidecar.client.connecting import connect
+from sidecar.protocol import methods
+from sidecar.protocol.docs import DocsParams, DocsResult
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import Result, nothing_found
+from sidecar.text import clean_line, clean_text
+
+_WHOLE_RESULTS = 3  # Of a search by words. The others get a line each.
+
+
+def run_if_plain(arguments: list[str]) -> bool:
+    """False for arguments that need the full parser, such as `--help`."""
+    words, package = [word for word in arguments if word != "--json"], None
+    if "--package" in words[:-1]:
+        package = words.pop((at := words.index("--package")) + 1)
+        del words[at]
+    if (
+        not words
+        or any(word.startswith("-") for word in (*words, package or ""))
+        or None in (sys.stdout, sys.stderr)
+    ):
+        return False
+    try:
+        asyncio.run(look_up(" ".join(words), package, as_json="--json" in arguments))
+    except (SidecarError, OSError) as error:
+        from sidecar.cli.frame import reported
+
+        sys.exit(reported(error, as_json="--json" in arguments))
+    return True
+
+
+async def look_up(query: str, package: str | None, *, as_json: bool) -> None:
+    """It waits for every index, as indexing may end with the command."""
+    params = DocsParams(query=query, package=package)
+    async with connect(workspace=Path.cwd()) as client:
+        found = await client.call(methods.DOCS_SEARCH, params)
+        while not found.definitions and (busy := [each for each in found.outcomes if each.indexing]):
+            if sys.stderr.isatty():
+                _note(f"{busy[0].progress} To search one package, name it.")
+            found = await client.call(methods.DOCS_SEARCH, params)
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
+    else:
+        sys.stdout.buffer.write(_readable(found).encode(sys.stdout.encoding, "replace"))
+    sys.stdout.buffer.flush()
+    for warning in () if as_json else found.warnings:
+        _note(f"note: {warning.message}")
+    for outcome in () if as_json else found.outcomes:
+        _note(f"Searched the {outcome.provider} in {outcome.environment}. {outcome.message or ''}")
+
+
+def _readable(found: DocsResult) -> str:
+    whole = found.definitions or _WHOLE_RESULTS
+    blocks = [_in_full(result) for result in found.results[:whole]]
+    if others := found.results[whole:]:
+        blocks.append(
+            "\n".join([_styled("See also", 1), *(f"  {clean_line(each.title)}" for each in others)])
+        )
+    return "\n\n".join(blocks or [nothing_found(found.outcomes)]) + "\n"
+
+
+def _in_full(result: Result) -> str:
+    """It stays Markdown, unwrapped, so that its code can be copied. The title stands for its heading."""
+    text = "\n\n".join(passage.text for passage in result.passages or ())
+    body = text.partition("\n")[2].lstrip("\n") if text.startswith("#") else text
+    return (
+        f"{_styled(clean_line(result.title), 1)}\n{_styled(clean_line(result.url), 34)}\n\n{clean_text(body)}"
+    )
+
+
+def _note(text: str) -> None:
+    print(clean_line(text), file=sys.stderr)
+
+
+def _styled(text: str, code: int) -> str:
+    has_colour = (
+        sys.stdout.isatty() and "NO_COLOR" not in os.environ and os.environ.get("TERM", "dumb") != "dumb"
+    )
+    return f"\x1b[{code}m{text}\x1b[0m" if has_colour else text

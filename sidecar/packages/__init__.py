@@ -1,0 +1,1 @@
+"""The documentation of the packages that a project has installed. Nothing of theirs is ever run."""

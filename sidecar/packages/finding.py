@@ -1,0 +1,163 @@
+"""The entries that answer a query. The indexes propose them, and the shared scoring judges. This blocks."""
+
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from heapq import nlargest
+from typing import NamedTuple
+
+import msgspec
+
+from sidecar.documents.names import ENTRY, TITLE, Name, agreement, names_in
+from sidecar.documents.ranking import Stems, needles_of, score, weigh
+from sidecar.documents.words import Term, terms_of
+from sidecar.packages.base import Package, normalised
+from sidecar.packages.index import PASSAGES_AN_ENTRY, Content, PackageIndex
+from sidecar.search.folder.ranking import expression_of
+
+_CANDIDATES = 400
+_LEAST_CANDIDATES_AN_INDEX = 20
+_PASSAGES = 50
+_DEFINITIONS_A_NAME = 3
+
+
+class FoundEntry(NamedTuple):
+    package: Package
+    title: str
+    path: str
+    line: int
+    deprecation: str | None
+    content: Content
+
+
+class Match(NamedTuple):
+    """One passage of an entry, by its place. With no place, the whole entry was asked for by name."""
+
+    entry: FoundEntry
+    place: int | None = None
+
+
+class Matches(NamedTuple):
+    """`unknown` are the dotted names of the query that nothing defines."""
+
+    by_name: list[Match]
+    by_words: list[Match]
+    unknown: list[str]
+
+
+_Open = Mapping[int, tuple[PackageIndex, sqlite3.Connection]]
+_Key = tuple[int, int]  # An index's number, and a row in it.
+
+
+def find(indexes: Sequence[PackageIndex], query: str) -> Matches:
+    """An empty query asks what the first package is."""
+    with ExitStack() as stack:
+        opened = {number: (each, stack.enter_context(each.open())) for number, each in enumerate(indexes)}
+        entries: dict[_Key, FoundEntry] = {}
+
+        def entry(number: int, row: int) -> FoundEntry:
+            if (number, row) not in entries:
+                index, db = opened[number]
+                title, path, line, deprecation, content = db.execute(
+                    "SELECT title, path, line, deprecation, content FROM entries WHERE id = ?", (row,)
+                ).fetchone()
+                content = msgspec.msgpack.decode(content, type=Content)
+                entries[number, row] = FoundEntry(index.package, title, path, line, deprecation, content)
+            return entries[number, row]
+
+        defined = {name.text: _definitions(opened, name) for name in wanted_names(query)}
+        named = [key for keys in defined.values() for key in keys] if query else list(_overview(opened))
+        worded = [(number, *divmod(row, PASSAGES_AN_ENTRY)) for number, row in _by_words(opened, query)]
+        return Matches(
+            [Match(entry(*key)) for key in dict.fromkeys(named)],
+            [Match(entry(number, row), place) for number, row, place in worded],
+            [name for name, keys in defined.items() if "." in name and not keys],
+        )
+
+
+def wanted_names(query: str) -> list[Name]:
+    return [name for name in names_in(query) if re.fullmatch(r"[\w$@][\w$@./-]*", name.text)]
+
+
+def _definitions(opened: _Open, wanted: Name) -> list[_Key]:
+    """Those that fit best. Code says `res.send` or `np.where`, so a qualifier need only be like a name."""
+    graded: dict[_Key, tuple[bool, int, float]] = {}
+    *qualifiers, last = wanted.text.split(".")
+    packages = {normalised(name) for index, _ in opened.values() for name in index.package.modules}
+    qualifiers = [
+        each for each in qualifiers if normalised(each) not in packages and each not in ("self", "this")
+    ]
+    for number, (_, db) in opened.items():
+        rows = db.execute(
+            "SELECT name, kind, entry, weight FROM names JOIN entries ON id = entry WHERE key = ?",
+            (wanted.key,),
+        )
+        for text, kind, row, weight in rows:
+            *owners, own = text.split(".")
+            is_like = kind == ENTRY and all(
+                any(_is_like(each, owner) for owner in owners) for each in qualifiers
+            )
+            points = agreement(wanted, [Name(text, kind)]) if kind != TITLE else 0
+            if points or is_like:
+                # Of two names that end alike, the shorter is the more general.
+                grade = (
+                    own == last,
+                    points if qualifiers or "." in wanted.text else 0,
+                    weight - len(owners) / 20,
+                )
+                graded[number, row] = max(grade, graded.get((number, row), grade))
+    best = nlargest(_DEFINITIONS_A_NAME, graded, key=graded.__getitem__)
+    return [key for key in best if graded[key][:2] == graded[best[0]][:2]]
+
+
+def _is_like(short: str, name: str) -> bool:
+    """As `res` is like `Response`, `df` like `DataFrame`, and `client` like `AsyncClient`."""
+    short, name = short.casefold(), name.casefold()
+    letters = iter(name)
+    return name.endswith(short) or (short[:1] == name[:1] and all(letter in letters for letter in short))
+
+
+def _overview(opened: _Open) -> Iterator[_Key]:
+    for number, (index, db) in opened.items():
+        name = index.package.name
+        rows = db.execute(
+            "SELECT id FROM entries WHERE title IN (?, ?) OR instr(title, ?) = 1 LIMIT 4",
+            (name, (*index.package.modules, name)[0], f"{name} README"),
+        )
+        yield from ((number, row) for (row,) in rows)
+
+
+def _by_words(opened: _Open, query: str) -> list[_Key]:
+    def count(term: Term) -> int:
+        return sum(
+            db.execute(
+                "SELECT count(*) FROM words(?)", (expression_of(term, index.about.languages),)
+            ).fetchone()[0]
+            for index, db in opened.values()
+            if index.about.passages
+        )
+
+    weights = weigh(terms_of(query), sum(index.about.passages for index, _ in opened.values()), count)
+    scored = []
+    for number, (index, db) in opened.items():
+        if not (weights and index.about.passages):
+            continue
+        needles = {language: needles_of(weights, language) for language in index.about.languages}
+        rows = db.execute(
+            "SELECT best.*, weight, language FROM (SELECT rowid AS row, context, heading, body FROM words(?) "
+            "ORDER BY rank LIMIT ?) AS best JOIN entries ON id = row / ?",
+            (
+                " OR ".join(expression_of(term, index.about.languages) for term in weights),
+                max(_CANDIDATES // len(opened), _LEAST_CANDIDATES_AN_INDEX),
+                PASSAGES_AN_ENTRY,
+            ),
+        )
+        for row, *stems, weight, language in rows:
+            scored.append((weight * score(Stems(*stems), needles[language]), -number, -row, stems[-1]))
+    distinct: dict[
+        str, _Key
+    ] = {}  # A package often has one text twice, such as for a sync and an async client.
+    for _, number, row, body in sorted(scored, reverse=True):
+        distinct.setdefault(body, (-number, -row))
+    return list(distinct.values())[:_PASSAGES]

@@ -1,0 +1,76 @@
+"""From the entries that match to results, each with its package, its version and a link to its line."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from sidecar.documents.document import Passage
+from sidecar.documents.ranking import Prepared
+from sidecar.packages.finding import FoundEntry, Match
+from sidecar.protocol.search import Result
+from sidecar.text import MAX_TITLE_CHARS, clean_line
+
+_MAX_RESULTS = 12
+_SNIPPET_CHARS = 160
+
+
+class Entries(NamedTuple):
+    """`pages` has each result's text, and `ranked` its passages, best first, with their result's place."""
+
+    results: list[Result]
+    pages: list[Prepared]
+    ranked: list[tuple[int, Passage]]
+
+
+def as_entries(matches: Sequence[Match]) -> Entries:
+    """An entry's opening comes before any later part of it."""
+    entries = list({id(match.entry): match.entry for match in matches}.values())[:_MAX_RESULTS]
+    places = {id(entry): place for place, entry in enumerate(entries)}
+
+    def ranked() -> Iterator[tuple[int, Passage]]:
+        for entry, index in matches:
+            passages = entry.content.passages
+            for passage in (
+                (passages if index is None else (passages[0], passages[index])) if id(entry) in places else ()
+            ):
+                yield places[id(entry)], replace(passage, anchor=_url_of(entry).partition("#")[2])
+
+    pages = [Prepared(entry.content.document, entry.content.passages, ()) for entry in entries]
+    return Entries([*map(_result, entries)], pages, list(dict.fromkeys(ranked())))
+
+
+def _result(entry: FoundEntry) -> Result:
+    package = entry.package
+    origin = (
+        f"Python {package.version}"
+        if (package.ecosystem, package.origin) == ("python", "standard")
+        else package
+    )
+    state = "" if entry.deprecation is None else ", deprecated"
+    return Result(
+        title=f"{clean_line(entry.title, MAX_TITLE_CHARS - 80)} ({clean_line(str(origin), 60)}{state})",
+        url=_url_of(entry),
+        snippet=_summary(entry.content.document.text),
+        providers=[f"{package.ecosystem} packages"],
+        package=package.name,
+        version=package.version,
+        deprecated=None if entry.deprecation is None else entry.deprecation or "Deprecated.",
+    )
+
+
+def _url_of(entry: FoundEntry) -> str:
+    if entry.path:
+        return f"{(entry.package.root / entry.path).as_uri()}#L{entry.line}"
+    # Only a compiled part of Python's standard library has no source.
+    name, version = entry.title.removeprefix("builtins."), ".".join(entry.package.version.split(".")[:2])
+    page = entry.package.name if name == entry.title else "stdtypes" if "." in name else "functions"
+    return f"https://docs.python.org/{version}/library/{page}.html#{name}"
+
+
+def _summary(text: str) -> str:
+    """The first paragraph of prose, or else of code, cut between words."""
+    pieces = text.partition("\n")[2].split("```") if text.startswith("#") else text.split("```")
+    prose, code = "\n\n".join(pieces[::2]).strip(), "".join(pieces[1:2]).partition("\n")[2]
+    line = clean_line((prose or code).partition("\n\n")[0])
+    return line if len(line) <= _SNIPPET_CHARS else f"{line[:_SNIPPET_CHARS].rpartition(' ')[0]} …"
