@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sidecar.privacy.authors import LIBRARY_PATH, is_about_someone
 from sidecar.privacy.errors import ErrorLine, Output
-from sidecar.privacy.public import is_built_in, is_public_name, standard_phrases_in
+from sidecar.privacy.public import Provenance, is_built_in, is_public_name, standard_phrases_in
 from sidecar.privacy.sensitive import sensitive_in
 from sidecar.privacy.shapes import (
     NAMED_THING,
@@ -22,7 +22,17 @@ from sidecar.privacy.shapes import (
 )
 
 _MOST_ERRORS = 50
+_MOST_LOOKED_UP = 5
 _NEARBY_LINES = 60
+# By a tool's or a language's name.
+_ECOSYSTEMS = dict.fromkeys(("python", "pytest"), "python") | dict.fromkeys(
+    ("node", "javascript", "typescript", "javascriptreact", "typescriptreact"), "node"
+)
+_CALLED_A_NAME = re.compile(
+    r"""(?: \b(?:arguments?|attribute|export\ named|import\ name|member|option|parameter|property):?\ ['"]
+          | `(?=\S+`) ) ([\w.]++)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _PLACE = re.compile(r"(?i) ?\b(?:(?:at|on|near|in) )?(?:line|column|char|position) \d+|\b0x[0-9a-f]+")
 _MODULE_PREFIX = re.compile(r"^(?:[\w$]+\.)+(?=[A-Z])")
 _QUALIFIED_EXCEPTION = re.compile(r"(?:[a-z_]\w*+\.)++([A-Z][A-Za-z]*+)(?::|$)")
@@ -37,7 +47,8 @@ _COMPOUND = re.compile(
     r"(?i)(?:non|un|re|pre|sub|multi|cross|self|read|top|well)-.*|.*-(?:in|up|out|only|like|\w+ed)"
 )
 _MISSING = re.compile(
-    r"""No\ module\ named\ '(\w++) | Cannot\ find\ (?:module|package)\ '(?:@types/)?(\w[\w.-]*+)
+    r"""No\ module\ named\ '(\w++)
+      | Cannot\ find\ (?:module|package)\ '(?:@types/)?((?:@\w[\w.-]*+/)?\w[\w.-]*+)
       | Can't\ resolve\ '(\w[\w.-]*+) | fixture\ '([a-z]++)'\ not\ found
       | ([\w/+-]++\.h(?:pp)?)'?(?::\ No\ such|\ file\ not)
       | ^([a-z][\w+-]*+):\ (?:command\ )?not\ found | command\ not\ found:\ ([a-z][\w+-]*+)$
@@ -48,30 +59,83 @@ _MISSING = re.compile(
 
 
 class GeneralError(NamedTuple):
-    """`text` may be searched for. `names` are the public names of libraries and packages in it."""
+    """`text` may be searched for. `names` are the public names of libraries and their parts in it.
+
+    `library` is the installed one that the error is about, and `subject` what of it, if that is known.
+    """
 
     line: ErrorLine
     text: str
     names: frozenset[str] = frozenset()
+    library: str = ""
+    subject: str = ""
 
 
-def general_errors(output: Output) -> Iterator[GeneralError]:
+def general_errors(
+    output: Output, provenance: Provenance | None = None, language: str | None = None
+) -> Iterator[GeneralError]:
     """Other people's wording comes first, since it says more than an error's type does."""
     distinct = {error.message: error for error in output.errors[::-1]}
-    for error in sorted(
-        dict.fromkeys(distinct[each.message] for each in output.errors), key=lambda e: e.is_own
-    )[:_MOST_ERRORS]:
-        if error.is_own:
-            yield GeneralError(error, _type_of(error.message))
-            continue
+    errors = sorted(dict.fromkeys(distinct[each.message] for each in output.errors), key=lambda e: e.is_own)
+    known = provenance if provenance and provenance.has_workspace else None
+    for place, error in enumerate(errors[:_MOST_ERRORS]):
         above = [line[:400] for line in output.lines[max(error.number - _NEARBY_LINES, 0) : error.number]]
         below = [line[:400] for line in output.lines[error.number + 1 : error.number + _NEARBY_LINES]]
-        own = _own_words([*above, output.lines[error.number][:400], *below], error.message)
         library = _library_of(error.message, above, below)
-        names = {library, *_missing_names(error.message, below), *_library_wording(error.message, above)}
-        names = {name for name in names if name and (is_public_name(name) or own.isdisjoint(_parts(name)))}
+        if error.is_own or (known and library and known.is_private_package(library)):
+            yield GeneralError(error._replace(is_own=True), _type_of(error.message))
+            continue
+        own = _own_words([*above, output.lines[error.number][:400], *below], error.message)
+        missing = {name for name in _missing_names(error.message, below) if known or name[0] != "@"}
+        missing = {name for name in missing if not (known and known.is_private(name))}
+        names = {library, *missing, *_library_wording(error.message, above)}
+        installed, parts = list[str](), list[str]()
+        if (
+            known
+            and place < _MOST_LOOKED_UP
+            and (ecosystem := _ECOSYSTEMS.get(language or output.tool or ""))
+        ):
+            installed, parts = _installed_names(error.message, library, above, known, ecosystem)
+        library = library or "".join(installed[:1])
+        names = {
+            name
+            for name in (*names, *installed, *parts)
+            if name and (is_public_name(name) or name in installed or own.isdisjoint(_parts(name)))
+        }
         text = general_part(error.message, frozenset(names))
-        yield GeneralError(error, f"{library} {text}" if library in names else text, frozenset(names))
+        text = f"{library} {text}" if library in names and library not in text.split() else text
+        subject = next((name for name in parts if not _ERROR_NAME.fullmatch(name)), "".join(parts[:1]))
+        yield GeneralError(error, text, frozenset(names), "".join(installed[:1]), subject)
+
+
+def _installed_names(
+    message: str, raiser: str, above: list[str], known: Provenance, ecosystem: str
+) -> tuple[list[str], list[str]]:
+    """The installed libraries that an error is about, and the words of its message that are theirs.
+
+    A value can be any word, so a library's mere mention counts only where the message calls it a name.
+    """
+    source = [line for line in above[-3:] if line.startswith((" ", ">")) and not PATH.search(line)]
+    used = re.findall(r"(?<![\w.])(\w+)\.\w", " ".join([message, *source]))
+    quoted = [inside(each).strip('"') for each in QUOTED.finditer(message)]
+    words = list(dict.fromkeys(re.findall(r"[A-Za-z_]\w++", PATH.sub(" ", URL.sub(" ", message)))))
+    code = [
+        word for word in words if _OWN_NAME.search(word) or re.search(rf"['\"`.<]{word}|{word}[.(<]", message)
+    ]
+    types = [word for word in code if word[0].isupper() and not is_built_in(word)]
+    is_about_a_value = message.startswith("KeyError")
+    named = [raiser, *used, *(() if is_about_a_value or "module" not in message.lower() else quoted)]
+    libraries = known.libraries(
+        ecosystem, [name for name in named if name], () if is_about_a_value else types
+    )
+    called = {word for found in _CALLED_A_NAME.finditer(message) for word in re.findall(r"\w+", found[1])}
+    parts = [
+        word
+        for word in (() if is_about_a_value else code)
+        if not is_built_in(word)
+        and (known.mentions if word in called else known.defines)(ecosystem, libraries, word)
+    ]
+    return libraries, parts
 
 
 def general_part(message: str, public: frozenset[str] = frozenset()) -> str:
@@ -154,7 +218,9 @@ def _unless_a_value(public: frozenset[str], quotation: re.Match[str]) -> str:
     """A built-in type or a sign, as in `'NoneType' object` or `expected ';'`, is part of the message."""
     text = inside(quotation)
     is_a_key = quotation.string.startswith("KeyError")
-    for name in (text, re.split(r"[./]", text)[0]):
+    if text and all(part in public for part in text.split(".")):
+        return text
+    for name in (text, re.split(r"[./<]", text.strip('"'))[0]):
         if name in public or is_built_in(name.removesuffix("()")):
             return name
     if not is_a_key and all(map(is_public_name, text.split("."))) and len(text) > 2:
@@ -170,6 +236,6 @@ def _is_general(word: str, public: frozenset[str]) -> bool:
     name = bare.removesuffix("()")
     if name.lstrip("-") in public or is_built_in(name) or is_error_code(bare) or _ERROR_NAME.fullmatch(bare):
         return True
-    if name and all(map(is_public_name, name.split("."))):
+    if name and all(part in public or is_public_name(part) for part in name.split(".")):
         return True
     return not (_OWN_NAME.search(bare) or (re.search(r"\w-\w", bare) and not _COMPOUND.fullmatch(bare)))

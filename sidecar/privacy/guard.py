@@ -24,7 +24,7 @@ from sidecar.privacy.marks import (
     stem_key,
     typed_key,
 )
-from sidecar.privacy.public import is_public_name
+from sidecar.privacy.public import Provenance, is_public_name
 from sidecar.privacy.sensitive import Leak, What, described, personal_in, sensitive_in, without
 from sidecar.protocol.attachments import Attachment
 from sidecar.text import clean_line
@@ -41,8 +41,10 @@ class Guard:
         self._lookups = lookups
 
     @classmethod
-    def of(cls, attachments: Sequence[Attachment], typed: str = "") -> "Guard":
-        return cls(marks_of(Asked(typed, tuple(attachments))).with_digests)
+    def of(
+        cls, attachments: Sequence[Attachment], typed: str = "", provenance: Provenance | None = None
+    ) -> "Guard":
+        return cls(marks_of(Asked(typed, tuple(attachments)), provenance).with_digests)
 
     def noticed_in_query(self, query: str) -> str | None:
         """What is private in it, in words for the user."""

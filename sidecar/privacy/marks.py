@@ -16,7 +16,7 @@ from sidecar.privacy.asked import Asked
 from sidecar.privacy.authors import LIBRARY_PATH
 from sidecar.privacy.errors import language_of, read_output
 from sidecar.privacy.general import general_errors, is_error_code
-from sidecar.privacy.public import is_public_name, standard_phrases_in
+from sidecar.privacy.public import Provenance, is_public_name, standard_phrases_in
 from sidecar.privacy.sensitive import What, sensitive_in, without
 from sidecar.privacy.shapes import (
     GROUPED_NUMBER,
@@ -114,11 +114,11 @@ def address_key(url: str) -> str:
     return typed_key(" ".join(["address", *words_of(url.partition("#")[0].split("://")[-1])]))
 
 
-def marks_of(asked: Asked, *, may_search: bool = True) -> Marks:
+def marks_of(asked: Asked, provenance: Provenance | None = None, *, may_search: bool = True) -> Marks:
     """Without `may_search`, the message was sent with search off, and all its words are private."""
     prose, attachments = asked.for_searching()
     prose = clean_text(prose)
-    pieces = {piece for attachment in attachments for piece in _attached(attachment)}
+    pieces = {piece for attachment in attachments for piece in _attached(attachment, provenance)}
     pieces.update(_sensitive(prose))
     addresses = [*URL.findall(prose), *(word for word in prose.split() if "." in word)]
     pieces.update((EXCUSE, address_key(url)) for url in addresses)
@@ -142,10 +142,14 @@ def _topics(text: str) -> Iterator[str]:
     yield from re.findall(rf"(?=([{_UNSPACED}]{{2}}))", text)
 
 
-def _attached(attachment: Attachment) -> Iterator[_Piece]:
+def _attached(attachment: Attachment, provenance: Provenance | None) -> Iterator[_Piece]:
     output = read_output(attachment)
-    general = {each.line.message: each for each in general_errors(output)}
-    errors = {error.number: error for error in output.errors}
+    general = {
+        each.line.message: each for each in general_errors(output, provenance, language_of(attachment))
+    }
+    # A private package's message is the user's own, which only its general part has found out.
+    own = {message for message, each in general.items() if each.line.is_own}
+    errors = {each.number: each._replace(is_own=each.is_own or each.message in own) for each in output.errors}
     wording = {word for each in general.values() for word in words_of(each.text)}
     names = {word for each in general.values() for name in each.names for word in words_of(name)}
     codes = (word for each in general.values() for word in WORD.findall(each.text) if is_error_code(word))

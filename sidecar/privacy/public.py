@@ -8,8 +8,10 @@ import math
 import os
 import re
 import sys
+from collections.abc import Collection, Iterable
 from functools import cache
 from http import HTTPStatus
+from typing import Protocol
 
 # A stack frame in one of these packages is not the user's.
 _PLATFORM_PACKAGE = re.compile(
@@ -19,6 +21,28 @@ _PLATFORM_PACKAGE = re.compile(
 )
 _SYSTEMS = ("linux", "windows", "macos", "ubuntu", "debian", "android", "node", "git", "github", "localhost")
 _OTHER_BUILT_INS = ("NoneType", "Err", "Option::unwrap", "Result::unwrap", "null", "undefined", "utf-8")
+
+
+class Provenance(Protocol):
+    """What a workspace shows about names. Its methods block. An `ecosystem` is "python" or "node"."""
+
+    @property
+    def has_workspace(self) -> bool: ...
+
+    def is_private_package(self, name: str) -> bool:
+        """It is the workspace's own, shares its name or scope, or comes from a path or a repository."""
+
+    def is_private(self, name: str) -> bool:
+        """It is a private package's, or the workspace defines it."""
+
+    def libraries(self, ecosystem: str, named: Collection[str], types: Collection[str]) -> list[str]:
+        """The public packages among `named`, and then the one that defines most of the other `types`."""
+
+    def defines(self, ecosystem: str, libraries: Iterable[str], name: str) -> bool:
+        """Whether one of them does, or for a type any public package, and the name is not private."""
+
+    def mentions(self, ecosystem: str, libraries: Iterable[str], name: str) -> bool:
+        """The same for a name anywhere in their source or changelog, such as one that was removed."""
 
 
 def is_public_name(name: str) -> bool:
