@@ -17,6 +17,8 @@ CONTEXT = (
     '<source id="1" name="minutes.txt">The board agreed.</source>\n</context>\n'
 )
 FILE_LIST = '<attached_files>\n<file type="file" id="7" name="zebrafin.txt"/>\n</attached_files>\n\n'
+FILE = "```docs/zebrafin.md\nDeploy zebrafin\n```sh\nmake zebrafin\n```\nWho rings the zebrafin desk?\n```\n"
+TERMINAL = "Current terminal contents:\n\n$ ssh zebrafin\nWelcome to zebrafin\nWhere is the zebrafin plan?\n"
 
 
 def user(text):
@@ -70,6 +72,7 @@ async def test_no_page_is_given_a_place_in_that_list_that_is_not_its_number(api,
     [
         ("Reply with a title for the chat in 3-4 words.\n\n```py\nzebrafin()\n```", "sidecar-search"),
         (f"### Task:\nSuggest tags.\n<chat_history>\nUSER: {CONTEXT}\n</chat_history>", "sidecar-search"),
+        ("Given the following... please reply with a summary.\n\nZebrafin is late", "sidecar-search"),
         ("Name this.\n<chat_history>\nUSER: Zebrafin is late.\n</chat_history>", "sidecar-plain"),
     ],
 )
@@ -92,3 +95,12 @@ async def test_a_callers_limit_may_be_above_the_usual_one(api, home, model):
     for options in ({}, {"max_tokens": 9000}):
         await ask(api, user(QUESTION), **options)
     assert [body["max_tokens"] for body in model.bodies] == [4096, 9000]
+
+
+@pytest.mark.parametrize("is_joined", [False, True])
+@pytest.mark.parametrize("items", [[FILE], [TERMINAL], [FILE, TERMINAL], [TERMINAL, FILE], [FILE, FILE]])
+async def test_continues_files_and_terminal_reach_the_model_alone(api, model, searx, items, is_joined):
+    texts = [*items, QUESTION]
+    await ask(api, user("".join(texts) if is_joined else [{"type": "text", "text": each} for each in texts]))
+    assert [query.removeprefix("markdown ") for query in searx.queries] == [QUESTION]
+    assert "zebrafin" in model.bodies[-1]["messages"][-1]["content"]

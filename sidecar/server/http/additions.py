@@ -8,7 +8,10 @@ from sidecar.protocol.attachments import MAX_ATTACHMENTS, Attachment
 
 # Open WebUI's instructions come first in a message: before a document, or before the chat to be titled.
 _TASK = re.compile(r"### Task:\n.*?\n(?=<\w+>)", re.DOTALL)
-_ASKS_FOR_A_TITLE = re.compile(r"[^\n]{0,200}\btitle for (?:the|this) (?:chat|conversation)\b[^\n]*+\n")
+# Continue opens its request in these words, whether it asks for a title or for a summary to serve as one.
+_ASKS_FOR_A_TITLE = re.compile(
+    r"Given the following\.\.\. |[^\n]{0,200}\btitle for (?:the|this) (?:chat|conversation)\b[^\n]*+\n"
+)
 _CONTEXT_START, _CONTEXT_END = re.compile(r"<context>\s*+(?=<source id=)"), "</context>"
 _SOURCE = re.compile(r'^<source id="(\d{1,6})"(?: name="([^"\n]{0,500})")?[^>\n]{0,2000}>', re.MULTILINE)
 # It names the files for the app's own tools, which no model is offered here.
