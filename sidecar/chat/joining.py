@@ -56,6 +56,10 @@ def changes_the_question(message: str) -> bool:
     return bool(_CONNECTIVE.match(message))
 
 
+def has_a_pronoun(message: str) -> bool:
+    return any(word == "this" or _PRONOUN.fullmatch(word) for word in _words(message))
+
+
 def _words(message: str) -> list[str]:
     """A sentence's first capital means nothing, while any other marks a name, such as Go."""
     first, *rest = _WORD.findall(_CONTRACTION.sub("", message)) or [""]

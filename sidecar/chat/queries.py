@@ -8,7 +8,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from sidecar.chat.history import Exchange
-from sidecar.chat.joining import changes_the_question, following, only_continues
+from sidecar.chat.joining import changes_the_question, following, has_a_pronoun, only_continues
 from sidecar.documents.words import language_of, stem, stop_words, words_in
 from sidecar.models.base import Entry, Model, Prompt
 from sidecar.privacy.asked import Asked
@@ -105,7 +105,8 @@ async def write_safe_query(
     typed, attachments = await asyncio.to_thread(asked.for_searching)
     question = await scrub(_ends_of(typed, _FAR))
     if question and not await asyncio.to_thread(error_in, attachments):
-        question = await write_query(model, question, _without_pasted(history, bool(attachments)))
+        earlier = await _without_private(history, bool(attachments), scrub)
+        question = await write_query(model, question, earlier, has_attachments=bool(attachments))
     if attachments:
         question = await asyncio.to_thread(query_about, question, attachments)
     if not (query := await scrub(question)):
@@ -117,19 +118,23 @@ async def write_safe_query(
     return shorten(query, MAX_CHARS)
 
 
-def _without_pasted(history: Sequence[Exchange], is_about_attachments: bool) -> list[Exchange]:
+async def _without_private(
+    history: Sequence[Exchange], is_about_attachments: bool, scrub: Scrub
+) -> list[Exchange]:
     """An answer about an attachment repeats it in other words, which no guard would know."""
-    return [
-        replace(
-            each,
-            question=Asked(each.question[:_FAR]).for_searching().prose,
-            answer="" if each.attached or is_about_attachments else each.answer,
-        )
-        for each in history
-    ]
+    cleaned = []
+    for each in history:
+        question = Asked(each.question[:_FAR]).for_searching().prose
+        if each.was_to_be_searched and not each.topic and each in history[-_MOST_TURNS:]:
+            question = await scrub(question)  # It may become the query, and a secret cut in two is not known.
+        answer = "" if each.attached or is_about_attachments else each.answer
+        cleaned.append(replace(each, question=question, answer=answer))
+    return cleaned
 
 
-async def write_query(model: Model | None, message: str, history: Sequence[Exchange]) -> str:
+async def write_query(
+    model: Model | None, message: str, history: Sequence[Exchange], *, has_attachments: bool = False
+) -> str:
     """A short first message is searched as typed. The model is never shown a private turn."""
     typed = clean_line(message)
     message = _ends_of(typed)
@@ -140,7 +145,8 @@ async def write_query(model: Model | None, message: str, history: Sequence[Excha
     query = _with_subject(subject, question)
     if _is_about(query, message, conversation) and not _is_a_copy(question, query, message, conversation):
         return query
-    return following(_last_query(history), message)
+    is_about_them = has_attachments and has_a_pronoun(message)
+    return message if is_about_them else following(_last_query(history), message)
 
 
 def _last_query(history: Sequence[Exchange]) -> str:

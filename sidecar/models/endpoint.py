@@ -191,7 +191,7 @@ class Endpoint:
                 raise refusal(self._origin, status, words)
         self._dialects[kind] = dialect
         if limit < first:
-            self._limits.note_accepted(limit)
+            self._limits.note_accepted(limit, size)
         return limit
 
     async def _exchange(self, body: Json, completion: Completion) -> tuple[int, str] | None:

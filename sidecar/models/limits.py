@@ -55,8 +55,9 @@ class TokenLimits:
         """Whether so long a prompt leaves too little for an answer."""
         return bool(self.total and self.total - prompt_tokens < min(self.total // 4, _SHORT_ANSWER))
 
-    def note_accepted(self, lowered: int) -> None:
-        if self.total is None:
+    def note_accepted(self, lowered: int, prompt_tokens: int) -> None:
+        """A limit that the total explains says nothing about the next prompt."""
+        if self.total is None or lowered < self.total - prompt_tokens:
             self._ceiling = lowered
 
     def note_reply(self, reply: Reply, limit: int) -> None:

@@ -243,6 +243,12 @@ async def test_a_question_that_failed_before_its_search_is_searched_when_tried_a
     assert searx.queries == ["Who runs Nintendo?"]
 
 
+async def test_a_pronoun_beside_an_attachment_stands_for_that(searx, client):
+    for text in ("What is a CDN?", "explain this\n```rust\nlet x = 1;\n```"):
+        await send(client, text, mode="search")
+    assert searx.queries[-1] == "rust explain this"
+
+
 async def test_a_message_that_was_too_long_costs_no_earlier_turn(model, client):
     await send(client, "Call me Ishmael")
     assert ending(await send(client, "潮汐" * 900)) == ("failed", "context_full")

@@ -90,6 +90,18 @@ async def test_a_follow_up_falls_back_only_on_a_question_that_was_searched(api, 
     assert reply.sidecar["calls"][0]["query"] == (QUESTION if was_searched else "tell me more")
 
 
+async def test_an_earlier_question_is_searched_again_without_what_is_private(api, model, searx):
+    asked = user("why is the password Tr0ub4dor&3 refused by db1.corp.internal over ssh")
+    answer = {"role": "assistant", "content": (await ask(api, asked)).choices[0].message.content}
+    reply = await ask(api, asked, answer, user("tell me more"))
+    assert reply.sidecar["calls"][0]["query"] == searx.queries[0]
+    assert ("ssh" in searx.queries[0], "Tr0ub" in str(searx.queries), "corp" in str(searx.queries)) == (
+        True,
+        False,
+        False,
+    )
+
+
 async def test_a_callers_limit_may_be_above_the_usual_one(api, home, model):
     home.configure(home.config.read_text().replace("4096", "128000"))
     for options in ({}, {"max_tokens": 9000}):
