@@ -43,7 +43,8 @@ def export(folder, size):
 
     repository = REPOSITORIES[size]
     tokenizer = AutoTokenizer.from_pretrained(repository)
-    model = AutoModelForSequenceClassification.from_pretrained(repository, attn_implementation="eager").eval()
+    model = AutoModelForSequenceClassification.from_pretrained(repository, attn_implementation="eager")
+    model = model.float().eval()  # Weights may be stored at 16 bits, which a CPU runs slowly.
     tokenizer.save_pretrained(folder)
     model.config.save_pretrained(folder)
     example = tokenizer(["The cat is asleep."], ["An animal rests."], return_tensors="pt")
