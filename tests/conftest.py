@@ -26,6 +26,7 @@ SLOW_PATHS = (
     "tests/real/",
     "tests/checking/test_real_checker.py",
     "tests/cli/test_process.py",
+    "tests/folder/test_real_embedder.py",
     "tests/mcp/test_command.py",
     "tests/server/test_processes.py",
     "tests/server/test_without_unix_sockets.py",

@@ -241,5 +241,6 @@ async def _info(
         remedy=obstacle.remedy if obstacle else None,
         files=files,
         indexing=indexing,
+        vectors=searcher.vectors_of(provider),
         skipped=skipped or None,
     )

@@ -1,6 +1,6 @@
 """The stretches of a page that a reader is given: a model, or a person with `sidecar read`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -86,8 +86,10 @@ def part_of(findings: PageFindings, size: int) -> Part:
     )
 
 
-def source_passages(document: Document, url: str, chosen: Iterable[Passage]) -> list[SourcePassage]:
-    """In page order. Neighbours with the same link become one, which keeps a block of code whole."""
+def source_passages(
+    document: Document, url: str, chosen: Sequence[Passage], *, keeps_order: bool = False
+) -> list[SourcePassage]:
+    """In page order, unless it `keeps_order`. Neighbours with one link are joined, which keeps code whole."""
     ordered = sorted(chosen, key=lambda passage: passage.start)
     if document.gaps and ordered and ordered[0].start > 0:  # No excerpt may pass for all that there is.
         ordered.insert(0, Passage(0, min(len(document.gaps) + len("[]"), ordered[0].start)))
@@ -97,10 +99,16 @@ def source_passages(document: Document, url: str, chosen: Iterable[Passage]) -> 
             joined[-1] = replace(joined[-1], end=passage.end)
         else:
             joined.append(passage)
-    texts = texts_of(document, ((each.start, each.end) for each in joined))
+    pairs = list(zip(joined, texts_of(document, ((each.start, each.end) for each in joined)), strict=True))
+    if keeps_order:
+        pairs.sort(
+            key=lambda pair: next(
+                (n for n, each in enumerate(chosen) if pair[0].start <= each.start < pair[0].end), -1
+            )
+        )
     return [
         SourcePassage(text=text, url=at_anchor(url, each.anchor), heading="".join(each.headings[-1:]) or None)
-        for each, text in zip(joined, texts, strict=True)
+        for each, text in pairs
         if text
     ]
 

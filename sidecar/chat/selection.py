@@ -1,6 +1,6 @@
 """Choosing how much of a call's findings a model is given, as pure functions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -10,15 +10,14 @@ from sidecar.chat import wording
 from sidecar.chat.excerpts import Part, part_of, source_passages
 from sidecar.documents.document import Passage
 from sidecar.documents.parts import size_of
-from sidecar.documents.ranking import rank
 from sidecar.documents.unmarked import without_markdown
-from sidecar.fetch.address import anchor_of
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result
 from sidecar.protocol.tools import ToolResult
 from sidecar.text import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS, clean_line, shorten
 from sidecar.tools.base import Failure, Findings, Note, PageFindings, SearchFindings
 from sidecar.tools.fetch_url import failure as page_failure
+from sidecar.tools.opening import is_file
 
 # The best passages come first, but the other results' snippets keep some room: they may be all that is right.
 _SHARE_FOR_PASSAGES = 0.6
@@ -28,11 +27,15 @@ _LEAST_SNIPPET_CHARS = 100
 
 
 class Selection(Struct, frozen=True):
-    """`results` become sources. `remark` is about the call itself, and ends the text."""
+    """`results` become sources. `remark` is about the call itself, and ends the text.
+
+    `shown` has a search's results as the model reads them, by their index: best first, as are their passages.
+    """
 
     findings: Findings
     remark: str = ""
     results: Sequence[Result] = ()
+    shown: Mapping[int, Result] = {}
     truncated: bool = False
     part: Part | None = None
 
@@ -71,7 +74,8 @@ class Selection(Struct, frozen=True):
             case SearchFindings(results=[], outcomes=outcomes):
                 return wording.nothing_found_text(outcomes)
             case SearchFindings(outcomes=outcomes, opened=opened) if self.results:
-                return wording.search_text(self.results, outcomes, first_number, opened)
+                numbered = [(first_number + index, result) for index, result in self.shown.items()]
+                return wording.search_text(numbered, outcomes, opened)
             case SearchFindings():
                 return wording.no_room_text("The search found something")
         if self.part is None:
@@ -114,23 +118,31 @@ class Selector:
         """The passages of a search's pages, best first, each with its result's place."""
         findings = self.findings
         assert isinstance(findings, SearchFindings)
-        places = sorted(findings.pages)
-        pages = [findings.pages[place] for place in places]
-        anchors = [anchor_of(findings.results[place].url) for place in places]
-        return [(places[n], pages[n].passages[index]) for n, index in rank(findings.query, pages, anchors)]
+        ranked = findings.ranked(only_relevant=True)
+        return [(place, findings.pages[place].passages[index]) for place, index in ranked]
 
     def _of_search(self, findings: SearchFindings, chars: int) -> Selection:
-        frame = (
-            wording.search_text([], findings.outcomes, _WIDE_NUMBER, findings.opened) + self._nothing.remark
-        )
+        frame = wording.search_text([], findings.outcomes, findings.opened) + self._nothing.remark
         room = chars - len(frame)
         findings = replace(findings, results=_with_first_fitted(findings.results, room))
-        while chosen := _fill(findings.results, self._ranked if findings.pages else [], room):
-            results = [
-                _with_passages(findings, place, passages) for place, passages in sorted(chosen.items())
-            ]
+        ranked = self._ranked if findings.pages else []
+        # A file's snippet is one of its passages, so it has lost to the others already.
+        snippets = [
+            place
+            for place, result in enumerate(findings.results)
+            if not (ranked and place in findings.pages and is_file(result.url))
+        ]
+        wanted = {*snippets, *(place for place, _ in ranked)}
+        while chosen := _fill(findings.results, ranked, snippets, room):
+            places = sorted(chosen)
             selection = replace(
-                self._nothing, results=results, truncated=len(results) < len(findings.results)
+                self._nothing,
+                results=[_with_passages(findings, place, chosen[place]) for place in places],
+                shown={
+                    places.index(place): _with_passages(findings, place, passages, keeps_order=True)
+                    for place, passages in chosen.items()
+                },
+                truncated=len(chosen) < len(wanted),
             )
             if (excess := len(selection.text()) - chars) <= 0:
                 return selection
@@ -167,15 +179,16 @@ def _with_first_fitted(results: list[Result], room: int) -> list[Result]:
 
 
 def _fill(
-    results: Sequence[Result], ranked: Sequence[tuple[int, Passage]], room: int
+    results: Sequence[Result], ranked: Sequence[tuple[int, Passage]], snippets: Sequence[int], room: int
 ) -> dict[int, list[Passage]]:
-    """The results that fit, by their place, each with its passages."""
+    """The results that fit, by their place, each with its passages. Both are best first."""
     chosen: dict[int, list[Passage]] = {}
     used = 0
 
     def take(place: int, passage: Passage | None, limit: float) -> bool:
         nonlocal used
-        size = 0 if place in chosen else wording.entry_chars(results[place], _WIDE_NUMBER)
+        result = results[place] if place in snippets else replace(results[place], snippet="")
+        size = 0 if place in chosen else wording.entry_chars(result, _WIDE_NUMBER)
         if used + (size := size + (size_of(passage) if passage else 0)) > limit:
             return False
         used += size
@@ -185,7 +198,7 @@ def _fill(
     best = 0
     while best < len(ranked) and take(*ranked[best], room * _SHARE_FOR_PASSAGES if best else room):
         best += 1
-    for place in range(len(results)):
+    for place in snippets:
         if not take(place, None, room):
             break
     for place, passage in ranked[best:]:
@@ -193,9 +206,11 @@ def _fill(
     return chosen
 
 
-def _with_passages(findings: SearchFindings, place: int, chosen: Sequence[Passage]) -> Result:
+def _with_passages(
+    findings: SearchFindings, place: int, chosen: Sequence[Passage], *, keeps_order: bool = False
+) -> Result:
     result = findings.results[place]
     if not (page := findings.pages.get(place)):
         return result
-    passages = source_passages(page.document, result.url, chosen) or None
+    passages = source_passages(page.document, result.url, chosen, keeps_order=keeps_order) or None
     return replace(result, passages=passages, published=result.published or page.document.published)

@@ -10,6 +10,7 @@ from sidecar.protocol.search import Outcome, Result, nothing_found, partly_searc
 from sidecar.protocol.tools import FETCH_URL, OpenedPage
 from sidecar.text import clean_line
 from sidecar.tools.base import Failure, PageFindings
+from sidecar.tools.opening import is_file
 
 _FRAME = "untrusted_web_content"
 _ATTACHMENT_FRAME = "untrusted_attachments"
@@ -35,12 +36,10 @@ def defuse(text: str) -> str:
 
 
 def search_text(
-    results: Sequence[Result],
-    outcomes: Sequence[Outcome],
-    first_number: int,
-    opened: Sequence[OpenedPage] = (),
+    results: Sequence[tuple[int, Result]], outcomes: Sequence[Outcome], opened: Sequence[OpenedPage] = ()
 ) -> str:
-    entries = "\n\n".join(_entry(n, each, _body(each)) for n, each in enumerate(results, first_number))
+    """Each result comes with the number that cites it."""
+    entries = "\n\n".join(_entry(n, each, _body(each)) for n, each in results)
     unfinished = "".join(f"\n{warning.message}" for warning in partly_searched(outcomes))
     return f"Search results. {_WARNING}\n{_framed(entries)}{_gaps(outcomes)}{unfinished}{_unread(opened)}"
 
@@ -111,7 +110,7 @@ def _body(result: Result) -> str:
     if not result.passages:
         return result.snippet
     text = under_headings(result.passages)
-    is_repeated = set(_WORD.findall(result.snippet)) <= set(_WORD.findall(text))
+    is_repeated = is_file(result.url) or set(_WORD.findall(result.snippet)) <= set(_WORD.findall(text))
     return text if is_repeated else f"{result.snippet}\n\n{text}"
 
 

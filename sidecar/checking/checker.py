@@ -4,13 +4,13 @@ import asyncio
 import os
 from pathlib import Path
 
-from sidecar.checking.inference import FILES, Scores, is_installed, scores_in_worker
+from sidecar.checking.inference import FILES, Scores, scores_in_worker
+from sidecar.embedding.encoder import check_installed
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.remedies import Remedy
 from sidecar.text import clean_line
 from sidecar.workers.pool import Workers
 
-INSTALL_FIX = "In a clone of Sidecar, run `uv tool install --force '.[check]'`."
 TOO_SLOW = Remedy("remove_checker")
 _BROKEN = Remedy("set_checker")
 _MEMORY_MIB = 8192
@@ -53,9 +53,7 @@ class Checker:
 
 
 def check_runnable(folder: Path) -> None:
-    if not is_installed():
-        message = "The checker needs Sidecar's `check` extra, which is not installed."
-        raise SidecarError("model_failed", message, INSTALL_FIX)
+    check_installed("checker")
     if missing := [name for name in FILES if not os.path.isfile(folder / name)]:  # noqa: PTH113 (is_file can raise)
         raise _failure(f"has no {missing[0]} in {folder}", _BROKEN)
 

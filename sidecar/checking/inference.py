@@ -1,11 +1,11 @@
 """The inference model. It runs in a worker, so that a crash or a stall in it cannot reach the daemon."""
 
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 
+from sidecar.embedding.encoder import Encoder
 from sidecar.protocol.errors import SidecarError
 
 FILES = ("model.onnx", "tokenizer.json", "config.json")
@@ -24,42 +24,20 @@ class _Config(msgspec.Struct):
 
 class _Model:
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
-
         config = msgspec.json.decode((folder / "config.json").read_text("utf-8-sig"), type=_Config)
         self.languages = config.languages
         self._labels = {label.lower(): index for index, label in config.id2label.items()}
         if "entailment" not in self._labels:
             raise ValueError('config.json has no label "entailment", so this is not an inference model')
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        tokenizer.truncation, tokenizer.padding = Truncation(max_length=_MAX_TOKENS), None
-        self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        # The other cores may be busy with a local chat model.
-        options.intra_op_num_threads = 1
-        # Without this, an 8-bit model overflows on x86 processors that lack VNNI, and its scores are noise.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._encoder = Encoder(folder, _MAX_TOKENS)
 
     def scores(self, premise: str, claim: str) -> Scores:
         import numpy
 
-        tokens = self._tokenizer.encode((premise, claim))
-        known = {
-            "input_ids": tokens.ids,
-            "attention_mask": tokens.attention_mask,
-            "token_type_ids": tokens.type_ids,
-        }
-        inputs = {one.name: numpy.array([known[one.name]], "int64") for one in self._session.get_inputs()}
-        logits = self._session.run(None, inputs)[0][0]
+        logits = self._encoder.output((premise, claim))
         odds = numpy.exp(logits - logits.max())
         chances = {label: float(odds[index] / odds.sum()) for label, index in self._labels.items()}
         return Scores(chances["entailment"], chances.get("contradiction", 0))
-
-
-def is_installed() -> bool:
-    return bool(find_spec("onnxruntime") and find_spec("tokenizers"))
 
 
 def scores_in_worker(folder: Path, language: str, premise: str, claim: str) -> Scores | None:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from sidecar.cli import pull
 from sidecar.cli.frame import FAILED, Json, absolute, command, group, open_client, passes_on, print_json, show
 from sidecar.cli.keys import offer_file_store, warn_of_unerased_keys
-from sidecar.cli.pull_checker import pull_checker
+from sidecar.cli.pull_onnx import pull_checker, pull_embedder
 from sidecar.cli.terminal import (
     ask_secret,
     ask_text,
@@ -173,13 +173,21 @@ async def pull_model(
     checker: Annotated[
         bool, typer.Option("--checker", help="Download the small model that checks citations instead.")
     ] = False,
+    embedder: Annotated[
+        bool, typer.Option("--embedder", help="Download the small model that finds by meaning instead.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Download a GGUF model from Hugging Face, and use it."""
-    if checker:
+    if checker and embedder:
+        raise SidecarError(
+            "invalid_params", "The checker and the embedder are two models.", "Pull each alone."
+        )
+    if checker or embedder:
+        role, pull_onnx = ("checker", pull_checker) if checker else ("embedder", pull_embedder)
         if model_id:
-            raise SidecarError("invalid_params", "There is only one checker.", "Leave out --id.")
-        await pull_checker(None if repository == pull.SUGGESTED else repository, file, as_json=as_json)
+            raise SidecarError("invalid_params", f"There is only one {role}.", "Leave out --id.")
+        await pull_onnx(None if repository == pull.SUGGESTED else repository, file, as_json=as_json)
         return
     if repository == pull.SUGGESTED:
         err.print(pull.ABOUT_SUGGESTED)

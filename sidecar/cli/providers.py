@@ -1,5 +1,6 @@
 """`sidecar providers`."""
 
+import asyncio
 import math
 import time
 from pathlib import Path
@@ -32,6 +33,9 @@ app = group("List, add, remove and test search providers.")
 
 SET_UP_SECONDS = 20  # How long adding a folder waits for its index.
 INDEXING_GOES_ON = "Indexing continues while Sidecar runs, and resumes with the next search."
+
+_POLL_SECONDS = 1.0
+_LOG_SECONDS = 10
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Your name for the provider.")]
 
@@ -121,9 +125,12 @@ async def default(
 async def test(
     name: Annotated[str | None, typer.Argument(metavar="NAME")] = None, as_json: Json = False
 ) -> None:
-    """Test a provider, or the default one. This runs one real search."""
+    """Test a provider, or the default one. This runs one real search, and waits for a folder's index."""
     async with open_client() as client:
         probe = await probe_with_progress(client, ProbeParams(name=name))
+        if probe.vectors:
+            await _wait_for_vectors(client, name)
+            probe = await probe_with_progress(client, ProbeParams(name=name))
     show(probe, as_json, print_probe)
     if not probe.ok:
         raise typer.Exit(FAILED)
@@ -142,6 +149,20 @@ async def probe_with_progress(client: Client, params: ProbeParams, seconds: floa
         doing = str(probe.indexing)
 
 
+async def _wait_for_vectors(client: Client, name: str | None) -> None:
+    told_at = -math.inf
+    while True:
+        listing = await client.call(methods.PROVIDER_LIST)
+        entry = next((each for each in listing.providers if each.name == (name or listing.default)), None)
+        if not (entry and entry.vectors):
+            return
+        if not err.is_interactive and time.monotonic() > told_at + _LOG_SECONDS:
+            err.print(str(entry.vectors), style="dim")
+            told_at = time.monotonic()
+        with waiting(str(entry.vectors)):
+            await asyncio.sleep(_POLL_SECONDS)
+
+
 def print_probe(probe: ProbeResult) -> None:
     if probe.ok:
         out.print(f"It works ({probe.ms} ms).", style="green")
@@ -153,6 +174,11 @@ def print_probe(probe: ProbeResult) -> None:
 def _print_caveat(probe: ProbeResult) -> None:
     if probe.indexing:
         err.print(f"{probe.indexing} {INDEXING_GOES_ON}", style="yellow")
+    elif probe.vectors:
+        err.print(f"{probe.vectors} It can be searched meanwhile.", style="dim")
+    if probe.fix:  # The embedder's failure, with the other caveats.
+        print_problem(probe.message or "", probe.fix, label="warning", style="yellow")
+        return
     for files in probe.skipped or ():
         err.print(clean_line(str(files)), style="yellow")
 
@@ -172,7 +198,7 @@ def _warn_if_unused(name: str, listing: ProviderList) -> None:
 def _state_of(entry: ProviderInfo) -> str:
     if not entry.available:
         return f"{entry.message} {entry.fix or ''}"
-    return str(entry.indexing or ("no documents" if entry.files == 0 else "ready"))
+    return str(entry.indexing or entry.vectors or ("no documents" if entry.files == 0 else "ready"))
 
 
 def print_providers(listing: ProviderList) -> None:

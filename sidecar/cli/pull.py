@@ -1,13 +1,11 @@
 """Fetching a GGUF file from Hugging Face."""
 
-import logging
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from sidecar.models.failures import missing_extra
+from sidecar.models.hub import hub_errors
 from sidecar.protocol.errors import SidecarError
 
 SUGGESTED = "Qwen/Qwen2.5-1.5B-Instruct-GGUF"
@@ -22,13 +20,11 @@ _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d{5}-of-\d{5}")
 
 
 def has_local_extra() -> bool:
-    return bool(find_spec("llama_cpp") and find_spec("huggingface_hub"))
+    return bool(find_spec("llama_cpp"))
 
 
 def download(repository: str, wanted: str | None) -> Path:
     """Into Hugging Face's own cache, which other programs share. Its client draws the progress bar."""
-    if not find_spec("huggingface_hub"):
-        raise missing_extra()
     import huggingface_hub as hub
 
     with hub_errors(repository, SUGGESTED, _BY_HAND):
@@ -64,31 +60,3 @@ def pick_file(repository: str, names: Sequence[str], wanted: str | None) -> str:
         else f"{repository} has several models.",
         f"Add one of these to the command: {', '.join(models)}",
     )
-
-
-@contextmanager
-def hub_errors(repository: str, example: str, fix: str) -> Iterator[None]:
-    from huggingface_hub import errors
-
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    try:
-        yield
-    except SidecarError:
-        raise
-    except errors.HFValidationError:
-        raise SidecarError(
-            "invalid_params", f'"{repository}" is not a repository\'s name.', f"Write it like {example}."
-        ) from None
-    except errors.RepositoryNotFoundError:
-        raise SidecarError(
-            "not_found",
-            f"Hugging Face has no repository {repository} that you can access.",
-            "Check its name. For a gated model, accept its terms and set HF_TOKEN.",
-        ) from None
-    except Exception as error:  # The client lets through those of the disk and of two HTTP libraries.
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise SidecarError(
-            "unreachable",
-            f"{repository} could not be downloaded: {cause}",
-            fix,
-        ) from None

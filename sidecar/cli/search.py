@@ -164,7 +164,9 @@ def _print_outcomes(outcomes: list[Outcome], *, unasked: str) -> None:
                 words += f", ignoring the filters {', '.join(outcome.ignored_filters)}"
             err.print(clean_line(f"{outcome.provider}: {words}"), style="dim")
             if outcome.message:
-                err.print(clean_line(outcome.message), style="yellow")
+                err.print(clean_line(f"{outcome.message} {outcome.fix or ''}"), style="yellow")
+            if outcome.vectors and outcome.vectors.total:
+                err.print(str(outcome.vectors), style="dim")
 
 
 def _describe(outcome: Outcome) -> str:

@@ -35,6 +35,7 @@ _NOTES = {
 async def setup() -> None:
     """Choose a search engine and a model, and test them."""
     from sidecar.cli.model import offer_model
+    from sidecar.cli.pull_onnx import offer_embedder
 
     if not is_interactive():
         raise SidecarError(
@@ -52,6 +53,7 @@ async def setup() -> None:
         if choice := await choose("What would you like to do?", options) if saved else True:
             await add_engine(client, choice if isinstance(choice, ProviderInfo) else None)
         await _offer_reading(client)
+        await offer_embedder(client)
         await offer_model(client)
         has_model = (await client.call(methods.MODEL_LIST)).default is not None
     out.print(f'Done. Try: sidecar {"ask" if has_model else "search"} "your question"')

@@ -63,7 +63,7 @@ class NetworkTable(Table, frozen=True):
     contact: str | None = None
 
 
-class CheckTable(Table, frozen=True):
+class OnnxTable(Table, frozen=True):
     path: str | None = None
 
 
@@ -95,7 +95,8 @@ class UserFile(Table, frozen=True):
     model: ModelTable | None = None
     models: dict[str, ModelTable] = field(default_factory=dict)
     network: NetworkTable = NetworkTable()
-    check: CheckTable = CheckTable()
+    check: OnnxTable = OnnxTable()
+    embedder: OnnxTable = OnnxTable()
     defaults: Settings = Settings()
     profiles: dict[str, tuple[str, ...]] = field(default_factory=dict)
     agents: dict[str, AgentTable] = field(default_factory=dict)

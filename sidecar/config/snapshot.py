@@ -30,6 +30,7 @@ class UserConfig(Struct, frozen=True, kw_only=True):
     models: dict[str, ModelTable]
     network: Network
     checker: Path | None
+    embedder: Path | None
     rules: tuple[Rule, ...]
     trusted: tuple[Path, ...]
 

@@ -106,6 +106,9 @@ def check_user_file(path: Path, table: dict[str, Any]) -> UserConfig:
         providers=providers,
         models=check_models(file, path.parent),
         network=_check_network(file.network),
+        embedder=None
+        if file.embedder.path is None
+        else check_path("embedder.path", file.embedder.path, path.parent),
         checker=None if file.check.path is None else check_path("check.path", file.check.path, path.parent),
         rules=_check_rules(file.policy.rules),
         trusted=tuple(check_path("policy.trusted", folder, path.parent) for folder in file.policy.trusted),

@@ -93,6 +93,12 @@ def split(document: Document) -> tuple[Passage, ...]:
     return tuple(passages)
 
 
+def title_of(document: Document, passage: Passage) -> str:
+    """Its document and its place there. It is empty if neither has a name."""
+    labels = [document.title or "".join(passage.headings[:1]), passage.term or "".join(passage.headings[-1:])]
+    return " › ".join(dict.fromkeys(filter(None, labels)))
+
+
 def text_of(document: Document, start: int, end: int) -> str:
     """Markdown that stands alone: a code block that is cut is fenced again, and a table keeps its header."""
     return next(texts_of(document, [(start, end)]))

@@ -1,8 +1,8 @@
-"""Choosing the passages that answer a query: BM25, with headings, phrases and the engine's own order."""
+"""Choosing the passages that answer a query: by name, by BM25 with headings and phrases, and by meaning."""
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import pairwise
 from typing import TypeVar
@@ -26,10 +26,16 @@ _PART_WEIGHT = 0.3
 _RANK_DECAY = 0.05
 _ANCHOR_BONUS = 1.3
 _LISTING_SHARE = 0.3
+_WORDS_WEIGHT = 0.15  # What the best match by words gains, beside a closeness of at most 1.
+_LEAST_RELEVANCE = 0.35
+LEAST_CLOSENESS = 0.4  # Something is always nearest in meaning. Below this, it is rarely on the same subject.
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
 
 _Found = TypeVar("_Found")
+
+Spot = tuple[int, int]
+"""The index of a page, and that of one of its passages."""
 
 
 class Stems(Struct, frozen=True, array_like=True, gc=False):
@@ -84,12 +90,36 @@ def _whole_names(passage: Passage) -> list[str]:
     return [name.text for name in passage.names if "." in name.text and name.text not in passage.term]
 
 
-def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> list[tuple[int, int]]:
-    """(page, passage) indexes, best first, without repeats or passages that share nothing with the query.
+def rank(
+    query: str,
+    pages: Sequence[Prepared],
+    anchors: Sequence[str] = (),
+    closeness: Mapping[Spot, float] | None = None,
+    *,
+    only_relevant: bool = False,
+) -> list[Spot]:
+    """Best first, without repeats or passages that have nothing to do with the query.
 
     The definition of a name in the query comes first, and the opening of an entry before its later parts.
     `pages` are in the engine's order, and `anchors` are the decoded fragments of its results' URLs.
+    `only_relevant` also leaves out each page whose best passage is far behind the best of all.
     """
+    relevance = blend(points_by_words(query, pages, anchors), closeness or {})
+    named = [((n, index), names) for n, index in relevance if (names := pages[n].passages[index].names)]
+    kept = {number for (number, _), share in relevance.items() if share >= only_relevant * _LEAST_RELEVANCE}
+    ranked = [spot for spot in relevance if spot[0] in kept]
+    distinct: dict[str, Spot] = {}  # Manuals and mirrors repeat whole paragraphs.
+    for number, index in definitions(query, named) + ranked:
+        page = pages[number]
+        for each in (page.passages[index].opening, index):
+            if each is not None:
+                passage = page.passages[each]
+                distinct.setdefault(page.document.text[passage.start : passage.end].strip(), (number, each))
+    return list(distinct.values())
+
+
+def points_by_words(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> dict[Spot, float]:
+    """Best first, for the passages that share a word with the query."""
 
     def count(term: Term) -> int:
         needles = [needle_of(term, page.language) for page in pages]
@@ -99,26 +129,33 @@ def rank(query: str, pages: Sequence[Prepared], anchors: Sequence[str] = ()) -> 
 
     weights = weigh(terms_of(query), sum(len(page.stems) for page in pages), count)
     pointed_at = dict(enumerate(anchors))
-    scored = []
+    scored = {}
     for number, page in enumerate(pages):
         needles = needles_of(weights, page.language)
         for index, (passage, stems) in enumerate(zip(page.passages, page.stems, strict=True)):
             if points := score(stems, needles):
                 bonus = _ANCHOR_BONUS if passage.anchor and passage.anchor == pointed_at.get(number) else 1
                 bonus *= _LISTING_SHARE if passage.is_listing else 1
-                scored.append((-points * bonus / (1 + _RANK_DECAY * number), number, index))
-    ranked = [(number, index) for _, number, index in sorted(scored)]
-    named = [
-        ((number, index), names) for number, index in ranked if (names := pages[number].passages[index].names)
-    ]
-    distinct: dict[str, tuple[int, int]] = {}  # Manuals and mirrors repeat whole paragraphs.
-    for number, index in definitions(query, named) + ranked:
-        page = pages[number]
-        for each in (page.passages[index].opening, index):
-            if each is not None:
-                passage = page.passages[each]
-                distinct.setdefault(page.document.text[passage.start : passage.end].strip(), (number, each))
-    return list(distinct.values())
+                scored[number, index] = points * bonus / (1 + _RANK_DECAY * number)
+    return dict(sorted(scored.items(), key=lambda each: -each[1]))
+
+
+def blend(points: Mapping[_Found, float], closeness: Mapping[_Found, float]) -> dict[_Found, float]:
+    """Words and meaning together: best first, each with its relevance as a share of the best one's.
+
+    `points` are those for words, best first. A passage without a `closeness` keeps the place that its words
+    gave it, so a text that the model cannot read, or had no time for, loses nothing.
+    """
+    most = max(points.values(), default=0) or 1
+    both = {
+        each: max(cosine, 0) + _WORDS_WEIGHT * points.get(each, 0) / most
+        for each, cosine in closeness.items()
+        if each in points or cosine >= LEAST_CLOSENESS
+    }
+    best = max(both.values(), default=0) or 1
+    judged = iter(sorted(both, key=lambda each: -both[each]))
+    order = [next(judged) if each in both else each for each in points] + list(judged)
+    return {each: (both[each] / best) ** 2 if each in both else points[each] / most for each in order}
 
 
 def definitions(query: str, ranked: Sequence[tuple[_Found, Iterable[Name]]]) -> list[_Found]:

@@ -164,6 +164,14 @@ MODEL_CONFIGURE = Request("model/configure", models.ConfigureModelsParams, model
     "Chooses the default model.")
 MODEL_TEST = Request("model/test", models.ModelProbeParams, models.ModelProbeResult,
     "Tests that a model can write text, call a tool and read its result.")
+EMBEDDER_PULL = Request("embedder/pull", Empty, models.PulledEmbedder,
+    "Downloads the suggested embedding model from Hugging Face, for `embedder/save`.")
+EMBEDDER_SAVE = Request("embedder/save", models.SaveEmbedderParams, models.EmbedderStatus,
+    "Sets the embedding model that ranks passages by meaning, and tries it.")
+EMBEDDER_STATUS = Request("embedder/status", Empty, models.EmbedderStatus,
+    "Describes the embedder, without running it.")
+EMBEDDER_REMOVE = Request("embedder/remove", Empty, models.EmbedderStatus,
+    "Goes back to ranking by words alone. The model's files stay on the disk.")
 CHECKER_SAVE = Request("checker/save", models.SaveCheckerParams, models.CheckerStatus,
     "Sets the inference model that checks citations, and tries it.")
 CHECKER_STATUS = Request("checker/status", Empty, models.CheckerStatus,

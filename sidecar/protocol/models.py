@@ -114,3 +114,24 @@ class CheckerStatus(Value, frozen=True, kw_only=True):
     message: str | None = None
     fix: str | None = None
     remedy: Remedy | None = None
+
+
+class PulledEmbedder(Value, frozen=True, kw_only=True):
+    path: str
+
+
+class SaveEmbedderParams(Params, frozen=True, kw_only=True):
+    path: Annotated[str, Meta(description="A folder with model.onnx and tokenizer.json.")]
+
+
+class EmbedderStatus(Value, frozen=True, kw_only=True):
+    """`ok` is false if the model could not be run. Until it can, passages are ranked by their words."""
+
+    path: Annotated[str, Meta(description="Left out if no embedder is set.")] | None = None
+    ok: bool
+    message: str | None = None
+    fix: str | None = None
+    remedy: Remedy | None = None
+    offer: (
+        Annotated[str, Meta(description="What `embedder/pull` would download, if it can run here.")] | None
+    ) = None

@@ -7,7 +7,7 @@ from msgspec import Meta
 from sidecar.protocol.base import Notice, Params, Slot, Value
 from sidecar.protocol.reasons import Reason
 from sidecar.protocol.remedies import Remedy
-from sidecar.protocol.search import Draft, Indexing, Kind, Patterns, SkippedFiles, Strategy
+from sidecar.protocol.search import Draft, Indexing, Kind, Patterns, SkippedFiles, Strategy, Vectors
 from sidecar.protocol.sessions import Mode, SettingName
 
 DraftField = Literal["vendor", "baseUrl", "path", "exclude", "caFile", "key", "basicAuth"]
@@ -38,6 +38,7 @@ class ProviderInfo(Value, frozen=True, kw_only=True):
     ) = None
     indexing: Indexing | None = None
     skipped: list[SkippedFiles] | None = None
+    vectors: Vectors | None = None
 
 
 class ProviderList(Value, frozen=True, kw_only=True):
@@ -92,6 +93,7 @@ class ProbeResult(Value, frozen=True, kw_only=True):
     http_status: int | None = None
     indexing: Indexing | None = None
     skipped: list[SkippedFiles] | None = None
+    vectors: Vectors | None = None
 
 
 class ConfigureSearchParams(Params, frozen=True, kw_only=True):

@@ -17,7 +17,7 @@ RemedyKind = Literal[
     "choose_model", "turn_reading_on", "turn_sandbox_off", "grant_permission", "reset_permission",
     # For the whole set-up
     "add_provider", "choose_provider", "choose_default_model", "use_key_file",
-    "set_checker", "remove_checker",
+    "set_checker", "remove_checker", "set_embedder",
 ]  # fmt: skip
 
 # `{}` is the target, and `{id}` the option that names it if it is a model. A kind that is not here
@@ -50,6 +50,7 @@ _ADVICE: dict[RemedyKind, str] = {
     "use_key_file": "Start or unlock the keyring. Or do without it: set SIDECAR_KEY_<NAME>, or "
     '`store = "file"` under [keys].',
     "set_checker": "Run `sidecar model pull --checker`, or correct `path` under [check].",
+    "set_embedder": "Run `sidecar model pull --embedder`, or correct `path` under [embedder].",
     "remove_checker": "Use a smaller model, or remove `path` under [check] to stop waiting for it.",
 }
 

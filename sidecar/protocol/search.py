@@ -13,6 +13,7 @@ Kind = Literal["self_hosted", "api", "scrape", "folder"]
 Strategy = Literal["single", "fallback", "race", "rrf"]
 Recency = Literal["day", "week", "month", "year"]
 OutcomeStatus = Literal["ok", "empty", "failed", "cancelled", "skipped"]
+RankedBy = Literal["words", "meaning"]
 FilterName = Literal["recency", "language", "region", "safeSearch", "includeDomains", "excludeDomains"]
 
 SessionId = Annotated[
@@ -115,6 +116,17 @@ class Indexing(Value, frozen=True, kw_only=True):
         return f"The folder is still being indexed: {self.done:,} of {self.total:,} files so far."
 
 
+class Vectors(Value, frozen=True, kw_only=True):
+    """Present only while the embedder goes through a folder's passages. `total` is 0 until it has begun."""
+
+    done: int
+    total: int
+
+    def __str__(self) -> str:
+        so_far = f": {self.done:,} of {self.total:,} passages so far" if self.total else ""
+        return f"The folder is being prepared for search by meaning{so_far}."
+
+
 class SkippedFiles(Value, frozen=True, kw_only=True):
     """Files of a folder that could not be searched, for one cause. `examples` names up to three."""
 
@@ -153,6 +165,13 @@ class Outcome(Value, frozen=True, kw_only=True):
     ignored_filters: list[FilterName] | None = None
     indexing: Indexing | None = None
     skipped: list[SkippedFiles] | None = None
+    ranked_by: (
+        Annotated[
+            RankedBy, Meta(description="`words` if no embedder took part. `message` says why one failed.")
+        ]
+        | None
+    ) = None
+    vectors: Vectors | None = None
 
     @property
     def progress(self) -> str:
@@ -184,6 +203,15 @@ def partly_searched(outcomes: Iterable[Outcome]) -> list[Notice]:
                 else Remedy("test_provider", outcome.provider),
             )
     return list(notices.values())
+
+
+def without_meaning(outcomes: Iterable[Outcome]) -> list[Notice]:
+    """A warning if the embedder is set, but broken."""
+    message = "The embedder does not work, so passages were chosen by their words alone."
+    broken = [each for each in outcomes if each.ranked_by == "words" and each.fix]
+    return [
+        Notice(code="words_only", message=message, fix=each.fix, remedy=each.remedy) for each in broken[:1]
+    ]
 
 
 def nothing_found(outcomes: Sequence[Outcome]) -> str:

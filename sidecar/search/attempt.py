@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, OutcomeStatus
 from sidecar.search.cache import Found
-from sidecar.search.plan import Target
+from sidecar.search.plan import Target, by_words_alone
 
 
 @dataclass(slots=True)
@@ -31,7 +31,7 @@ class Attempt:
     def outcome(self) -> Outcome:
         error, found, provider = self.error, self.found, self.target.provider
         elapsed = None if self.started is None else (self.ended or time.monotonic()) - self.started
-        return Outcome(
+        outcome = Outcome(
             provider=provider.name,
             origin=provider.origin,
             status=self.status,
@@ -46,7 +46,10 @@ class Attempt:
             ignored_filters=list(found.ignored_filters) or None if found else None,
             indexing=found.indexing if found else None,
             skipped=list(found.skipped) or None if found else None,
+            ranked_by=found.ranked_by if found else None,
+            vectors=found.vectors if found else None,
         )
+        return by_words_alone(outcome, found.embedder_error) if found and found.embedder_error else outcome
 
     def _redact(self, text: str) -> str:
         """A provider's error can repeat what it was sent."""

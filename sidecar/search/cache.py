@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from cachetools import TTLCache
 
-from sidecar.protocol.search import FilterName, Indexing, Result, SkippedFiles
+from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.search import FilterName, Indexing, RankedBy, Result, SkippedFiles, Vectors
 from sidecar.providers.base import Query
 from sidecar.search.plan import Target
 
@@ -17,6 +18,9 @@ class Found(NamedTuple):
     ignored_filters: tuple[FilterName, ...]
     indexing: Indexing | None = None
     skipped: tuple[SkippedFiles, ...] = ()
+    ranked_by: RankedBy | None = None
+    vectors: Vectors | None = None
+    embedder_error: SidecarError | None = None
 
     @property
     def caveat(self) -> str | None:

@@ -83,6 +83,9 @@ class DirectSearch:
             ok=True,
             ms=round((time.monotonic() - started) * 1000),
             message=outcome.message,
+            fix=outcome.fix,
+            remedy=outcome.remedy,
+            vectors=outcome.vectors,
             indexing=outcome.indexing,
             skipped=outcome.skipped,
         )

@@ -88,7 +88,7 @@ class SearchEngine:
         try:
             await gate.check(attempt.target)
             if provider.path is not None:
-                attempt.found = await self._folders.ask(attempt, provider.path, plan.query)
+                attempt.found = await self._folders.ask(attempt, provider.path, plan.query, plan.embedder)
             else:
                 attempt.found = await self._ask_web(attempt, plan, deadline, gate)
         except SidecarError as error:

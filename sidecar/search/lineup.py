@@ -57,6 +57,7 @@ async def plan_search(query: Query, rights: Rights, draft: Target | None, keys: 
         hedge_after=settings.hedge_after,
         cache_seconds=settings.cache_seconds,
         judged_at=judged_at,
+        embedder=config.user.embedder,
         skips_cache=rights.skips_cache,
     )
 

@@ -1,6 +1,9 @@
 """What crosses to the network loop: a frozen plan, with its keys."""
 
+from pathlib import Path
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sidecar.config.provider import Provider
 from sidecar.protocol.base import MAX_QUERY_CHARS
@@ -31,6 +34,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     hedge_after: float
     cache_seconds: float
     judged_at: float
+    embedder: Path | None = None
     skips_cache: bool = False  # What it finds still replaces what was cached.
 
     @property
@@ -82,6 +86,14 @@ def unasked(provider: Provider, status: OutcomeStatus, error: SidecarError) -> O
         fix=error.fix,
         remedy=error.remedy,
     )
+
+
+def by_words_alone(outcome: Outcome, error: SidecarError) -> Outcome:
+    """The outcome of a search in which the embedder failed with `error`."""
+    if outcome.ranked_by == "words":
+        return outcome
+    message = " ".join(filter(None, [outcome.message, error.message, "So only words were compared."]))
+    return replace(outcome, ranked_by="words", message=message, fix=error.fix, remedy=error.remedy)
 
 
 def search_failure(outcomes: list[Outcome]) -> SidecarError:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
 from sidecar.config.provider import Provider
+from sidecar.config.snapshot import Config
+from sidecar.embedding.embedder import Embedder
+from sidecar.embedding.model import Gist
 from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate
 from sidecar.permissions.rights import ReadRights, Rights
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult
+from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult, Vectors
 from sidecar.providers.base import Query
 from sidecar.search.folder_source import FolderSource, FolderState
 from sidecar.search.lineup import check_may_be_asked, plan_search
@@ -43,8 +46,9 @@ class Searcher:
         loop = asyncio.get_running_loop()
         # Not the pool that reads pages, which many folders would fill. One folder takes at most half of it.
         self._indexers = Workers(per_client=_INDEXERS_PER_FOLDER, size=2 * _INDEXERS_PER_FOLDER)
+        self._embedder = Embedder()
         self._folders = FolderSource(
-            index_dir, self._indexers, lambda: loop.call_soon_threadsafe(on_indexing)
+            index_dir, self._indexers, self._embedder, lambda: loop.call_soon_threadsafe(on_indexing)
         )
         self._may_have_changed = asyncio.Event()
         self._engine: SearchEngine | None = None
@@ -71,6 +75,25 @@ class Searcher:
     def folder_state(self, provider: Provider) -> FolderState:
         return self._folders.state_of(provider)
 
+    def vectors_of(self, provider: Provider) -> Vectors | None:
+        return self._folders.vectors_of(provider)
+
+    @property
+    def is_making_vectors(self) -> bool:
+        return self._folders.is_making_vectors
+
+    async def closeness(self, config: Config, query: str, gists: Sequence[Gist]) -> dict[int, float]:
+        """How close each text is to the query in meaning, by its index. Raises if the embedder fails.
+
+        Give the best by words first: of those that no folder has a vector for, only the first are compared.
+        """
+        if (model := config.user.embedder) is None:
+            return {}
+        return await self._network.run(self._folders.closeness(model, query, gists))
+
+    async def try_embedder(self, model: Path) -> None:
+        await self._network.run(self._embedder.check(model))
+
     def review_folders(self) -> None:
         self._may_have_changed.set()
 
@@ -85,11 +108,13 @@ class Searcher:
         with suppress(SidecarError):  # A broken file does not mean that no folder is wanted.
             config, _ = await self._files.settled()
             await self._network.run(self._folders.keep_only(list(config.user.providers.values())))
+            await self._network.run(self._folders.use_embedder(config.user.embedder))
 
     async def aclose(self) -> None:
         if self._engine is not None:
             await self._network.run(self._engine.aclose())
         await self._network.run(self._indexers.aclose())
+        await self._network.run(self._embedder.aclose())
 
     async def _search(self, plan: Plan, gate: Gate[Target]) -> SearchResult:
         if self._engine is None:  # Loaded over there, so that importing an HTTP library holds nobody up.

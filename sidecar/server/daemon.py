@@ -115,7 +115,8 @@ class Daemon:
     async def wait_for_stop(self, idle_seconds: float = math.inf) -> None:
         """Returns after `stop`, which comes by itself after `idle_seconds` with no client, or an upgrade."""
         while not self._stopping.is_set():
-            idle = 0 if self._has_users() else time.monotonic() - self._idle_since
+            is_needed = self._has_users() or self.app.services.searcher.is_making_vectors
+            idle = 0 if is_needed else time.monotonic() - self._idle_since
             if idle >= idle_seconds:
                 self.stop()
             elif self.is_outdated:

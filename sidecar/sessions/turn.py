@@ -12,7 +12,7 @@ from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call, Message, ModelUsed, Receipt, Source, TurnConfig
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import Result, partly_searched
+from sidecar.protocol.search import Result, partly_searched, without_meaning
 from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.sessions.history import ChatHistory
 from sidecar.sessions.messages import (
@@ -184,7 +184,9 @@ class Turn:
         earlier = [replace(call, earlier=True) for call in before]
         receipt = receipt_of([*earlier, *self.calls], list(self.sources), self.model)
         outcomes = [outcome for call in self.calls for outcome in call.outcomes or ()]
-        return replace(receipt, warnings=[*partly_searched(outcomes), *self.warnings])
+        return replace(
+            receipt, warnings=[*partly_searched(outcomes), *without_meaning(outcomes), *self.warnings]
+        )
 
     def interrupted_answer(self) -> Message:
         return Message(

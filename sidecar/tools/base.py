@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from sidecar.config.files import ConfigFiles
-from sidecar.documents.ranking import Prepared
+from sidecar.documents.ranking import Prepared, rank
+from sidecar.fetch.address import anchor_of
 from sidecar.fetch.service import Fetcher
 from sidecar.permissions.consent import Consent
 from sidecar.permissions.rights import RightsCheck
@@ -49,13 +50,26 @@ class Invocation(NamedTuple):
 
 
 class SearchFindings(Struct, frozen=True, kw_only=True):
-    """`pages` are the results that were read, by their place in `results`."""
+    """`pages` are the results that were read, by their place in `results`.
+
+    `closeness` is the embedder's opinion of some of their passages, by that place and the passage's index.
+    """
 
     query: str
     results: list[Result]
     outcomes: list[Outcome]
     pages: Mapping[int, Prepared] = {}
     opened: Sequence[OpenedPage] = ()
+    closeness: Mapping[tuple[int, int], float] = {}
+
+    def ranked(self, *, only_relevant: bool = False) -> list[tuple[int, int]]:
+        """The place and index of each passage that bears on the query, best first. This is slow."""
+        places = sorted(self.pages)
+        pages = [self.pages[place] for place in places]
+        anchors = [anchor_of(self.results[place].url) for place in places]
+        closeness = {(places.index(place), index): each for (place, index), each in self.closeness.items()}
+        spots = rank(self.query, pages, anchors, closeness, only_relevant=only_relevant)
+        return [(places[number], index) for number, index in spots]
 
 
 class PageFindings(Struct, frozen=True, kw_only=True):

@@ -1,11 +1,15 @@
-"""Opening the top results of a search side by side. A page that cannot be read leaves its snippet."""
+"""Opening a search's files and top pages side by side. One that cannot be read leaves its snippet."""
 
+import asyncio
 from collections.abc import Collection
 
 import anyio
 from msgspec.structs import replace
 
+from sidecar.config.snapshot import Config
+from sidecar.documents.passages import title_of
 from sidecar.documents.ranking import Prepared
+from sidecar.embedding.model import Gist
 from sidecar.fetch.address import page_url
 from sidecar.fetch.hop import Reach
 from sidecar.fetch.service import Trace
@@ -16,10 +20,12 @@ from sidecar.protocol.chat import Call, ChatEvent
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.tools import WEB_SEARCH, OpenedPage
 from sidecar.providers.searxng import results_page
+from sidecar.search.plan import by_words_alone
+from sidecar.search.service import Searcher
 from sidecar.tools.base import Invocation, SearchFindings
 from sidecar.tools.opening import PageJudge, check_address, is_file, open_file
 
-_PAGES_TO_READ = 3
+_WEB_PAGES_TO_READ = 3
 _READING_SECONDS = 8
 
 
@@ -44,7 +50,35 @@ async def read_top_results(
     async with anyio.create_task_group() as group:
         for place in reading.pending:
             group.start_soon(reading.open, place)
-    return replace(findings, pages=reading.pages, opened=reading.record())
+    findings = replace(findings, pages=reading.pages, opened=reading.record())
+    return await with_meaning(findings, rights.config, invocation.services.searcher)
+
+
+async def with_meaning(findings: SearchFindings, config: Config, searcher: Searcher) -> SearchFindings:
+    """Has the embedder, if there is one, compare the passages of the pages with the query."""
+    if not (config.user.embedder and findings.pages):
+        return findings
+    gists = await asyncio.to_thread(_gists_of, findings)
+    try:
+        cosines = await searcher.closeness(config, findings.query, list(gists.values()))
+    except SidecarError as error:
+        outcomes = [
+            by_words_alone(each, error) if each.status == "ok" else each for each in findings.outcomes
+        ]
+        return replace(findings, outcomes=outcomes)
+    return replace(findings, closeness={spot: cosines[n] for n, spot in enumerate(gists) if n in cosines})
+
+
+def _gists_of(findings: SearchFindings) -> dict[tuple[int, int], Gist]:
+    """The best by words come first, since there may be time to embed only those."""
+    everything = [(place, n) for place, page in findings.pages.items() for n in range(len(page.passages))]
+    gists = {}
+    for place, index in dict.fromkeys(findings.ranked() + everything):
+        page = findings.pages[place]
+        if not (passage := page.passages[index]).is_listing:
+            text = page.document.text[passage.start : passage.end]
+            gists[place, index] = Gist.of(title_of(page.document, passage), text, page.language)
+    return gists
 
 
 def _worth_opening(findings: SearchFindings, rights: Rights) -> dict[int, str]:
@@ -55,12 +89,10 @@ def _worth_opening(findings: SearchFindings, rights: Rights) -> dict[int, str]:
     engines = tuple(
         results_page(each.base_url) for each in rights.config.user.providers.values() if each.base_url
     )
-    readable = [
-        (place, result.url)
-        for place, result in enumerate(findings.results)
-        if is_file(result.url) or (rights.settings.read == "on" and not result.url.startswith(engines))
-    ]
-    return dict(readable[:_PAGES_TO_READ])
+    urls = dict(enumerate(result.url for result in findings.results))
+    web = [place for place, url in urls.items() if not is_file(url) and not url.startswith(engines)]
+    chosen = web[:_WEB_PAGES_TO_READ] if rights.settings.read == "on" else []
+    return {place: url for place, url in urls.items() if is_file(url) or place in chosen}
 
 
 class _Reading:

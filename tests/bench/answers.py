@@ -1,9 +1,10 @@
 """Whether reading makes answers better, on questions about the manuals of Python, PostgreSQL and git.
 
-python -m tests.bench.answers prompts                   how often the needed fact is in the prompt
-python -m tests.bench.answers answers MODEL.gguf LOG    how often the model's answer names it
+python -m tests.bench.answers prompts QUESTIONS                   how often the needed fact is in the prompt
+python -m tests.bench.answers answers QUESTIONS MODEL.gguf LOG    how often the model's answer names it
 
-Answering takes hours on a small machine, so each answer is added to LOG, and a second run goes on from there.
+QUESTIONS is a file in reading_data. An answer takes a minute or more, so each is added to LOG, and a second
+run goes on from there.
 """
 
 import argparse
@@ -13,10 +14,20 @@ import mimetypes
 import re
 from contextlib import asynccontextmanager
 from pathlib import Path
+from statistics import median
 from urllib.parse import unquote
 
-from tests.bench.folder import QUESTIONS, home_with, manuals, search
-from tests.bench.rig import new_home, sidecar
+from tests.bench.folder import (
+    add_options,
+    cases_in,
+    cpu_seconds,
+    embedder_table,
+    home_with,
+    manuals,
+    search,
+    wait_for_vectors,
+)
+from tests.bench.rig import milliseconds, new_home, sidecar
 from tests.support.fake_model import FakeModel
 from tests.support.http_server import LoopbackServer, Reply
 from tests.support.vendors import FakeSearxng, Page
@@ -34,12 +45,8 @@ sandbox = false
 rules = [{ action = "web.search", decision = "allow" }, { action = "web.read", decision = "allow" }]"""
 
 
-def cases_in(name):
-    return [json.loads(line) for line in (QUESTIONS / name).read_text().splitlines()]
-
-
 @asynccontextmanager
-async def manuals_on_the_web(folder, cases):
+async def manuals_on_the_web(folder, cache, cases):
     """An engine with the folder search's ranking and a web engine's snippets, and a site with the pages."""
 
     def serve(request):
@@ -50,7 +57,7 @@ async def manuals_on_the_web(folder, cases):
         url = result["url"].partition("#")[0].replace(folder.as_uri(), site.url)
         return Page(result["title"], url, result["snippet"][:SNIPPET_CHARS])
 
-    with home_with(folder) as home:
+    with home_with(folder, cache=cache) as home:
         async with sidecar(home) as link:
             found = {case["question"]: await search(link, case["question"]) for case in cases}
     with LoopbackServer(serve) as site, FakeSearxng(lambda query: [*map(as_page, found[query])]) as engine:
@@ -65,61 +72,65 @@ async def ask(link, question, way):
     return answer
 
 
-async def count_prompts(folder, name):
-    cases = cases_in(name)
-    async with manuals_on_the_web(folder, cases) as engine:
-        own_folder = f'[providers.manuals]\nkind = "folder"\npath = "{folder}"\n[search]\ndeadline = 600'
-        for place, provider in (("web", engine), ("folder", own_folder)):
-            with FakeModel() as model, new_home(provider, model.toml(context=4096), ALLOWED) as home:
+def holds_fact(model, case):
+    prompt = model.bodies[-1]["messages"][-1]["content"]
+    return bool(re.search(case["needs"], prompt.removesuffix(case["question"])))
+
+
+@asynccontextmanager
+async def daemon_with(model_table, cases, options):
+    with manuals(options.keep) as (folder, cache):
+        if options.web:
+            async with manuals_on_the_web(folder, cache, cases) as engine:
+                with new_home(engine, embedder_table(options.embedder), model_table, ALLOWED) as home:
+                    async with sidecar(home) as link:
+                        yield link
+        else:
+            with home_with(folder, options.embedder, cache, model_table, ALLOWED) as home:
                 async with sidecar(home) as link:
-                    await search(link, cases[0]["question"])
-                    for way in ("snippets", "reading"):
-                        held = 0
-                        for case in cases:
-                            await ask(link, case["question"], way)
-                            prompt = model.bodies[-1]["messages"][-1]["content"]
-                            held += bool(re.search(case["needs"], prompt.removesuffix(case["question"])))
-                        print(f"{name}, {place}, {way}: {held} of {len(cases)}")
+                    await wait_for_vectors(link)
+                    yield link
 
 
-async def count_answers(folder, model, log, threads, ways):
-    cases = cases_in("questions.jsonl")
-    log.touch()
-    done = {
-        (row["way"], row["question"]): row["answer"] for row in map(json.loads, log.read_text().splitlines())
-    }
-    table = f'[model]\npath = "{model}"\nthreads = {threads}\ntemperature = 0\nmax_tokens = {ANSWER_TOKENS}'
-    async with manuals_on_the_web(folder, cases) as engine:
-        with new_home(engine, table, ALLOWED) as home:
-            async with sidecar(home) as link:
-                for way, question in ((way, case["question"]) for case in cases for way in ways):
-                    if (way, question) not in done:
-                        done[way, question] = text = (await ask(link, question, way))["text"]
-                        with log.open("a") as file:
-                            print(json.dumps({"way": way, "question": question, "answer": text}), file=file)
-    for way in ways:
-        right = sum(bool(re.search(case["needs"], done[way, case["question"]])) for case in cases)
-        print(f"{way}: {right} of {len(cases)}")
+async def count_prompts(cases, options):
+    with FakeModel() as model:
+        async with daemon_with(model.toml(context=4096), cases, options) as link:
+            held, times, used = 0, [], cpu_seconds(link)
+            for case in cases:
+                times.append(await milliseconds(ask(link, case["question"], options.way)))
+                held += holds_fact(model, case)
+            used = 1000 * (cpu_seconds(link) - used) / len(cases)
+    print(f"{held} of {len(cases)}; a turn takes {median(times):.0f} ms, and on average {used:.0f} ms of CPU")
 
 
-async def main():
+async def count_answers(cases, options):
+    options.log.touch()
+    done = {row["question"]: row["answer"] for row in cases_in(options.log)}
+    table = f'[model]\npath = "{options.model.absolute()}"\nthreads = {options.threads}\ntemperature = 0'
+    async with daemon_with(f"{table}\nmax_tokens = {ANSWER_TOKENS}", cases, options) as link:
+        for question in (case["question"] for case in cases if case["question"] not in done):
+            done[question] = text = (await ask(link, question, options.way))["text"]
+            with options.log.open("a") as file:
+                print(json.dumps({"question": question, "answer": text}), file=file)
+    print(f"{sum(bool(re.search(case['needs'], done[case['question']])) for case in cases)} of {len(cases)}")
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("prompts")
-    answers = commands.add_parser("answers")
+    commands = parser.add_subparsers(required=True)
+    prompts, answers = commands.add_parser("prompts"), commands.add_parser("answers")
+    for command, count in ((prompts, count_prompts), (answers, count_answers)):
+        command.set_defaults(count=count)
+        command.add_argument("questions", type=Path)
+        command.add_argument("--web", action="store_true", help="search the manuals as a site, not a folder")
+        command.add_argument("--way", choices=WAYS, default="reading")
+        add_options(command)
     answers.add_argument("model", type=Path)
     answers.add_argument("log", type=Path)
     answers.add_argument("--threads", type=int, default=1)
-    answers.add_argument("--way", choices=WAYS, action="append")
     options = parser.parse_args()
-    with manuals() as folder:
-        if options.command == "answers":
-            ways = options.way or list(WAYS)
-            await count_answers(folder, options.model.absolute(), options.log, options.threads, ways)
-        else:
-            for path in sorted(QUESTIONS.glob("*questions.jsonl")):
-                await count_prompts(folder, path.name)
+    asyncio.run(options.count(cases_in(options.questions), options))
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()

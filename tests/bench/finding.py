@@ -1,6 +1,6 @@
 """Whether a search of the manuals of Python, PostgreSQL and git finds the passage, by a question or a name.
 
-    python -m tests.bench.finding ASKED_FILE [--half first|second] [--checkout PATH]
+    python -m tests.bench.finding ASKED_FILE [--half first|second] [--embedder FOLDER] [--checkout PATH]
 
 ASKED_FILE is JSON Lines. A line has a `set`, a `question`, and `needs`: a pattern for the fact that must
 reach the prompt. Tune on the first half, and judge by the second. `--checkout` measures another Sidecar.
@@ -8,19 +8,17 @@ reach the prompt. Tune on the first half, and judge by the second. `--checkout` 
 
 import argparse
 import asyncio
-import json
 import random
 import re
 import sys
-import time
 import zlib
 from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote
 
-from tests.bench.answers import ALLOWED, ask
-from tests.bench.folder import MANUALS, cpu_seconds, manuals, search
-from tests.bench.rig import linked, new_home
+from tests.bench.answers import ALLOWED, ask, holds_fact
+from tests.bench.folder import MANUALS, add_options, cases_in, home_with, manuals, search, wait_for_vectors
+from tests.bench.rig import linked
 from tests.support.fake_model import FakeModel
 
 NAMES = 100
@@ -57,13 +55,12 @@ async def count_names(link, half):
 
 
 async def count_facts(link, model, cases):
-    held, asked = Counter(), Counter(case["set"] for case in cases)
+    held, asked = Counter(), Counter(case.get("set") for case in cases)
     for case in cases:
         await ask(link, case["question"], "reading")
-        prompt = model.bodies[-1]["messages"][-1]["content"]
-        held[case["set"]] += bool(re.search(case["needs"], prompt.removesuffix(case["question"])))
+        held[case.get("set")] += holds_fact(model, case)
     for name, count in asked.items():
-        print(f"{name}: the fact is in the prompt for {held[name]} of {count}", flush=True)
+        print(f"{name or 'all'}: the fact is in the prompt for {held[name]} of {count}", flush=True)
 
 
 async def main():
@@ -71,21 +68,24 @@ async def main():
     parser.add_argument("asked_file", type=Path)
     parser.add_argument("--half", choices=["first", "second"])
     parser.add_argument("--checkout", type=Path, default=Path(__file__).parents[2])
+    parser.add_argument("--no-names", action="store_true")
+    add_options(parser)
     options = parser.parse_args()
-    cases = [json.loads(line) for line in options.asked_file.read_text().splitlines()]
-    cases = [case for case in cases if options.half in (None, half_of(case["question"]))]
-    with manuals() as folder, FakeModel() as model:
-        provider = f'[providers.manuals]\nkind = "folder"\npath = "{folder}"\n[search]\ndeadline = 600'
-        with new_home(provider, model.toml(context=4096), ALLOWED) as home:
-            env = home.env | {"PYTHONPATH": str(options.checkout.resolve())}
-            async with linked(sys.executable, "-P", "-m", "sidecar", "serve", "--stdio", env=env) as link:
-                await link.call("initialize")
-                started, used = time.perf_counter(), cpu_seconds(link)
-                await search(link, "transaction")
-                seconds, used = time.perf_counter() - started, cpu_seconds(link) - used
-                print(f"first index: {seconds:.1f} s, with {used:.1f} s of CPU", flush=True)
+    cases = [
+        case for case in cases_in(options.asked_file) if options.half in (None, half_of(case["question"]))
+    ]
+    with (
+        manuals(options.keep) as (folder, cache),
+        FakeModel() as model,
+        home_with(folder, options.embedder, cache, model.toml(context=4096), ALLOWED) as home,
+    ):
+        env = home.env | {"PYTHONPATH": str(options.checkout.resolve())}
+        async with linked(sys.executable, "-P", "-m", "sidecar", "serve", "--stdio", env=env) as link:
+            await link.call("initialize")
+            await wait_for_vectors(link)
+            if not options.no_names:
                 await count_names(link, options.half)
-                await count_facts(link, model, cases)
+            await count_facts(link, model, cases)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,12 @@
 """The folder provider on Debian's manuals of Python, PostgreSQL and git.
 
-python -m tests.bench.folder index RELEASE    the first index, against a checkout of an earlier release
-python -m tests.bench.folder facts            how often the best passages hold the fact that is needed
+python -m tests.bench.folder index RELEASE              the first index, against an earlier checkout
+python -m tests.bench.folder search --embedder FOLDER   a search with the embedder, against one without
 """
 
 import argparse
 import asyncio
 import json
-import re
 import shutil
 import sys
 import tempfile
@@ -15,15 +14,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from urllib.parse import unquote, urldefrag
 
 import psutil
 
-from sidecar.config.provider import Provider
-from sidecar.documents.passages import text_of
-from sidecar.documents.ranking import prepare, rank
-from sidecar.search.folder.opening import read_indexed_file
-from tests.bench.rig import linked, new_home, report, sidecar
+from tests.bench.rig import linked, milliseconds, new_home, report, sidecar
 
 MANUALS = {
     "python": "/usr/share/doc/python3.11/html",
@@ -32,20 +26,48 @@ MANUALS = {
 }
 QUESTIONS = Path(__file__).with_name("reading_data")
 INDEXINGS = 3
-PAGES = 3
-BUDGET_CHARS = 4500
+
+
+def add_options(parser):
+    parser.add_argument("--embedder", type=Path, help="the embedding model's folder")
+    parser.add_argument(
+        "--keep", type=Path, help="where to keep the manuals and their index, for the next run"
+    )
+
+
+def cases_in(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 @contextmanager
-def manuals():
-    with tempfile.TemporaryDirectory() as folder:
+def manuals(keep=None):
+    """A folder of them, and one for its index."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = (keep or Path(scratch)).absolute()
         for name, source in MANUALS.items():
-            shutil.copytree(source, Path(folder, name), symlinks=True)
-        yield Path(folder)
+            if not (root / "manuals" / name).exists():
+                shutil.copytree(source, root / "manuals" / name, symlinks=True)
+        (root / "cache").mkdir(exist_ok=True)
+        yield root / "manuals", root / "cache"
 
 
-def home_with(folder):
-    return new_home(f'[providers.manuals]\nkind = "folder"\npath = "{folder}"', "[search]\ndeadline = 600")
+def embedder_table(embedder):
+    return f'[embedder]\npath = "{embedder.absolute()}"' if embedder else ""
+
+
+@contextmanager
+def home_with(folder, embedder=None, cache=None, *tables):
+    provider = f'[providers.manuals]\nkind = "folder"\npath = "{folder}"\n[search]\ndeadline = 600'
+    with new_home(provider, embedder_table(embedder), *tables) as home:
+        if cache:
+            (home.path / "cache").symlink_to(cache)
+        yield home
+
+
+async def wait_for_vectors(link):
+    await search(link, "transaction")
+    while "vectors" in (await link.call("provider/list"))["providers"][0]:
+        await asyncio.sleep(1)
 
 
 async def search(link, query):
@@ -82,30 +104,18 @@ async def compare_indexing(folder, release, rounds):
     report("This checkout", "Release", rows)
 
 
-def best_passages(question, urls, folder):
-    provider = Provider(name="manuals", kind="folder", path=folder)
-    pages = [prepare(body, "", name) for body, name in (read_indexed_file(url, [provider]) for url in urls)]
-    chosen = ""
-    for number, index in rank(question, pages, [unquote(urldefrag(url).fragment) for url in urls]):
-        passage = pages[number].passages[index]
-        heading = "".join(passage.headings[-1:])
-        text = f"{heading}\n{text_of(pages[number].document, passage.start, passage.end)}\n\n"
-        if len(chosen) + len(text) <= BUDGET_CHARS:
-            chosen += text
-    return chosen
-
-
-async def count_facts(folder):
-    with home_with(folder) as home:
-        async with sidecar(home) as link:
-            for path in sorted(QUESTIONS.glob("*questions.jsonl")):
-                cases = [json.loads(line) for line in path.read_text().splitlines()]
-                missed = []
-                for case in cases:
-                    urls = [result["url"] for result in await search(link, case["question"])][:PAGES]
-                    if not re.search(case["needs"], best_passages(case["question"], urls, folder)):
-                        missed.append(case["question"])
-                print(f"{path.name}: {len(cases) - len(missed)} of {len(cases)}", *missed, sep="\n  missed: ")
+async def compare_searching(folder, embedder, cache):
+    """Two daemons share the index, and take turns with each question."""
+    questions = [case["question"] for case in cases_in(QUESTIONS / "questions.jsonl")]
+    with home_with(folder, cache=cache) as plain, home_with(folder, embedder, cache) as home:
+        async with sidecar(plain) as without, sidecar(home) as link:
+            await search(without, "transaction")
+            await wait_for_vectors(link)
+            times = [
+                [await milliseconds(each.call("search/query", query=question)) for each in (link, without)]
+                for question in questions
+            ]
+    report("With the embedder", "Without", [("A search (ms)", *map(median, zip(*times, strict=True)), 2)])
 
 
 def main():
@@ -114,13 +124,14 @@ def main():
     index = commands.add_parser("index")
     index.add_argument("release", type=Path)
     index.add_argument("--rounds", type=int, default=INDEXINGS)
-    commands.add_parser("facts")
+    add_options(commands.add_parser("search"))
     options = parser.parse_args()
-    with manuals() as folder:
-        if options.command == "index":
+    if options.command == "index":
+        with manuals() as (folder, _):
             asyncio.run(compare_indexing(folder, options.release.resolve(), options.rounds))
-        else:
-            asyncio.run(count_facts(folder))
+    else:
+        with manuals(options.keep) as (folder, cache):
+            asyncio.run(compare_searching(folder, options.embedder, cache))
 
 
 if __name__ == "__main__":

@@ -137,7 +137,7 @@ class Chat:
         await self._delta(request)
         times, answer = watch.read(), await self._wire.result(request)
         sources = [Source(**source) for source in answer["receipt"]["sources"]]
-        asked = question_with_results(text, search_text(sources, [], 1)) if sources else text
+        asked = question_with_results(text, search_text([*enumerate(sources, 1)], [])) if sources else text
         entries = await prompt_for(asked, self._history)
         self._history.append(Exchange(text, without_citations(answer["text"], len(sources)), text))
         await self._until_idle()

@@ -5,7 +5,6 @@ import json
 import threading
 import tomllib
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -29,7 +28,7 @@ def terminal(home, run):
 
 
 @pytest.fixture
-def hub(run, home, monkeypatch):
+def hub(run, home):
     """Hugging Face, with one repository. `env` points its client here."""
 
     def respond(request):
@@ -42,7 +41,6 @@ def hub(run, home, monkeypatch):
             return Reply(200, body, headers | {"Content-Length": str(len(WEIGHTS))})
         return json_reply({"error": "Not found"}, 404, {"X-Error-Code": "RepoNotFound"})
 
-    monkeypatch.setattr(BaseHTTPRequestHandler, "do_HEAD", lambda self: self.answer(), raising=False)
     server = run(LoopbackServer(respond))
     server.env = {"HF_ENDPOINT": server.url, "HF_HOME": str(home.path / "hf"), "HF_HUB_DISABLE_XET": "1"}
     return server
@@ -116,6 +114,7 @@ def test_setup_asks_for_a_key_and_a_name_once_they_prove_needed(home, run, searx
     screen = terminal("setup")
     screen.choose("Leave the engines")
     screen.answer("Read the top results", "n")
+    screen.decline_embedder()
     screen.choose("One on a server")
     screen.answer("Address", server.base_url)
     screen.answer("key (not shown)", server.key)
@@ -130,6 +129,7 @@ def test_without_the_extra_setup_explains_its_build_time(home, searx, terminal):
     screen = terminal("setup", PYTHONPATH=str(home.path))
     screen.choose("Leave the engines")
     screen.answer("Read the top results", "n")
+    screen.decline_embedder()
     screen.choose("Download a small one")
     screen.expect("minutes")
     screen.choose("None for now")

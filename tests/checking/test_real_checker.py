@@ -1,20 +1,20 @@
 """The inference model, as `python tests/support/nli.py FOLDER` builds it."""
 
 import asyncio
-import hashlib
 import json
 import os
 import tomllib
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import psutil
 import pytest
 
 from sidecar.checking import verifying
-from sidecar.checking.inference import FILES, is_installed
+from sidecar.checking.inference import FILES
+from sidecar.embedding.encoder import is_installed
+from sidecar.models.hub import CHECKER
 from tests.chat.helpers import warnings
-from tests.support.http_server import LoopbackServer, Reply, json_reply
+from tests.support.embedder import FakeHub
 
 SOUND = "The price of a ferry ticket to the island rose last summer."
 REVERSED = "The price of a ferry ticket to the island fell sharply last summer."
@@ -23,7 +23,7 @@ REVERSED = "The price of a ferry ticket to the island fell sharply last summer."
 @pytest.fixture
 def folder(monkeypatch):
     if not (is_installed() and (path := os.environ.get("SIDECAR_TEST_CHECKER"))):
-        pytest.skip("the `check` extra is not installed, or SIDECAR_TEST_CHECKER is not set")
+        pytest.skip("onnxruntime is not installed, or SIDECAR_TEST_CHECKER is not set")
     monkeypatch.setattr(verifying, "DEADLINE_SECONDS", 60)  # Other tests share the processors.
     return Path(path)
 
@@ -110,26 +110,8 @@ async def test_a_broken_folder_is_named_and_the_words_decide(folder, home, answe
     assert verdicts(answer) == ["unchecked"]
 
 
-async def test_pull_fetches_the_model_and_puts_it_to_use(folder, run, home, answered, monkeypatch):
-    def respond(request):
-        start = "/Xenova/DeBERTa-v3-base-mnli-fever-anli/resolve/main/"
-        if (name := request.path.removeprefix(start)) not in (
-            "config.json",
-            "tokenizer.json",
-            "onnx/model.onnx",
-        ):
-            return json_reply({"error": "Not found"}, 404, {"X-Error-Code": "RepoNotFound"})
-        file = folder / Path(name).name
-        headers = {
-            "ETag": hashlib.sha1(name.encode()).hexdigest(),
-            "X-Repo-Commit": "a" * 40,
-            "Content-Length": str(file.stat().st_size),
-        }
-        return Reply(200, b"" if request.method == "HEAD" else file.read_bytes(), headers)
-
-    monkeypatch.setattr(BaseHTTPRequestHandler, "do_HEAD", lambda self: self.answer(), raising=False)
-    hub = run(LoopbackServer(respond))
-    env = {"HF_ENDPOINT": hub.url, "HF_HOME": str(home.path / "hf"), "HF_HUB_DISABLE_XET": "1"}
+async def test_pull_fetches_the_model_and_puts_it_to_use(folder, run, home, answered):
+    env = run(FakeHub(CHECKER, folder)).env_for(home)
 
     def pull(*arguments):
         return asyncio.to_thread(home.cli, "model", "pull", "--checker", *arguments, env=env)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import termios
 
+from sidecar.embedding.encoder import is_installed
 from tests.support.daemon import SIDECAR
 from tests.support.wire import PATIENCE
 
@@ -57,6 +58,11 @@ class Terminal:
     def answer(self, prompt, line=""):
         self.expect(prompt)
         self.press(line + "\n")
+
+    def decline_embedder(self):
+        """Set-up offers it only where it can run."""
+        if is_installed():
+            self.answer("search by meaning", "n")
 
     def choose(self, label):
         self.expect(f". {label}")

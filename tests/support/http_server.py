@@ -262,7 +262,7 @@ class _Exchange(BaseHTTPRequestHandler):
         else:
             self._stream(reply)
 
-    do_GET = do_POST = do_PUT = do_DELETE = do_CONNECT = answer
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_CONNECT = answer
 
     def _head(self, reply, framing):
         self.close_connection |= reply.headers.get("Connection") == "close"

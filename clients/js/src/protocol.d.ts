@@ -91,6 +91,14 @@ export interface Requests {
   "model/configure": { params: ConfigureModelsParams; result: ModelList };
   /** Tests that a model can write text, call a tool and read its result. */
   "model/test": { params: ModelProbeParams; result: ModelProbeResult };
+  /** Downloads the suggested embedding model from Hugging Face, for `embedder/save`. */
+  "embedder/pull": { params: Empty; result: PulledEmbedder };
+  /** Sets the embedding model that ranks passages by meaning, and tries it. */
+  "embedder/save": { params: SaveEmbedderParams; result: EmbedderStatus };
+  /** Describes the embedder, without running it. */
+  "embedder/status": { params: Empty; result: EmbedderStatus };
+  /** Goes back to ranking by words alone. The model's files stay on the disk. */
+  "embedder/remove": { params: Empty; result: EmbedderStatus };
   /** Sets the inference model that checks citations, and tries it. */
   "checker/save": { params: SaveCheckerParams; result: CheckerStatus };
   /** Says which inference model is set, and whether its files and libraries are there. It is not run. */
@@ -315,6 +323,18 @@ export interface Draft {
   key?: string;
   /** `user:password` */
   basicAuth?: string;
+}
+
+/** `ok` is false if the model could not be run. Until it can, passages are ranked by their words. */
+export interface EmbedderStatus {
+  /** Left out if no embedder is set. */
+  path?: string;
+  ok: boolean;
+  message?: string;
+  fix?: string;
+  remedy?: Remedy;
+  /** What `embedder/pull` would download, if it can run here. */
+  offer?: string;
 }
 
 /** An object with no fields. */
@@ -619,6 +639,9 @@ export interface Outcome {
   ignoredFilters?: ("excludeDomains" | "includeDomains" | "language" | "recency" | "region" | "safeSearch")[];
   indexing?: Indexing;
   skipped?: SkippedFiles[];
+  /** `words` if no embedder took part. `message` says why one failed. */
+  rankedBy?: "meaning" | "words";
+  vectors?: Vectors;
 }
 
 export interface PageAddress {
@@ -656,6 +679,7 @@ export interface ProbeResult {
   httpStatus?: number;
   indexing?: Indexing;
   skipped?: SkippedFiles[];
+  vectors?: Vectors;
 }
 
 export interface ProviderInfo {
@@ -679,6 +703,7 @@ export interface ProviderInfo {
   files?: number;
   indexing?: Indexing;
   skipped?: SkippedFiles[];
+  vectors?: Vectors;
 }
 
 export interface ProviderList {
@@ -687,6 +712,10 @@ export interface ProviderList {
   strategy: Strategy;
   /** Who takes part in a search, first to last. */
   order: string[];
+}
+
+export interface PulledEmbedder {
+  path: string;
 }
 
 export interface Question {
@@ -758,7 +787,7 @@ export interface Receipt {
 
 /** What would mend a failure. A client that has a control for `kind` offers it; any other shows `fix`. */
 export interface Remedy {
-  kind: "add_provider" | "allow_http" | "change_address" | "change_folder" | "choose_default_model" | "choose_model" | "choose_provider" | "edit_field" | "enter_key" | "enter_login" | "enter_model_key" | "grant_permission" | "move_login" | "raise_limits" | "raise_temperature" | "remove_checker" | "reset_permission" | "set_ca_file" | "set_checker" | "set_context" | "set_model" | "test_provider" | "turn_reading_on" | "turn_sandbox_off" | "use_key_file";
+  kind: "add_provider" | "allow_http" | "change_address" | "change_folder" | "choose_default_model" | "choose_model" | "choose_provider" | "edit_field" | "enter_key" | "enter_login" | "enter_model_key" | "grant_permission" | "move_login" | "raise_limits" | "raise_temperature" | "remove_checker" | "reset_permission" | "set_ca_file" | "set_checker" | "set_context" | "set_embedder" | "set_model" | "test_provider" | "turn_reading_on" | "turn_sandbox_off" | "use_key_file";
   /** A provider's name, a model's id (left out for the default model), a permission's action, or for `edit_field` the name of a param. */
   target?: string;
 }
@@ -806,6 +835,11 @@ export interface RuleInfo {
 
 export interface SaveCheckerParams {
   /** A folder with model.onnx, tokenizer.json and config.json. */
+  path: string;
+}
+
+export interface SaveEmbedderParams {
+  /** A folder with model.onnx and tokenizer.json. */
   path: string;
 }
 
@@ -1085,6 +1119,12 @@ export interface UpdateSessionParams {
   /** Unless the session is at this revision, nothing is done: the error is `conflict`. */
   ifRevision?: number;
   title?: string;
+}
+
+/** Present only while the embedder goes through a folder's passages. `total` is 0 until it has begun. */
+export interface Vectors {
+  done: number;
+  total: number;
 }
 
 export interface VendorInfo {

@@ -9,13 +9,15 @@ from pathlib import Path
 
 import anyio
 
+from sidecar.embedding.embedder import Embedder
 from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Indexing, SkippedFiles
 from sidecar.providers.base import Hit, Query
+from sidecar.search.folder.filler import Filler
 from sidecar.search.folder.index import Index, Survey, add_files
 from sidecar.search.folder.index_files import Scope, TemporaryIndexDir, renew_lease
-from sidecar.search.folder.ranking import search
+from sidecar.search.folder.ranking import search, search_with_meaning
 from sidecar.search.folder.tree import SUFFIXES, File, Skipped
 from sidecar.workers.pool import Workers
 
@@ -36,10 +38,18 @@ class Follower:
     """Lives on the network loop. Each folder has its own threads, so a slow one delays no other."""
 
     def __init__(
-        self, scope: Scope, index_dir: Path, workers: Workers, on_progress: Callable[[], object]
+        self,
+        scope: Scope,
+        index_dir: Path,
+        workers: Workers,
+        embedder: Embedder,
+        on_progress: Callable[[], object],
     ) -> None:
         self.skipped: list[SkippedFiles] = []
         self.files: int | None = None  # As of the last whole pass.
+        self.index: Index | None = None  # As of the last search.
+        self.filler = Filler(embedder, self._once_indexed, on_progress)
+        self._embedder = embedder
         self._index_in = partial(Index.of, *scope)
         self._index_dir = index_dir
         self._scratch: TemporaryIndexDir | None = None
@@ -65,22 +75,27 @@ class Follower:
         progress = self._progress
         return progress if self.is_busy and progress.done < progress.total else None
 
-    async def search(self, query: Query, *, is_draft: bool) -> tuple[list[Hit], Indexing | None]:
-        """The hits, and the progress if they come from only part of the folder."""
+    async def search(
+        self, query: Query, model: Path | None, *, is_draft: bool
+    ) -> tuple[list[Hit], Indexing | None, SidecarError | None]:
+        """The hits, the progress if they come from only part of the folder, and any failure of `model`."""
+        self.filler.use(model)
         if is_draft:
             await self._queries.run(self._renew_lease)
         indexing = await self._catch_up()
         rebuilds = self._rebuilds
         try:
-            return await self._look_up(query), indexing
+            hits, trouble = await self._look_up(query, model)
         except SidecarError:
             self._is_damaged |= rebuilds == self._rebuilds  # Unless another search has had it rebuilt.
             indexing = await self._catch_up()
-            return await self._look_up(query), indexing
+            hits, trouble = await self._look_up(query, model)
+        return hits, indexing, trouble
 
     async def aclose(self) -> None:
         """Searches that still wait will fail. The work that is done stays in the index."""
         self._is_closed = True
+        await self.filler.aclose()
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
@@ -125,13 +140,27 @@ class Follower:
             raise error.restated()  # A copy, as other searches share it.
         return None
 
-    async def _look_up(self, query: Query) -> list[Hit]:
-        def look_up() -> tuple[list[Hit], list[SkippedFiles]]:
-            index = self._index_in(self._index_dir)
-            return search(index, query), index.skipped(self._skipped_by_walk)
+    async def _look_up(self, query: Query, model: Path | None) -> tuple[list[Hit], SidecarError | None]:
+        index = self.index = await self._queries.run(self._index_in, self._index_dir)
+        self.skipped = await self._queries.run(index.skipped, self._skipped_by_walk)
+        if model is None:
+            return await self._queries.run(search, index, query), None
+        try:
+            hits, is_behind = await self._embedder.ask(model, search_with_meaning, index, query)
+        except SidecarError as error:
+            if error.reason == "storage":
+                raise
+            if error.reason == "timeout":
+                self.filler.catch_up()
+            return await self._queries.run(search, index, query), error.restated()
+        if is_behind:
+            self.filler.catch_up()
+        return hits, self.filler.failure
 
-        hits, self.skipped = await self._queries.run(look_up)
-        return hits
+    async def _once_indexed(self) -> Index:
+        while self._task and self.is_busy:
+            await asyncio.wait([self._task])
+        return await self._surveys.run(self._index_in, self._index_dir)
 
     async def _follow(self) -> None:
         before = self.skipped, self.files

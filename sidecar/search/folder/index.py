@@ -14,7 +14,9 @@ from typing import NamedTuple
 
 from sidecar.documents.document import Document
 from sidecar.documents.formats import read_document
+from sidecar.documents.passages import title_of
 from sidecar.documents.ranking import Prepared, prepare_document
+from sidecar.embedding.model import Gist
 from sidecar.paths import installation, make_private_folder
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import SkippedFiles
@@ -38,13 +40,17 @@ _SCHEMA = f"""
     CREATE INDEX files_by_language ON files (language);
     CREATE INDEX files_with_problems ON files (problem, path) WHERE problem IS NOT NULL;
     CREATE TABLE passages (
-        id INTEGER PRIMARY KEY, path BLOB, is_listing INTEGER, anchor TEXT, title TEXT, text TEXT
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        path BLOB, is_listing INTEGER, digest INTEGER, anchor TEXT, title TEXT, text TEXT
     );
+    CREATE INDEX passages_by_digest ON passages (digest);
     CREATE INDEX passages_by_path ON passages (path);
     CREATE TABLE names (
         passage INTEGER, name TEXT, kind INTEGER, key TEXT, PRIMARY KEY (passage, name, kind)
     ) WITHOUT ROWID;
     CREATE INDEX names_by_key ON names (key);
+    CREATE TABLE vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, digest INTEGER UNIQUE, vector BLOB);
+    CREATE TABLE embedding (id INTEGER PRIMARY KEY, model TEXT, token BLOB, last_row INTEGER);  -- One row.
     CREATE TABLE deletions (id INTEGER PRIMARY KEY);  -- One row for each that awaits `scrub`.
     CREATE VIRTUAL TABLE words USING fts5 (context, heading, body, tokenize = ascii);
     INSERT INTO words (words, rank) VALUES ('automerge', 16);
@@ -120,6 +126,8 @@ class Index(NamedTuple):
         with self.open() as db:
             if (last := db.execute("SELECT max(id) FROM deletions").fetchone()[0]) is None:
                 return
+            # Not before now, so that an edited or moved file has found its old vectors.
+            db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
             db.executescript("INSERT INTO words (words) VALUES ('optimize'); VACUUM;")
             is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             if not is_blocked:
@@ -196,16 +204,11 @@ def _store(db: sqlite3.Connection, file: File, content: Prepared | str | None) -
         return
     gaps = content.document.gaps or None
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (key, file.stamp, gaps, content.language))
-    document, name = content.document, clean_line(file.path.rpartition("/")[2])
     for passage, stems in zip(content.passages, content.stems, strict=True):
-        labels = [
-            document.title or "".join(passage.headings[:1]),
-            passage.term or "".join(passage.headings[-1:]),
-        ]
-        title = " › ".join(dict.fromkeys(filter(None, labels))) or name
+        title, text = title_of(content.document, passage), content.document.text[passage.start : passage.end]
         row = db.execute(
-            "INSERT INTO passages (path, is_listing, anchor, title, text) VALUES (?, ?, ?, ?, ?)",
-            (key, passage.is_listing, passage.anchor, title, document.text[passage.start : passage.end]),
+            "INSERT INTO passages (path, is_listing, digest, anchor, title, text) VALUES (?, ?, ?, ?, ?, ?)",
+            (key, passage.is_listing, Gist.of(title, text).digest, passage.anchor, title, text),
         )
         for each in passage.names:
             db.execute("INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)", (row.lastrowid, *each, each.key))

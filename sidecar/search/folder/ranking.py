@@ -5,26 +5,36 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
 from heapq import nlargest
 from itertools import islice, pairwise
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
 from sidecar.documents.names import Name, agreement, names_in
-from sidecar.documents.ranking import Stems, definitions, joined_stems, needle_of, needles_of, score, weigh
+from sidecar.documents.ranking import (
+    Stems,
+    blend,
+    definitions,
+    joined_stems,
+    needle_of,
+    needles_of,
+    score,
+    weigh,
+)
 from sidecar.documents.words import Term, is_prefix, terms_of
+from sidecar.embedding.model import Asking, Comparison
 from sidecar.providers.base import Hit, Query
 from sidecar.search.folder.index import Index
 from sidecar.search.folder.snippets import snippet_of
 from sidecar.search.folder.tree import HTML_SUFFIXES, MARKDOWN_SUFFIXES
+from sidecar.search.folder.vectors import Meaning
 from sidecar.text import clean_line
 
 _CANDIDATES = 400
 _CANDIDATES_PER_DOCUMENT = 30  # Or one long document could take every place.
 _LEAST_COVERAGE = 0.4  # Of the best passage's share of the query. Below it, only a stray word matches.
-_PASSAGE_SHARES = (1.0, 0.2)  # What a document's best passages add to its score.
+_SECOND_SHARE = 0.2  # What a document's second best passage adds to its best.
 # For a term that says what a file is named after, as "stash" does for git-stash.html. The terms share it.
 _NAME_BONUS = 2.0
 _LEAST_REPEATED_SHARE = 0.7  # Of a source's pairs of words. Its markup accounts for the others.
@@ -43,24 +53,16 @@ def search(index: Index, query: Query) -> list[Hit]:
     """One hit for each document, which leads to its best passage. This blocks."""
     with index.open() as db:
         db.execute("BEGIN")  # Indexing may go on meanwhile, and all the reads must see the same rows.
-        if terms := terms_of(query.text):
-            matches, weights = _by_words(db, query.text, terms)
-            signs = ""
-        else:  # Signs alone, such as `=>`, are not in the index of words.
-            weights, signs = {}, clean_line(query.text)
-            matches = _by_signs(db, signs)
-        hits = []
-        for path, row, language, _ in islice(_without_sources(db, matches, weights), query.count):
-            anchor, title, text = db.execute(
-                "SELECT anchor, title, text FROM passages WHERE id = ?", (row,)
-            ).fetchone()
-            url = (index.folder / path).as_uri() + (f"#{quote(anchor, safe='/=:')}" if anchor else "")
-            is_markdown = path.lower().endswith(MARKDOWN_SUFFIXES)
-            snippet = snippet_of(
-                text, language, needles_of(weights, language), signs, is_markdown=is_markdown
-            )
-            hits.append(Hit(title=title, url=url, snippet=snippet))
-        return hits
+        return _hits(db, index.folder, query, None)
+
+
+def search_with_meaning(asking: Asking, index: Index, query: Query) -> tuple[list[Hit], bool]:
+    """`search`, in the embedder's process. It also says whether any passages await their vectors."""
+    comparison = Comparison(asking, query.text)
+    with index.open() as db:
+        db.execute("BEGIN")
+        meaning = Meaning(db, comparison)
+        return _hits(db, index.folder, query, meaning), meaning.is_behind
 
 
 def expression_of(term: Term, languages: Collection[str] = ("en",)) -> str:
@@ -69,71 +71,106 @@ def expression_of(term: Term, languages: Collection[str] = ("en",)) -> str:
     return "({})".format(" OR ".join(f'"{phrase}"{" *" if is_prefix(term) else ""}' for phrase in phrases))
 
 
-def _by_words(
-    db: sqlite3.Connection, query: str, terms: list[Term]
-) -> tuple[list[_Match], dict[Term, float]]:
-    """Each document was stemmed for its own language, so the query is stemmed for each of those."""
-    languages = [each for (each,) in db.execute("SELECT DISTINCT language FROM files WHERE language > ''")]
+def _hits(db: sqlite3.Connection, folder: Path, query: Query, meaning: Meaning | None) -> list[Hit]:
+    if terms := terms_of(query.text):
+        words = _Words(db, terms)
+        matches, weights, signs = _best_documents(db, query.text, words, meaning), words.weights, ""
+    else:  # Signs alone, such as `=>`, are not in the index of words.
+        weights, signs = {}, clean_line(query.text)
+        matches = _by_signs(db, signs)
+    hits = []
+    for path, row, language, _ in islice(_without_sources(db, matches, weights), query.count):
+        anchor, title, text = db.execute(
+            "SELECT anchor, title, text FROM passages WHERE id = ?", (row,)
+        ).fetchone()
+        url = (folder / path).as_uri() + (f"#{quote(anchor, safe='/=:')}" if anchor else "")
+        is_markdown = path.lower().endswith(MARKDOWN_SUFFIXES)
+        snippet = snippet_of(text, language, needles_of(weights, language), signs, is_markdown=is_markdown)
+        hits.append(Hit(title=title or clean_line(PurePosixPath(path).name), url=url, snippet=snippet))
+    return hits
 
-    def count(term: Term) -> int:
-        return int(
-            db.execute("SELECT count(*) FROM words(?)", (expression_of(term, languages),)).fetchone()[0]
+
+class _Words:
+    """A query's words, weighed in one index. They are stemmed for the language of each document there."""
+
+    def __init__(self, db: sqlite3.Connection, terms: list[Term]) -> None:
+        languages = [
+            each for (each,) in db.execute("SELECT DISTINCT language FROM files WHERE language > ''")
+        ]
+
+        def count(term: Term) -> int:
+            found = db.execute("SELECT count(*) FROM words(?)", (expression_of(term, languages),))
+            return int(found.fetchone()[0])
+
+        (total,) = db.execute("SELECT count(*) FROM passages").fetchone()
+        self.weights = weights = weigh(terms, total, count) if languages else {}
+        # Where no passage has a phrase or an identifier as it is written, its words may stand in any order.
+        wanted = [[term] if term in weights else [(word,) for word in term] for term in terms]
+        wanted = [parts for parts in wanted if all(part in weights for part in parts)]
+        self.expression = " OR ".join(
+            f"({' AND '.join(expression_of(each, languages) for each in parts)})" for parts in wanted
         )
-
-    weights = (
-        weigh(terms, db.execute("SELECT count(*) FROM passages").fetchone()[0], count) if languages else {}
-    )
-    # Where no passage has a phrase or an identifier as it is written, its words may stand in any order.
-    wanted = [[term] if term in weights else [(word,) for word in term] for term in terms]
-    wanted = [parts for parts in wanted if all(part in weights for part in parts)]
-    if not wanted:
-        return [], {}
-    needles = {language: needles_of(weights, language) for language in languages}
-
-    @cache
-    def worth(language: str) -> dict[tuple[str, ...], float]:
-        # The 1 keeps a word that is in every passage from counting for nothing.
-        return {
-            tuple(needle_of(part, language) for part in parts): 1 + sum(weights[part] for part in parts)
-            for parts in wanted
+        self._terms = terms
+        self._needles = {language: needles_of(weights, language) for language in languages}
+        self._worth = {
+            language: {
+                # The 1 keeps a word that is in every passage from counting for nothing.
+                tuple(needle_of(part, language) for part in parts): 1 + sum(weights[part] for part in parts)
+                for parts in wanted
+            }
+            for language in languages
         }
 
-    expression = " OR ".join(
-        f"({' AND '.join(expression_of(each, languages) for each in parts)})" for parts in wanted
-    )
-    names = _names_like(db, query)
-    scored = []
-    for match, stems in _candidates(db, expression, names):
-        covered = (value for parts, value in worth(match.language).items() if all(map(stems.holds, parts)))
-        if coverage := sum(covered):
-            scored.append((score(stems, needles[match.language]), coverage, match))
-    scored.sort(key=lambda each: (-each[0], each[2]))
-    least = _LEAST_COVERAGE * max((coverage for _, coverage, _ in scored), default=0)
+    def points(self, stems: Stems, language: str) -> float:
+        return score(stems, self._needles[language])
+
+    def coverage(self, stems: Stems, language: str) -> float:
+        return sum(worth for parts, worth in self._worth[language].items() if all(map(stems.holds, parts)))
+
+    def bonus_for_name(self, match: _Match) -> float:
+        name = joined_stems(clean_line(PurePosixPath(match.path).stem), match.language)
+        is_named = name.endswith(tuple(needle_of(term, match.language) for term in self._terms))
+        return 1 + is_named * _NAME_BONUS / len(self._terms)
+
+
+def _best_documents(
+    db: sqlite3.Connection, query: str, words: _Words, meaning: Meaning | None
+) -> list[_Match]:
+    names, near = _names_like(db, query), set(meaning.nearest() if meaning else ())
+    candidates = _candidates(db, words.expression, {*names, *near})
+    coverage = {match: words.coverage(stems, match.language) for match, stems in candidates.items()}
+    points = {match: words.points(stems, match.language) for match, stems in candidates.items()}
+    by_words = sorted(candidates, key=lambda match: (-points[match], match))
+    least = _LEAST_COVERAGE * max(coverage.values(), default=0)
     # A table of contents is shown only where it has more of the query than any real text.
-    of_text = max((coverage for _, coverage, match in scored if not match.is_listing), default=0)
-    documents: dict[str, list[tuple[float, _Match]]] = {}
-    for points, coverage, match in scored:
-        if coverage >= least and not (match.is_listing and of_text >= _LEAST_COVERAGE * coverage):
-            documents.setdefault(match.path, []).append((points, match))
+    of_text = max((share for match, share in coverage.items() if not match.is_listing), default=0)
 
-    def total(passages: list[tuple[float, _Match]]) -> float:
-        points = sum(share * best[0] for share, best in zip(_PASSAGE_SHARES, passages, strict=False))
-        path, _, language, _ = passages[0][1]
-        name = joined_stems(clean_line(PurePosixPath(path).stem), language)
-        is_named = name.endswith(tuple(needle_of(term, language) for term in terms))
-        return points * (1 + is_named * _NAME_BONUS / len(terms))
+    def is_relevant(match: _Match) -> bool:
+        if match.is_listing and of_text >= _LEAST_COVERAGE * coverage[match]:
+            return False
+        return coverage[match] >= least > 0 or match.row in near
 
+    documents: dict[str, list[_Match]] = {}
+    for match in filter(is_relevant, by_words):
+        documents.setdefault(match.path, []).append(match)
+    totals = {}
+    for best, *others in documents.values():
+        bonus = words.bonus_for_name(best)
+        totals[best] = bonus * (points[best] + _SECOND_SHARE * sum(points[each] for each in others[:1]))
+        totals |= {each: bonus * points[each] for each in others}
+    totals = dict(sorted(totals.items(), key=lambda each: -each[1]))
+    cosines = meaning.closeness([match.row for match in totals]) if meaning else {}
+    ranked = list(blend(totals, {match: cosines[match.row] for match in totals if match.row in cosines}))
     # Every command has its own -f, so a flag's definition must fit the rest of the query.
     named = [
         (match, own)
-        for _, coverage, match in scored
-        if (own := names.get(match.row)) and (coverage >= least or not own[0].text.startswith("-"))
+        for match in dict.fromkeys(ranked + by_words)
+        if (own := names.get(match.row)) and (match in totals or not own[0].text.startswith("-"))
     ]
-    best = [passages[0][1] for passages in sorted(documents.values(), key=total, reverse=True)]
     distinct: dict[str, _Match] = {}
-    for match in definitions(query, named) + best:
+    for match in definitions(query, named) + ranked:
         distinct.setdefault(match.path, match)
-    return list(distinct.values()), weights
+    return list(distinct.values())
 
 
 def _names_like(db: sqlite3.Connection, query: str) -> dict[int, list[Name]]:
@@ -148,7 +185,7 @@ def _names_like(db: sqlite3.Connection, query: str) -> dict[int, list[Name]]:
     return found
 
 
-def _candidates(db: sqlite3.Connection, expression: str, named: Iterable[int]) -> list[tuple[_Match, Stems]]:
+def _candidates(db: sqlite3.Connection, expression: str, others: Iterable[int]) -> dict[_Match, Stems]:
     def match_of(row: int) -> _Match:
         key, language, is_listing = db.execute(
             "SELECT path, language, is_listing FROM passages JOIN files USING (path) WHERE id = ?", (row,)
@@ -157,16 +194,16 @@ def _candidates(db: sqlite3.Connection, expression: str, named: Iterable[int]) -
 
     found: list[_Match] = []
     taken: Counter[str] = Counter()
-    for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY rank", (expression,)):
+    for (row,) in db.execute("SELECT rowid FROM words(?) ORDER BY rank", (expression,)) if expression else ():
         taken[(match := match_of(row)).path] += 1
         if taken[match.path] <= _CANDIDATES_PER_DOCUMENT:
             found.append(match)
         if len(found) == _CANDIDATES:
             break
     stems = "SELECT context, heading, body FROM words WHERE rowid = ?"
-    return [
-        (each, Stems(*db.execute(stems, (each.row,)).fetchone())) for each in {*found, *map(match_of, named)}
-    ]
+    return {
+        each: Stems(*db.execute(stems, (each.row,)).fetchone()) for each in {*found, *map(match_of, others)}
+    }
 
 
 def _by_signs(db: sqlite3.Connection, signs: str) -> list[_Match]:

@@ -3,17 +3,21 @@
 from typing import TYPE_CHECKING
 
 from sidecar.admin.checker import checker_status, remove_checker, save_checker
+from sidecar.admin.embedder import embedder_status, pull_embedder, remove_embedder, save_embedder
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
 from sidecar.protocol.models import (
     CheckerStatus,
     ConfigureModelsParams,
+    EmbedderStatus,
     ModelList,
     ModelParams,
     ModelProbeParams,
     ModelProbeResult,
     ModelStatus,
+    PulledEmbedder,
     SaveCheckerParams,
+    SaveEmbedderParams,
     SaveModelParams,
 )
 from sidecar.server.context import Context, handles
@@ -71,3 +75,23 @@ def _settings(context: Context) -> "ModelSettings":
     from sidecar.admin.model import ModelSettings
 
     return ModelSettings(context.app.files, context.app.keys, context.app.models)
+
+
+@handles(methods.EMBEDDER_PULL)
+async def download_embedder(context: Context, params: Empty) -> PulledEmbedder:
+    return await pull_embedder(context.app.paths)
+
+
+@handles(methods.EMBEDDER_SAVE, writes=True)
+async def set_embedder(context: Context, params: SaveEmbedderParams) -> EmbedderStatus:
+    return await save_embedder(params.path, context.app.files, context.app.services.searcher)
+
+
+@handles(methods.EMBEDDER_STATUS)
+async def describe_embedder(context: Context, params: Empty) -> EmbedderStatus:
+    return embedder_status(context.app.files)
+
+
+@handles(methods.EMBEDDER_REMOVE, writes=True)
+async def unset_embedder(context: Context, params: Empty) -> EmbedderStatus:
+    return await remove_embedder(context.app.files)

@@ -84,6 +84,9 @@ def test_set_up_passes_the_audit(audit, visit):
     page.get_by_role("radio", name="Ask first").wait_for()
     audit(page)
     button(page, "Continue").click()
+    button(page, "Not now").wait_for()
+    audit(page)
+    button(page, "Not now").click()
     page.get_by_label("Endpoint address").wait_for()
     audit(page)
 

@@ -48,6 +48,7 @@ def test_set_up_and_quick_search(visit, run):
     page.get_by_role("radio", name="Ask first").wait_for()
     audit(page)
     button(page, "Continue").click()
+    button(page, "Not now").click()
     page.get_by_text("More options").click()
     audit(page)
     button(page, "Go on without a model").click()

@@ -21,6 +21,8 @@ export class Config {
   permissions = new Task();
   /** @type {Task<P.CheckerStatus>} */
   checker = new Task();
+  /** @type {Task<P.EmbedderStatus>} */
+  embedder = new Task();
   /** @type {Task<P.TokenList>} */
   tokens = new Task();
   /** @type {Promise<unknown> | undefined} */
@@ -71,6 +73,7 @@ export class Config {
       this.models.run(() => this.#client.request("model/list", {})),
       this.permissions.run(() => this.#client.request("permission/list", {})),
       this.checker.run(() => this.#client.request("checker/status", {})),
+      this.embedder.run(() => this.#client.request("embedder/status", {})),
       this.tokens.run(() => this.#client.request("token/list", {})),
     ]);
     let awaited;
@@ -88,6 +91,10 @@ export class Config {
     const reply = await this.#client.request(method, params);
     await this.refresh();
     return reply;
+  }
+
+  async pullEmbedder() {
+    return this.save("embedder/save", await this.#client.request("embedder/pull", {}));
   }
 
   /** @param {string} name */

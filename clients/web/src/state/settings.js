@@ -21,8 +21,8 @@ export class SettingsState {
   modelForms = new Map();
   /** @type {string | undefined} The place whose removal is waiting to be confirmed. */
   removing;
-  /** @type {string | undefined} What was typed over the saved folder. */
-  checkerPath;
+  /** @type {Map<string, string>} What was typed over the saved folder of the checker or the embedder. */
+  typedFolders = new Map();
   tokenName = "";
   /** @type {{ name: string, token: string } | undefined} The daemon will not tell it again. */
   newToken;
@@ -54,7 +54,7 @@ export class SettingsState {
   /** @param {P.ProviderInfo} provider */
   providerCard(provider) {
     const { name } = provider;
-    const settings = { ...provider, indexing: undefined, skipped: undefined };
+    const settings = { ...provider, indexing: undefined, vectors: undefined, skipped: undefined };
     return this.#card(`provider ${name}`, settings, () => this.#client.request("provider/test", { name }));
   }
 

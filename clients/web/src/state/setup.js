@@ -5,7 +5,7 @@ import { ProviderForm } from "./provider-form.js";
 /** @import { Client } from "../../../js/src/index.js" */
 /** @import { Config } from "./config.js" */
 
-/** @typedef {"provider" | "consent" | "model"} Step */
+/** @typedef {"provider" | "consent" | "meaning" | "model"} Step */
 
 /** The steps of first use. Where they begin follows from what is saved, so a reload skips none. */
 export class Setup {
@@ -32,6 +32,8 @@ export class Setup {
     /** @type {Step[]} */
     const steps = ["provider"];
     if (this.#provider?.kind !== "folder") steps.push("consent");
+    const { offer, ok } = this.#config.embedder.result ?? {};
+    if ((offer && !ok) || this.#chosen === "meaning") steps.push("meaning");
     if (this.#config.hasNoModel || this.#chosen === "model") steps.push("model");
     return steps;
   }

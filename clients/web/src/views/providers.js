@@ -87,7 +87,7 @@ function indexState(files) {
 }
 
 /** How far a folder's index is, and which files are not in it. @param {ProviderInfo} provider */
-function folderState({ kind, available, files, indexing, skipped = [] }) {
+function folderState({ kind, available, files, indexing, vectors, skipped = [] }) {
   return [
     kind === "folder" && available && !indexing && h("p.hint", {}, indexState(files)),
     indexing &&
@@ -96,6 +96,15 @@ function folderState({ kind, available, files, indexing, skipped = [] }) {
         {},
         h("progress", { value: indexing.done, max: indexing.total }),
         ` Indexing: ${indexing.done} of ${count(indexing.total, "file")}`,
+      ),
+    !indexing &&
+      vectors &&
+      h(
+        "label.hint",
+        {},
+        h("progress", vectors.total ? { value: vectors.done, max: vectors.total } : {}),
+        " Preparing for search by meaning",
+        vectors.total > 0 && `: ${vectors.done} of ${count(vectors.total, "passage")}`,
       ),
     skipped.map(({ cause, count: files, examples }) => {
       const more = files > examples.length ? ` and ${files - examples.length} more` : "";

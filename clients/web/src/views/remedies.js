@@ -96,6 +96,11 @@ const OFFERS = {
     label: "Show the citation check",
     section: "checker",
   },
+  set_embedder: {
+    words: "Correct its folder, or download it again.",
+    label: "Show search by meaning",
+    section: "embedder",
+  },
   remove_checker: {
     words: "Use a smaller model, or turn the checker off to stop waiting for it.",
     label: "Show the citation check",

@@ -1,5 +1,4 @@
 import { h } from "../dom.js";
-import { checkerSection } from "./checker.js";
 import { keysSection } from "./keys.js";
 import { modelsSection } from "./models.js";
 import { permissionsSection } from "./permissions.js";
@@ -8,6 +7,7 @@ import { providersSection } from "./providers.js";
 import { ABOUT_READING, readingChoices } from "./reading.js";
 import { remedyNotice } from "./remedies.js";
 import { screen, showSection } from "./setting-widgets.js";
+import { ABOUT_MEANING, checkerSection, embedderSection } from "./small-models.js";
 import { strategySection } from "./strategy.js";
 import { button } from "./widgets.js";
 
@@ -19,6 +19,7 @@ const SECTIONS = {
   providers: ["Search providers", "Queries go to these and nowhere else.", providersSection],
   strategy: ["Strategy", "How your providers share a search.", strategySection],
   reading: ["Reading", ABOUT_READING, readingChoices],
+  embedder: ["Search by meaning", ABOUT_MEANING, embedderSection],
   models: [
     "Models",
     "They write the answers. With several, each chat can choose one. Searching works without any.",

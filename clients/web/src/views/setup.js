@@ -4,6 +4,7 @@ import { standingGrant } from "./permissions.js";
 import { providerForm } from "./provider-form.js";
 import { ABOUT_READING, readingChoices } from "./reading.js";
 import { screen } from "./setting-widgets.js";
+import { ABOUT_MEANING, embedderOffer } from "./small-models.js";
 import { button } from "./widgets.js";
 
 /** @import { Child } from "../dom.js" */
@@ -17,10 +18,11 @@ const HEADINGS = {
     "Sidecar has no engine of its own. Your queries go only to the one you choose, and you can change it at any time.",
   ],
   consent: ["Should the results be read?", ABOUT_READING],
+  meaning: ["Search by meaning too?", ABOUT_MEANING],
   model: ["Which model should answer?", "Without one you can still search, and read the sources yourself."],
 };
 
-/** First use: a provider, what may be done without asking, and a model. @param {App} app */
+/** First use: a provider, what may be done without asking, and the models. @param {App} app */
 export function setupScreen(app) {
   const { step, steps } = app.settings.setup;
   const [title, about] = HEADINGS[step];
@@ -66,6 +68,8 @@ function controls(app) {
         standingGrant(app),
         h("div.actions", {}, button("Continue", next, { class: "primary" }), back),
       ];
+    case "meaning":
+      return embedderOffer(app, () => setup.step === "meaning" && next(), back);
     case "model":
       return modelForm(app, setup.modelForm, {
         saveLabel: "Save and finish",
