@@ -43,7 +43,6 @@ class FolderSource:
         self._followers: dict[Scope, Follower] = {}
         self._saved: set[Scope] = set()
         self._has_swept = False
-        self._sweeping = asyncio.Lock()
 
     async def ask(self, attempt: Attempt, folder: Path, query: Query, model: Path | None) -> Found:
         """Indexing goes on if the search is cancelled."""
@@ -98,19 +97,18 @@ class FolderSource:
     async def keep_only(self, providers: list[Provider]) -> None:
         """Stops and erases the index of each folder that was removed, has gone, or now excludes otherwise."""
         before = set(self._saved)  # What is searched from now on may be newer than `providers`.
-        async with self._sweeping:
-            saved = await asyncio.to_thread(_scopes_on_disk, providers)
-            if not self._has_swept:
-                await asyncio.to_thread(erase_abandoned)
-            elif saved == before:
-                return
-            changed = {scope.folder for scope in before - saved}
-            for scope in self._followers.keys() - saved:
-                if scope.folder in changed and (follower := self._followers.pop(scope, None)):
-                    await follower.aclose()
-            self._saved = self._saved - before | saved
-            await asyncio.to_thread(sweep, self._index_dir, set(self._saved), before)
-            self._has_swept = True
+        saved = await asyncio.to_thread(_scopes_on_disk, providers)
+        if not self._has_swept:
+            await asyncio.to_thread(erase_abandoned)
+        elif saved == before:
+            return
+        changed = {scope.folder for scope in before - saved}
+        for scope in self._followers.keys() - saved:
+            if scope.folder in changed and (follower := self._followers.pop(scope, None)):
+                await follower.aclose()
+        self._saved = self._saved - before | saved
+        await asyncio.to_thread(sweep, self._index_dir, set(self._saved), before)
+        self._has_swept = True
 
     async def aclose(self) -> None:
         await asyncio.gather(*(follower.aclose() for follower in self._followers.values()))

@@ -50,6 +50,7 @@ class Searcher:
         self._folders = FolderSource(
             index_dir, self._indexers, self._embedder, lambda: loop.call_soon_threadsafe(on_indexing)
         )
+        self._reviewing = asyncio.Lock()
         self._may_have_changed = asyncio.Event()
         self._engine: SearchEngine | None = None
 
@@ -105,10 +106,11 @@ class Searcher:
             self._may_have_changed.clear()
 
     async def erase_unwanted_indexes(self) -> None:
-        with suppress(SidecarError):  # A broken file does not mean that no folder is wanted.
-            config, _ = await self._files.settled()
-            await self._network.run(self._folders.keep_only(list(config.user.providers.values())))
-            await self._network.run(self._folders.use_embedder(config.user.embedder))
+        async with self._reviewing:  # Or an older reading of the file could be applied last.
+            with suppress(SidecarError):  # A broken file does not mean that no folder is wanted.
+                config, _ = await self._files.settled()
+                await self._network.run(self._folders.keep_only(list(config.user.providers.values())))
+                await self._network.run(self._folders.use_embedder(config.user.embedder))
 
     async def aclose(self) -> None:
         if self._engine is not None:
