@@ -10,6 +10,7 @@ from sidecar.privacy.errors import language_of
 from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Source
 from sidecar.protocol.claims import Quote
+from sidecar.protocol.docs import DocsResult
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult, nothing_found
 from sidecar.rendering.receipt import (
@@ -53,6 +54,19 @@ def search_as_markdown(query: str, found: SearchResult) -> str:
     return _joined([*blocks, "\n".join(map(_outcome, found.outcomes))])
 
 
+def docs_as_markdown(query: str, found: DocsResult) -> str:
+    blocks = [
+        f"# Installed packages: {as_markdown_text(query)}",
+        *(_note(each.message) for each in found.warnings),
+    ]
+    for result in found.results:
+        text = "\n\n".join(passage.text for passage in result.passages or ())
+        blocks += [f"## {_link(result)}", _fenced(text, "markdown")]
+    if not found.results:
+        blocks.append(as_markdown_text(nothing_found(found.outcomes)))
+    return _joined([*blocks, "\n".join(map(_outcome, found.outcomes))])
+
+
 def failed_search_as_markdown(query: str, error: SidecarError) -> str:
     return _joined([f"# Search: {as_markdown_text(query)}", _note(error.message), _fix(error.fix)])
 
@@ -82,7 +96,8 @@ def closing_fence(markdown: str) -> str:
 
 
 def _outcome(outcome: Outcome) -> str:
-    said = f"{outcome.provider} {_OUTCOMES[outcome.status]}{' (cached)' if outcome.cached else ''}."
+    where = f" in {outcome.environment}" if outcome.environment else ""
+    said = f"{outcome.provider}{where} {_OUTCOMES[outcome.status]}{' (cached)' if outcome.cached else ''}."
     return f"- {as_markdown_text(' '.join(filter(None, [said, outcome.message, outcome.fix])))}"
 
 

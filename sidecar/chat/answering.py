@@ -126,8 +126,10 @@ class Answering:
         turn.use_model(self._choice.for_receipt())
         async with models.using(self._choice) as self._model:
             self._history = await recall(turn, (await self._model.traits()).context * MOST_CHARS_A_TOKEN)
-            scrubbed = self._calls.leaks.scrubbed
-            self._router = Router(self._model, self._asked, self._history, scrubbed, self._check_model)
+            leaks = self._calls.leaks
+            self._router = Router(
+                self._model, self._asked, self._history, leaks.scrubbed, self._check_model, leaks.provenance
+            )
             while True:  # A server shows some limits only by refusing. Each is allowed for once.
                 try:
                     return await self._attempt()
@@ -141,7 +143,9 @@ class Answering:
     async def _search_without_a_model(self) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
         history = await recall(self._turn, DEFAULT_MAX_CHARS)
-        query = await write_safe_query(None, self._asked, history, self._calls.leaks.scrubbed)
+        query = await write_safe_query(
+            None, self._asked, history, self._calls.leaks.scrubbed, self._calls.leaks.provenance
+        )
         found = await self._call(WEB_SEARCH, {"query": query})
         result = await self._deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
         return fruitless_search(result) or sources_alone(len(self._turn.sources))

@@ -26,7 +26,7 @@ class Calls:
         self._caller = caller
         self._turn = turn
         self._rights = RightsCheck(services.files, services.sessions, caller.workspace, session_id, turn)
-        self.leaks = LeakCheck(services.sessions.database, turn)
+        self.leaks = LeakCheck(services.sessions.database, turn, caller.workspace)
 
     async def run(self, name: str, arguments: Arguments) -> Selector:
         """A refusal or a failure is among the findings. Only a broken config file or database raises."""

@@ -12,6 +12,7 @@ from sidecar.chat.joining import changes_the_question, following, has_a_pronoun,
 from sidecar.documents.words import language_of, stem, stop_words, words_in
 from sidecar.models.base import Entry, Model, Prompt
 from sidecar.privacy.asked import Asked
+from sidecar.privacy.public import Provenance
 from sidecar.privacy.query import error_in, query_about
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line, shorten
@@ -99,16 +100,20 @@ def query_prompt(message: str, conversation: Sequence[Exchange]) -> Prompt:
 
 
 async def write_safe_query(
-    model: Model | None, asked: Asked, history: Sequence[Exchange], scrub: Scrub
+    model: Model | None,
+    asked: Asked,
+    history: Sequence[Exchange],
+    scrub: Scrub,
+    provenance: Provenance | None = None,
 ) -> str:
     """An attached error needs no model: it says by itself what to search for."""
     typed, attachments = await asyncio.to_thread(asked.for_searching)
     question = await scrub(_ends_of(typed, _FAR))
-    if question and not await asyncio.to_thread(error_in, attachments):
+    if question and not await asyncio.to_thread(error_in, attachments, provenance):
         earlier = await _without_private(history, bool(attachments), scrub)
         question = await write_query(model, question, earlier, has_attachments=bool(attachments))
     if attachments:
-        question = await asyncio.to_thread(query_about, question, attachments)
+        question = await asyncio.to_thread(query_about, question, attachments, provenance)
     if not (query := await scrub(question)):
         raise SidecarError(
             "invalid_params",

@@ -10,6 +10,7 @@ from sidecar.chat.history import Exchange
 from sidecar.chat.queries import Scrub, write_safe_query
 from sidecar.models.base import Entry, Model, Prompt
 from sidecar.privacy.asked import Asked
+from sidecar.privacy.public import Provenance
 from sidecar.privacy.query import error_in
 from sidecar.text import clean_line
 
@@ -71,11 +72,13 @@ class Router:
         history: Sequence[Exchange],
         scrub: Scrub,
         check_model: Callable[[], Awaitable[None]] = checkpoint,
+        provenance: Provenance | None = None,
     ) -> None:
         self._model = model
         self._asked = asked
         self._message = asked.prose
         self._scrub = scrub
+        self._provenance = provenance
         self._history = history
         self._check_model = check_model
         self._query: str | None = None
@@ -83,7 +86,9 @@ class Router:
     async def query(self) -> str:
         if self._query is None:
             await self._check_model()
-            self._query = await write_safe_query(self._model, self._asked, self._history, self._scrub)
+            self._query = await write_safe_query(
+                self._model, self._asked, self._history, self._scrub, self._provenance
+            )
         return self._query
 
     async def needs_search(self) -> bool:

@@ -23,7 +23,7 @@ from sidecar.permissions.toolset import resolve_tools
 from sidecar.privacy.asked import split_pasted
 from sidecar.privacy.query import query_about
 from sidecar.protocol.attachments import Attachment
-from sidecar.protocol.caller import Caller
+from sidecar.protocol.caller import Caller, Workspace
 from sidecar.protocol.chat import Message, TurnConfig, TurnStart
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import Settings
@@ -151,9 +151,9 @@ class Turns:
         sessions.announce(turn.session)
         return turn, start
 
-    async def start_for_host(self, turn: Turn, start: TurnStart) -> TurnStart:
+    async def start_for_host(self, turn: Turn, start: TurnStart, workspace: Workspace) -> TurnStart:
         """With the attachments worded for a host's model. It has what was pasted into the message already."""
-        leaks = LeakCheck(self._sessions.database, turn)
+        leaks = LeakCheck(self._sessions.database, turn, workspace)
         await leaks.catch_up()
         await recall(turn)
         first_number = turn.next_number
@@ -164,7 +164,9 @@ class Turns:
         attached = await asyncio.to_thread(Attached, turn.question.attachments, asked.prose)
         excerpts = await asyncio.to_thread(attached.within, _CHARS_FOR_A_HOST)
         await turn.attach(excerpts.results, excerpts.warnings())
-        query = await leaks.scrubbed(await asyncio.to_thread(query_about, asked.prose, asked.attachments))
+        query = await leaks.scrubbed(
+            await asyncio.to_thread(query_about, asked.prose, asked.attachments, leaks.provenance)
+        )
         return replace(start, attached=excerpts.text(first_number) or None, query=query or None)
 
     def find(self, session_id: str, turn_id: str) -> Turn:

@@ -42,6 +42,9 @@ class WorkspaceProvenance:
     def has_workspace(self) -> bool:
         return bool(self._workspace.roots)
 
+    def has_environment(self, ecosystem: str) -> bool:
+        return ecosystem in self._installed.environments
+
     def is_private_package(self, name: str) -> bool:
         packages, name = self._installed.named(name), normalised(name)
         if name in self._own_packages or any(each.origin == "local" for each in packages):
@@ -54,21 +57,14 @@ class WorkspaceProvenance:
         return name in self._own_definitions or self.is_private_package(name)
 
     def libraries(self, ecosystem: str, named: Collection[str], types: Collection[str]) -> list[str]:
-        installed = self._installed
-        packages = [each for name in named for each in installed.named(name, [ecosystem])]
-        best: list[Package] = []
-        if types := [
-            name for name in types if not self.is_private(name) and not self._defines(packages, name)
-        ]:
-            counts = {
-                each: len(defined_in(each).intersection(types)) for each in self._third_party(ecosystem)
-            }
-            best = [each for each, count in counts.items() if count and count == max(counts.values())]
-            best = best if len(best) == 1 else []
         names = [
-            *filter(lambda name: installed.named(name, [ecosystem]), named),
-            *(each.modules[0] for each in best),
+            name for name in named if any(name in each.modules for each in self._packages(ecosystem, [name]))
         ]
+        packages = self._packages(ecosystem, names)
+        if others := {name for name in types if not (self._defines(packages, name) or self.is_private(name))}:
+            counts = {each: len(defined_in(each) & others) for each in self._third_party(ecosystem)}
+            best = [each for each, count in counts.items() if count and count == max(counts.values())]
+            names += best[0].modules[:1] if len(best) == 1 else []
         return [name for name in dict.fromkeys(names) if not self.is_private_package(name)]
 
     def defines(self, ecosystem: str, libraries: Iterable[str], name: str) -> bool:

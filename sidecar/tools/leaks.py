@@ -11,11 +11,14 @@ from typing import TypeVar
 
 import msgspec
 
+from sidecar.packages.provenance import provenance_in
 from sidecar.privacy.asked import Asked, split_pasted
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.keys import may_hold_a_key
 from sidecar.privacy.marks import RULES, Marks, marks_of
+from sidecar.privacy.public import Provenance
 from sidecar.protocol.attachments import Attachment
+from sidecar.protocol.caller import Workspace
 from sidecar.protocol.chat import Message
 from sidecar.protocol.sessions import WRITING_MODES
 from sidecar.protocol.tools import WEB_SEARCH
@@ -62,7 +65,8 @@ _recent = RecentMarks()
 class LeakCheck:
     """For one request. A model still has the earlier messages, so the whole chat counts."""
 
-    def __init__(self, database: Database, turn: Turn | None) -> None:
+    def __init__(self, database: Database, turn: Turn | None, workspace: Workspace) -> None:
+        self.provenance = provenance_in(workspace)
         self._database = database
         self._turn = turn
         self._unstored: list[Marks] | None = None
@@ -112,7 +116,7 @@ class LeakCheck:
                 about=[messages_topic(session.id)],
                 large=True,
             )
-            marks = await asyncio.to_thread(list, map(_marks_of, messages))
+            marks = await asyncio.to_thread(list, (_marks_of(each, self.provenance) for each in messages))
             is_little = (
                 len(messages) <= _MOST_UNSTORED_MESSAGES
                 and sum(map(_chars, messages)) <= _MOST_UNSTORED_CHARS
@@ -137,15 +141,15 @@ def _unstored_messages(history: ChatHistory) -> list[Message]:
     return [*history.unstored, *([system] if instructions else ())]
 
 
-def _marks_of(message: Message) -> Marks:
+def _marks_of(message: Message, provenance: Provenance | None = None) -> Marks:
     """Of an answer, only the attachments count: they are what a host's own tools found."""
     if message.role != "user":
-        return marks_of(Asked("", message.attachments))
+        return marks_of(Asked("", message.attachments), provenance)
     config = message.config
     may_search = config is None or (
         WEB_SEARCH in (*config.tools, *config.deferred) and config.settings.mode not in WRITING_MODES
     )
-    return marks_of(split_pasted(message.text, message.attachments), may_search=may_search)
+    return marks_of(split_pasted(message.text, message.attachments), provenance, may_search=may_search)
 
 
 def _chars(message: Message) -> int:

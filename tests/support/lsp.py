@@ -20,10 +20,12 @@ class Editor:
     def __init__(self, wire):
         self.wire = wire
 
-    async def initialize(self, window=None, encodings=None, text_document=LITERALS):
+    async def initialize(self, window=None, encodings=None, text_document=LITERALS, **params):
         general = {"positionEncodings": encodings}
         capabilities = {"window": window, "general": general, "textDocument": text_document}
-        self.server = (await self.wire.call("initialize", capabilities=capabilities))["capabilities"]
+        self.server = (await self.wire.call("initialize", capabilities=capabilities, **params))[
+            "capabilities"
+        ]
         return self
 
     def open(self, text, language="python", uri=URI):

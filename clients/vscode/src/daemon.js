@@ -109,7 +109,11 @@ export function initializeParams() {
   const { workspaceFolders = [], isTrusted } = vscode.workspace;
   return {
     workspaceFolders: workspaceFolders.map(({ uri }) => ({ uri: uri.toString() })),
-    initializationOptions: { trusted: isTrusted, canAsk: true },
+    initializationOptions: {
+      trusted: isTrusted,
+      canAsk: true,
+      pythonEnvironment: process.env.VIRTUAL_ENV || process.env.CONDA_PREFIX || "",
+    },
   };
 }
 

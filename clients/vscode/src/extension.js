@@ -4,6 +4,7 @@ import { SessionScope } from "../../js/src/index.js";
 import { askAboutFile, askAboutProblem, askAboutSelection, askForQuery } from "./asking.js";
 import { chooseModel, chooseSearch } from "./choices.js";
 import { Daemon } from "./daemon.js";
+import { DOCS_SCHEME, DocsViewer } from "./docs.js";
 import { Panel, VIEW } from "./panel.js";
 import { askInTurn } from "./permission.js";
 import { PATH_SETTING } from "./program.js";
@@ -19,6 +20,7 @@ export function activate(context) {
   const daemon = new Daemon(ask, log);
   const scope = new SessionScope(daemon.client);
   const panel = new Panel(context, daemon, scope, ask);
+  const docs = new DocsViewer(daemon);
   const reconnect = () => daemon.reconnect();
   /** @param {typeof askAboutFile} prepare */
   const compose = (prepare) => async () => {
@@ -31,6 +33,7 @@ export function activate(context) {
       const query = await askForQuery();
       if (query) await panel.run({ type: "search", query });
     },
+    "sidecar.lookUp": () => docs.lookUp(),
     "sidecar.askAboutProblem": compose(askAboutProblem),
     "sidecar.askAboutSelection": compose(askAboutSelection),
     "sidecar.askAboutFile": compose(askAboutFile),
@@ -46,6 +49,7 @@ export function activate(context) {
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     // A hidden panel keeps its page, so that an answer under way is not cut short.
     window.registerWebviewViewProvider(VIEW, panel, { webviewOptions: { retainContextWhenHidden: true } }),
+    workspace.registerTextDocumentContentProvider(DOCS_SCHEME, docs),
     vscode.lm.registerTool("sidecar_web_search", webSearchTool(daemon, panel)),
     statusItem(daemon, scope, panel.holds),
     reportTrouble(daemon, context.extensionUri),

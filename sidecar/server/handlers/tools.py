@@ -43,7 +43,7 @@ async def begin_turn(context: Context, params: SendParams) -> TurnStart:
         params.session_id, params.text, params.attachments, params.if_revision
     )
     connection.turns = {turn, *(earlier for earlier in connection.turns if earlier.is_open)}
-    return await context.app.turns.start_for_host(turn, start)
+    return await context.app.turns.start_for_host(turn, start, context.workspace)
 
 
 @handles(methods.TURN_END, writes=True)

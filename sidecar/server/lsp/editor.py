@@ -16,8 +16,8 @@ from sidecar.server.daemon import Daemon
 from sidecar.server.handshake import EditorAbilities
 from sidecar.server.lsp.documents import Document, OpenDocuments
 from sidecar.server.lsp.job import SEARCHING, Job
-from sidecar.server.lsp.offers import Offer, Offered, Stop, offers_for
-from sidecar.server.lsp.subjects import subjects_at
+from sidecar.server.lsp.offers import LookUp, Offer, Offered, Stop, offers_for
+from sidecar.server.lsp.subjects import name_to_look_up, subjects_at
 from sidecar.server.lsp.window import Window
 from sidecar.server.lsp.wire import from_json, to_json
 from sidecar.server.peer import Peer
@@ -85,11 +85,14 @@ class Editor:
         if params.context.only and types.CodeActionKind.Empty not in params.context.only:
             return []
         abilities, may_search = self._window.abilities, self._model_may_search()
-        offers: list[Offer] = await asyncio.to_thread(
-            lambda: offers_for(
-                subjects_at(document, params), model_may_search=may_search, can_ask=abilities.shows_questions
-            )
-        )
+
+        def list_offers() -> list[Offer]:
+            subjects = subjects_at(document, params, self._peer.workspace)
+            offers = offers_for(subjects, model_may_search=may_search, can_ask=abilities.shows_questions)
+            name = name_to_look_up(document, params, self._peer.workspace)
+            return [*offers, LookUp(name, params.text_document.uri)] if name else offers
+
+        offers = await asyncio.to_thread(list_offers)
         # Neither Helix nor Eglot has a way to cancel progress.
         commands = map(self._offered.command_for, [*offers, Stop()] if self._jobs else offers)
         return [

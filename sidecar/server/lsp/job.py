@@ -5,15 +5,17 @@ import secrets
 
 from lsprotocol.types import ProgressToken
 
-from sidecar.export import as_markdown, failed_search_as_markdown, search_as_markdown
+from sidecar.chat.direct import look_up_for_person
+from sidecar.export import as_markdown, docs_as_markdown, failed_search_as_markdown, search_as_markdown
 from sidecar.protocol.chat import ChatEvent, Message
+from sidecar.protocol.docs import DocsParams
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Choice, Question
 from sidecar.protocol.search import SearchParams
 from sidecar.protocol.sessions import Settings, UpdateSessionParams
 from sidecar.server.context import Context
 from sidecar.server.daemon import Daemon
-from sidecar.server.lsp.offers import Explain, Search
+from sidecar.server.lsp.offers import Explain, LookUp, Search
 from sidecar.server.lsp.results import save_result, with_chat_named
 from sidecar.server.lsp.window import Progress, Window
 from sidecar.server.peer import Peer
@@ -28,12 +30,12 @@ class Job(Context):
     As the turn's `Caller`, it puts questions and events into LSP's terms.
     """
 
-    def __init__(self, daemon: Daemon, peer: Peer, window: Window, offer: Search | Explain) -> None:
+    def __init__(self, daemon: Daemon, peer: Peer, window: Window, offer: Search | LookUp | Explain) -> None:
         pending = Pending(f"sidecar-{secrets.token_hex(8)}", None, stoppable=True)
         peer.requests.add(pending)
         super().__init__(daemon, peer, pending)
         self.progress = Progress(window)
-        self.doing = f'Searching for "{offer.query}"' if isinstance(offer, Search) else "Explaining"
+        self.doing = "Explaining" if isinstance(offer, Explain) else f'Searching for "{offer.query}"'
         # Set once there is no point in keeping the editor waiting: the job has ended, or needs the user.
         self.settled = asyncio.Event()
         self._window = window
@@ -91,6 +93,10 @@ class Job(Context):
             self.progress.begin(self.request_id, self.doing)
         if isinstance(self._offer, Search):
             kind, markdown = "search", await self._search(self._offer.query)
+        elif isinstance(self._offer, LookUp):
+            params = DocsParams(query=self._offer.query, document=self._offer.document)
+            found = await look_up_for_person(params, self.workspace, self.app.packages)
+            kind, markdown = "docs", docs_as_markdown(params.query, found)
         else:
             kind, markdown = "answer", await self._explain(self._offer)
         await self._window.open(await asyncio.to_thread(save_result, self.app.paths.results, kind, markdown))
@@ -117,7 +123,7 @@ class Job(Context):
         session = await app.sessions.update(
             UpdateSessionParams(session_id=session_id, set=settings, title=title), app.files.load()
         )
-        text, attachments = offer.request
+        text, attachments, _ = offer.request
         answer = await app.turns.send(self, session_id, text, attachments, session.revision)
         question = Message(id="", role="user", created=answer.created, text=text, attachments=attachments)
         # The answer comes first, since the user has the code before them already.

@@ -10,7 +10,10 @@ _PATH = rf"{_NAME}(?:(?:\.|::){_NAME}){{0,5}}+"
 _CALL = re.compile(rf"(?<![\w$])({_PATH})(?=!?\()")
 _ONE_NAME = re.compile(rf"({_PATH})(?:\(\))?")
 _DEFINED = re.compile(rf"\b(?:def|class|function|fn|func|fun|sub|struct|const|let|var)[ \t]++({_NAME})")
-_IMPORT = re.compile(r"^[ \t]*+(?:import|from|use|using)\b.*|^.{0,200}\brequire\b.*", re.MULTILINE)
+_IMPORT = re.compile(
+    r"^[ \t]*+(?:import|from|use|using)\b(?:[^\n({]*+[({][^)}]{0,2000}+)?.*|^.{0,200}\brequire\b.*",
+    re.MULTILINE,
+)
 # One that is never closed runs to the end, so that half a string is not taken for code.
 _STRING_OR_COMMENT = re.compile(
     r'''(?P<long>"""|\'\'\'|`)(?s:.*?)(?:(?P=long)|\Z) | /\*(?s:.*?)(?:\*/|\Z)
@@ -35,11 +38,24 @@ def one_name(selection: str) -> str | None:
     return found[1] if found else None
 
 
+def name_at(before: str, text: str, after: str) -> str | None:
+    """The selected name, or the word at the cursor with what qualifies it: `os.path` in `os.path.join`."""
+    if len(text) > 1:  # Helix always has one character selected.
+        return one_name(text)
+    rest = re.match(r"\w+", text + after[:60])
+    found = rest and re.search(rf"(?<!\w){_PATH}$", before[-300:] + rest[0])
+    return found[0] if found else None
+
+
+def imported_names(source: str) -> set[str]:
+    return set(re.findall(_NAME, " ".join(_IMPORT.findall(source))))
+
+
 def called_names(before: str, selection: str, source: str) -> list[str]:
     """Those of an imported module come first. `before` leads up to the selection, in the file `source`."""
     code = _STRING_OR_COMMENT.sub(lambda found: " " * len(found[0]), before + selection)[len(before) :]
     own = set(_DEFINED.findall(source))
-    imported = set(re.findall(_NAME, " ".join(_IMPORT.findall(source))))
+    imported = imported_names(source)
     names: dict[str, bool] = {}
     for path in _CALL.findall(code):
         parts = re.split(r"\.|::", path)

@@ -21,6 +21,7 @@ _MOST_KEPT = 32
 _MOST_KEPT_CHARS = 4_000_000
 
 _SEARCH = 'Search the web for "{}"'
+_LOOK_UP = "Look up {} in installed packages"
 _EXPLAIN = 'Explain, searching for "{}"'
 _NO_SEARCH = " (no search)"
 
@@ -31,6 +32,17 @@ class Search(NamedTuple):
     @property
     def title(self) -> str:
         return _SEARCH.format(self.query)
+
+
+class LookUp(NamedTuple):
+    """A search of the installed packages, which sends nothing."""
+
+    query: str
+    document: str
+
+    @property
+    def title(self) -> str:
+        return _LOOK_UP.format(shorten(self.query, MAX_TITLE_COLUMNS - len(_LOOK_UP)))
 
 
 class Explain(NamedTuple):
@@ -47,8 +59,13 @@ class Stop(NamedTuple):
     title: str = "Stop Sidecar"
 
 
-Offer = Search | Explain | Stop
-_COMMANDS: dict[type, str] = {Search: SEARCH_COMMAND, Explain: EXPLAIN_COMMAND, Stop: STOP_COMMAND}
+Offer = Search | LookUp | Explain | Stop
+_COMMANDS: dict[type, str] = {
+    Search: SEARCH_COMMAND,
+    LookUp: SEARCH_COMMAND,
+    Explain: EXPLAIN_COMMAND,
+    Stop: STOP_COMMAND,
+}
 
 
 def offers_for(subjects: Sequence[Subject], *, model_may_search: bool, can_ask: bool) -> list[Offer]:

@@ -7,13 +7,16 @@ from urllib.parse import unquote
 from lsprotocol.types import CodeActionParams, Diagnostic, DiagnosticSeverity, Position, Range
 from msgspec.structs import replace
 
+from sidecar.packages.installed import ECOSYSTEMS
+from sidecar.packages.provenance import provenance_in
 from sidecar.privacy.errors import error_lines, language_of
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import error_in, query_about
 from sidecar.privacy.shapes import hosts_in
 from sidecar.protocol.attachments import Attachment
+from sidecar.protocol.caller import Workspace
 from sidecar.server.lsp.documents import Document
-from sidecar.server.lsp.names import called_names, is_in_a_string, one_name
+from sidecar.server.lsp.names import called_names, imported_names, is_in_a_string, name_at, one_name
 from sidecar.text import MAX_TITLE_CHARS, clean_line
 
 _MOST_DIAGNOSTICS = 2
@@ -31,11 +34,13 @@ class Request(NamedTuple):
 
     text: str
     attachments: tuple[Attachment, ...]
+    workspace: Workspace = Workspace()
 
     def query(self) -> str:
         """What a chat in search mode searches for, given this message."""
         studied = [replace(each, text=_ends_of(each.text)) for each in self.attachments]
-        return Guard.of(studied, self.text).scrubbed(query_about(self.text, studied))
+        provenance = provenance_in(self.workspace)
+        return Guard.of(studied, self.text, provenance).scrubbed(query_about(self.text, studied, provenance))
 
 
 class Subject(NamedTuple):
@@ -59,22 +64,35 @@ class Subject(NamedTuple):
                 yield self.request._replace(attachments=(headline, *self.request.attachments))
 
 
-def subjects_at(document: Document, params: CodeActionParams) -> list[Subject]:
+def name_to_look_up(document: Document, params: CodeActionParams, workspace: Workspace) -> str | None:
+    """One that may be a package's: it is imported or qualified, and its language has packages here."""
+    name, uri = name_at(*document.excerpt(params.range)), params.text_document.uri
+    if not name or not ("." in name or name in imported_names((document.content or b"").decode())):
+        return None
+    ecosystems = [each.name for each in ECOSYSTEMS.values() if uri.endswith(each.suffixes)]
+    return name if any(map(provenance_in(workspace).has_environment, ecosystems)) else None
+
+
+def subjects_at(document: Document, params: CodeActionParams, workspace: Workspace) -> list[Subject]:
     name = clean_line(unquote(params.text_document.uri.rpartition("/")[2]), MAX_TITLE_CHARS // 2)
     language = None if document.language in _PROSE else document.language or None
     blank = Attachment(kind="selection", text="", name=name, language=language)
     gravest = sorted(params.context.diagnostics, key=lambda each: each.severity or DiagnosticSeverity.Error)
     subjects = [
-        _diagnostic(document, each, blank) for each in gravest[:_MOST_DIAGNOSTICS] if each.message.strip()
+        _diagnostic(document, each, blank, workspace)
+        for each in gravest[:_MOST_DIAGNOSTICS]
+        if each.message.strip()
     ]
     selected = document.excerpt(params.range).text.strip()
     # Helix always has one character selected, and with a diagnostic some editors send its range.
     if len(selected) > 1 and (not subjects or "\n" in selected):
-        subjects.append(_selection(document, params.range, blank))
+        subjects.append(_selection(document, params.range, blank, workspace))
     return subjects
 
 
-def _diagnostic(document: Document, diagnostic: Diagnostic, blank: Attachment) -> Subject:
+def _diagnostic(
+    document: Document, diagnostic: Diagnostic, blank: Attachment, workspace: Workspace
+) -> Subject:
     message = diagnostic.message.strip()[:_STUDIED_CHARS]
     code = "" if diagnostic.code is None else str(diagnostic.code)[:MAX_TITLE_CHARS]
     line = diagnostic.range.start.line
@@ -87,22 +105,24 @@ def _diagnostic(document: Document, diagnostic: Diagnostic, blank: Attachment) -
         ),
         *_lines(document, max(line - _LINES_AROUND, 0), line + _LINES_AROUND, blank),
     )
-    return _error(f"this error: {clean_line(message, MAX_TITLE_CHARS)}", attachments)
+    return _error(f"this error: {clean_line(message, MAX_TITLE_CHARS)}", attachments, workspace)
 
 
-def _selection(document: Document, span: Range, blank: Attachment) -> Subject:
+def _selection(document: Document, span: Range, blank: Attachment, workspace: Workspace) -> Subject:
     before, text, after = document.excerpt(span)
     after = "" if text.endswith(("\r", "\n")) else after
     selection = replace(blank, text=text)
     # Only what was studied is attached, so that the chat searches for the query that the title shows.
     if error_lines(output := replace(selection, kind="text", text=_ends_of(text))):
-        return _error("the selected error", (output,))
+        return _error("the selected error", (output,), workspace)
     # Whether a place is inside a string can be told only by reading from the start of the file.
     above = document.excerpt(Range(Position(0, 0), span.start)).text if blank.language else before
     if not is_in_a_string(above):
         is_in_a_comment = "\n" not in text.strip() and before.strip() in ("#", "//", "--", "*", ";", ";;")
         if is_in_a_comment and error_lines(replace(output, language=None)):
-            return _error("the selected error", (replace(selection, kind="diagnostic", text=text.strip()),))
+            return _error(
+                "the selected error", (replace(selection, kind="diagnostic", text=text.strip()),), workspace
+            )
         if name := one_name(text):
             line = replace(selection, kind="text", text=(before + text + after).strip()[:_STUDIED_CHARS])
             # The guard would take a name that stands alone for a line of code.
@@ -123,8 +143,8 @@ def _ends_of(output: str) -> str:
     return (start.rpartition("\n")[0] or start) + _GAP + (end.partition("\n")[2] or end)
 
 
-def _error(label: str, attachments: tuple[Attachment, ...]) -> Subject:
-    request = Request("Explain this error", attachments)
+def _error(label: str, attachments: tuple[Attachment, ...], workspace: Workspace) -> Subject:
+    request = Request("Explain this error", attachments, workspace)
     first = attachments[0]
     query = request.query() if error_in([first]) else ""
     return Subject(label, request, query if query != language_of(first) else "")

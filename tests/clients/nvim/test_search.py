@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 from tests.support.http_server import html_reply
+from tests.support.projects import kitchen, write
 from tests.support.vendors import Page
 
 DOCS = Path(__file__).parents[3] / "docs" / "neovim.md"
@@ -101,3 +102,14 @@ async def test_the_stock_lsp_client_gets_code_actions_and_opens_the_result(daemo
     await nvim.type("fov6l<Cmd>lua vim.lsp.buf.code_action()<CR>")
     await nvim.pick('Search the web for "python os.fork"')
     await nvim.until("vim.fn.getline(1)", lambda line: line == "# Search: python os.fork")
+
+
+async def test_the_name_under_the_cursor_is_looked_up_and_enter_opens_its_line(nvim, tmp_path):
+    project = kitchen(tmp_path.resolve())
+    write(project.path, {"tea.py": "import kettle as k\nk.Kettle.descale(1)\n"})
+    await nvim.run(f"cd {project.path}")
+    await nvim.run("edit tea.py")
+    await nvim.type("jfK:Sidecar docs<CR>")
+    assert "[1] kettle.Kettle (kettle 1.0)" in await nvim.shows("results", "An electric kettle")
+    await nvim.type("<CR>")
+    await nvim.until("vim.api.nvim_get_current_line()", lambda line: line == "class Kettle(_Vessel):")

@@ -9,6 +9,7 @@ from tests.clients.vscode.window import expect
 from tests.support.chats import ALLOW_SEARCH
 from tests.support.fake_model import HELLO, FakeModel, calls, says
 from tests.support.http_server import LoopbackServer
+from tests.support.projects import kitchen
 from tests.support.readable import FACT, ReadableSite
 from tests.support.vendors.base import Page
 
@@ -31,6 +32,16 @@ def test_a_search_starts_from_the_selection_and_asks_no_permission(window, searx
     box.press("Enter")
     expect(window.panel.get_by_role("link")).to_have_text(["Title 1", "Title 2", "Title 3"])
     assert searx.queries == ["high tide in Brest"]
+
+
+def test_the_name_under_the_cursor_is_looked_up_in_the_installed_packages(window):
+    kitchen(window.folder)
+    (window.folder / "tea.py").write_text("Pot\nfrom kettle import Kettle as Pot\n")
+    window.open_file("tea.py")
+    window.run("Sidecar: Look Up in Installed Packages")
+    shown = window.page.locator(".editor-group-container").last.locator(".view-lines")
+    expect(shown).to_contain_text(re.compile(r"kettle\.Kettle\s\(kettle\s1\.0\).*An\selectric\skettle"))
+    window.run("View: Close All Editor Groups")
 
 
 def test_a_question_about_the_selection_gets_a_cited_answer(window, searx, model):

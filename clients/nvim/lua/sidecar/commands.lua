@@ -24,6 +24,19 @@ local function run_search(chat, words, command)
   end)
 end
 
+local function run_docs(chat, words, command)
+  local name = not words and (attachments.selected_text(command) or search.name_under_cursor())
+  if words or name then
+    local is_a_file = name and vim.bo.buftype == "" and vim.api.nvim_buf_get_name(0) ~= ""
+    return search.look_up(chat, words or name, is_a_file and vim.uri_from_bufnr(0) or nil)
+  end
+  vim.ui.input({ prompt = "Look up: " }, function(text)
+    if text and text:match("%S") then
+      search.look_up(chat, text)
+    end
+  end)
+end
+
 local function run_insert(chat, _, command)
   code.insert_here(chat.transcript, command.range > 0 and { command.line1, command.line2 } or nil)
 end
@@ -31,6 +44,7 @@ end
 -- One without `values` takes any text.
 local SUBCOMMANDS = {
   search = { run = run_search },
+  docs = { run = run_docs },
   ask = { run = ask.ask },
   diagnostic = { run = ask.diagnostic },
   file = { run = ask.file },

@@ -9,7 +9,12 @@ local PROTOCOL = 1
 -- Longer than the daemon may take to start, or to give up on a locked keyring.
 local DEADLINE_MS = 45000
 -- The daemon keeps the deadlines of these, and the user can stop them.
-local OPEN_ENDED = { ["chat/send"] = true, ["chat/retry"] = true, ["search/query"] = true }
+local OPEN_ENDED = {
+  ["chat/send"] = true,
+  ["chat/retry"] = true,
+  ["search/query"] = true,
+  ["docs/search"] = true,
+}
 
 local CANCELLED = { reason = "cancelled", message = "Stopped." }
 local CHECK_HEALTH = "The next command starts it again. If it keeps happening, run :checkhealth sidecar."
@@ -50,7 +55,10 @@ function Connection.open(root, listener, on_open)
   self.rpc = rpc
   local hello = {
     rootUri = root ~= "" and vim.uri_from_fname(root) or nil, -- It is empty once the folder is deleted.
-    initializationOptions = { canAsk = true },
+    initializationOptions = {
+      canAsk = true,
+      pythonEnvironment = vim.env.VIRTUAL_ENV or vim.env.CONDA_PREFIX or "",
+    },
   }
   self:request("initialize", hello, function(problem, welcome)
     local spoken = vim.tbl_get(welcome or {}, "capabilities", "experimental", "sidecar", "protocol")

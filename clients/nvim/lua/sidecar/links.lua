@@ -87,12 +87,12 @@ local function open_attachment(link)
   go_to(row or line)
 end
 
-local function open_file(path, quote)
+local function open_file(path, quote, line)
   leave_the_chat()
   local buffer = vim.fn.bufadd(path)
   vim.bo[buffer].buflisted = true
   api.nvim_set_current_buf(buffer)
-  go_to(row_of(quote, api.nvim_buf_get_lines(0, 0, -1, false)) or vim.fn.line("."))
+  go_to(row_of(quote, api.nvim_buf_get_lines(0, 0, -1, false)) or line or vim.fn.line("."))
 end
 
 ---@param link sidecar.Link
@@ -101,7 +101,7 @@ function M.open(link)
   if vim.startswith(address, "attachment:") then
     open_attachment(link)
   elseif vim.startswith(address, "file:") and not FOR_A_BROWSER[address:lower():match("%.(%w+)$")] then
-    open_file(vim.uri_to_fname(address), link.quote)
+    open_file(vim.uri_to_fname(address), link.quote, tonumber(link.url:match("#L(%d+)$")))
   else
     local _, failure = vim.ui.open(link.url)
     if failure then

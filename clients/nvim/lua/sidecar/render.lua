@@ -312,6 +312,33 @@ function M.results(query, found)
   return add_outcomes(lines, found.outcomes)
 end
 
+---What installed packages say. Each entry leads to its line in the package.
+function M.entries(query, found)
+  local lines = search_heading(query)
+  for _, warning in ipairs(found.warnings) do
+    add(add_problem(lines, warning, "SidecarWarning"), "")
+  end
+  for number, result in ipairs(found.results) do
+    local link = { url = result.url }
+    add_source(lines, number, result, link, false)
+    for _, passage in ipairs(result.passages or {}) do
+      for _, line in ipairs(add_answer({}, "\n" .. passage.text:gsub("^#[^\n]*\n+", ""))) do
+        line.link = link
+        table.insert(lines, line)
+      end
+    end
+    add(lines, "")
+  end
+  if #found.results == 0 then
+    add(add(lines, "Nothing was found."), "")
+  end
+  for _, outcome in ipairs(found.outcomes) do
+    local searched = ("Searched the %s in %s. "):format(outcome.provider, outcome.environment)
+    add(lines, vim.trim(searched .. (outcome.message or "")), "SidecarNote")
+  end
+  return lines
+end
+
 function M.failed_search(query, problem)
   local lines, outcomes = search_heading(query), problem.outcomes or {}
   local broke = vim.iter(outcomes):any(function(outcome)
