@@ -65,10 +65,10 @@ class App:
         self.direct_search = DirectSearch(self.files, self.keys, self.database, searcher)
         fetcher = Fetcher(network, workers)
         closing.push_async_callback(fetcher.aclose)
-        self.packages = Packages(paths.cache / "packages")
-        closing.push_async_callback(self.packages.aclose)
+        packages = Packages(paths.cache / "packages")
+        closing.push_async_callback(packages.aclose)
         self.services = Services(
-            self.files, self.sessions, consent, searcher, fetcher, ReturnedAddresses(self.sessions)
+            self.files, self.sessions, consent, searcher, fetcher, ReturnedAddresses(self.sessions), packages
         )
         self.turns = Turns(self.services, self.keys, self.models, self.checker)
         self.provider_settings = ProviderSettings(self.files, self.keys, searcher)

@@ -8,6 +8,7 @@ from sidecar.config.snapshot import Config
 from sidecar.permissions.rules import project_warnings
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Workspace
+from sidecar.protocol.docs import DocsSettings
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ConfigInfo, DraftField, ModeInfo, VendorInfo
 from sidecar.protocol.search import Kind
@@ -41,6 +42,7 @@ def config_info(files: ConfigFiles, keys: Keys, workspace: Workspace) -> ConfigI
     except SidecarError as error:
         warnings.append(_notice(error))
     organisations = config.organisations if config else ()
+    docs = config and config.user.file.docs
     return ConfigInfo(
         path=str(files.user_path),
         vendors=[
@@ -53,6 +55,7 @@ def config_info(files: ConfigFiles, keys: Keys, workspace: Workspace) -> ConfigI
         modes=[ModeInfo(id=mode, label=label) for mode, label in MODE_LABELS.items()],
         pinned=list(msgspec.to_builtins(config.pins)) if config else [],
         read=config.user.file.defaults.read if config else None,
+        docs=DocsSettings(packages=docs.packages, folders=docs.folders) if docs else None,
         keys_revision=keys.revision(config) if config else None,
         warnings=warnings,
     )

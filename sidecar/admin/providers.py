@@ -17,6 +17,7 @@ from sidecar.config.provider import KINDS_WITH, Provider, check_provider
 from sidecar.config.schema import ProviderTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_name, check_path
+from sidecar.protocol.docs import DocsSettings
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.providers import ConfigureSearchParams, ProviderInfo, ProviderList, SaveProviderParams
 from sidecar.protocol.remedies import Remedy
@@ -83,6 +84,8 @@ class ProviderSettings:
                 )
             if user.file.defaults.provider == name:
                 edit.update("defaults", values={"provider": None})
+            if name in (folders := user.file.docs.folders):
+                edit.update("docs", values={"folders": [other for other in folders if other != name] or None})
             after = _keep_others_left_out(edit, name)
             await commit_with_secret(edit, self._keys, if_unused(provider.secret_name, after), None)
         await self._searcher.erase_unwanted_indexes()
@@ -105,6 +108,21 @@ class ProviderSettings:
             after = edit.check()
             await edit.commit()
         return await self._describe(after)
+
+    async def configure_docs(self, params: DocsSettings) -> DocsSettings:
+        async with editing(self._files) as edit:
+            for name in params.folders or ():
+                if edit.before.user.provider(name).kind != "folder":
+                    raise SidecarError(
+                        "invalid_params", f'"{name}" is not a folder.', "Name only folder providers."
+                    )
+            if params.packages is not None:
+                edit.update("docs", values={"packages": params.packages})
+            if params.folders is not None:
+                edit.update("docs", values={"folders": list(dict.fromkeys(params.folders)) or None})
+            docs = edit.check().user.file.docs
+            await edit.commit()
+        return DocsSettings(packages=docs.packages, folders=docs.folders)
 
     async def _with_safe_secret_name(
         self, table: ProviderTable, provider: Provider, params: SaveProviderParams, before: Config

@@ -23,21 +23,24 @@ from sidecar.chat.streaming import AnswerStream
 from sidecar.checking.markers import rewritten
 from sidecar.checking.sentences import without_citations
 from sidecar.config.keys import Keys
+from sidecar.config.snapshot import Config
 from sidecar.models.base import Entry, Model, Reply, ToolCall, ToolsRefused, WindowShrank
 from sidecar.models.choice import ModelChoice, check_still_chosen, choose, no_default
 from sidecar.models.failures import model_is_gone, naming_model, prompt_too_long, warning_naming_model
 from sidecar.models.host import ModelHost
 from sidecar.privacy.asked import Asked, split_pasted
+from sidecar.privacy.query import library_error_in
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.models import DEFAULT_MODEL
 from sidecar.protocol.sessions import WRITING_MODES, Mode
-from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH, Tool, ToolResult
+from sidecar.protocol.tools import DEFAULT_MAX_CHARS, SEARCH_DOCS, WEB_SEARCH, Tool, ToolResult
 from sidecar.sessions.turn import Turn, must_search
 from sidecar.text import clean_text
 from sidecar.tools.base import Arguments, Services
 from sidecar.tools.registry import tool_named
+from sidecar.tools.search_docs import what_can_be_searched
 
 _MAX_ROUNDS_OF_CALLS = 4
 _MAX_CALLS_A_ROUND = 4
@@ -71,6 +74,8 @@ class Answering:
         on_text: Callable[[str], None] | None,
     ) -> None:
         self._files = services.files
+        self._workspace = caller.workspace
+        self._searchers: list[str] = []
         self._turn = turn
         self._tools = tools
         self._calls = Calls(services, caller, turn.session.id, turn)
@@ -117,7 +122,8 @@ class Answering:
         table = config.user.models.get(self._model_id)
         if table is None and self._model_id != DEFAULT_MODEL:
             raise model_is_gone(self._model_id)
-        if self._mode == "search" and not (table and must_search(turn.config)):
+        self._searchers = await self._tools_that_search(config)
+        if self._mode == "search" and not (table and (must_search(turn.config) or self._searchers)):
             raise await self._search_without_a_model()
         if table is None:
             raise no_default(config)
@@ -140,15 +146,37 @@ class Answering:
                         raise
                     self._has_shrunk = True
 
+    async def _tools_that_search(self, config: Config) -> list[str]:
+        """Those that Sidecar calls for a search. The local one goes first, and alone with no engine."""
+        offers = self._turn.offers
+        has_docs = offers(SEARCH_DOCS) and await what_can_be_searched(config.user.file.docs, self._workspace)
+        has_web = offers(WEB_SEARCH) and (config.user.providers or not has_docs)
+        return [tool for tool, is_used in ((SEARCH_DOCS, has_docs), (WEB_SEARCH, has_web)) if is_used]
+
     async def _search_without_a_model(self) -> Ending:
         """Also where the search is sure to be refused: the tool says why, and no model need load."""
-        history = await recall(self._turn, DEFAULT_MAX_CHARS)
-        query = await write_safe_query(
-            None, self._asked, history, self._calls.leaks.scrubbed, self._calls.leaks.provenance
+        history, leaks = await recall(self._turn, DEFAULT_MAX_CHARS), self._calls.leaks
+        query = await write_safe_query(None, self._asked, history, leaks.scrubbed, leaks.provenance)
+        for tool in self._searchers or [WEB_SEARCH]:
+            found = await self._call(tool, await self._arguments_for(tool, query))
+            result = await self._deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
+        ending = None if self._turn.findings else fruitless_search(result)
+        return ending or sources_alone(len(self._turn.sources))
+
+    async def _arguments_for(self, tool: str, query: str) -> Arguments:
+        return (tool == SEARCH_DOCS and await self._about_the_errors_library()) or {"query": query}
+
+    async def _about_the_errors_library(self) -> Arguments | None:
+        """The arguments that find the definition behind an attached error, if its library is installed."""
+        error = await asyncio.to_thread(
+            library_error_in, self._asked.attachments, self._calls.leaks.provenance
         )
-        found = await self._call(WEB_SEARCH, {"query": query})
-        result = await self._deliver(await select(found, 2 * DEFAULT_MAX_CHARS))
-        return fruitless_search(result) or sources_alone(len(self._turn.sources))
+        if error is None:
+            return None
+        return {
+            "query": f"`{error.subject}` {error.text}" if error.subject else error.text,
+            "package": error.library,
+        }
 
     async def _attempt(self) -> str:
         traits = await self._model.traits()
@@ -165,6 +193,8 @@ class Answering:
                 await self._attach(budget)
             if self._mode == "search" or (not traits.calls_tools and await self._is_routed_to_search()):
                 await self._search(budget)
+            elif SEARCH_DOCS in self._searchers and (arguments := await self._about_the_errors_library()):
+                await self._attach_definition(arguments, budget)
         return await self._text_of(await self._converse(budget), budget)
 
     async def _attach(self, budget: Budget) -> None:
@@ -175,7 +205,7 @@ class Answering:
             return [Entry("user", question_with_attachments(question, excerpts.text(first_number)))]
 
         free = await budget.room(self._entries)
-        tokens = free // 2 if self._turn.offers(WEB_SEARCH) else free
+        tokens = free // 2 if self._searchers else free
         attached = await asyncio.to_thread(Attached, self._asked.attachments, question)
         chars = tokens * MOST_CHARS_A_TOKEN
         while (excerpts := await asyncio.to_thread(attached.within, chars)).results:
@@ -211,21 +241,41 @@ class Answering:
             raise prompt_too_long()
 
     async def _is_routed_to_search(self) -> bool:
-        if not self._turn.offers(WEB_SEARCH):
+        if not self._searchers:
             return False
         if _NO_TOOL_CALLING not in self._turn.warnings:
             self._turn.warnings.append(_NO_TOOL_CALLING)
         return await self._router.needs_search()
 
     async def _search(self, budget: Budget) -> None:
-        def with_results(text: str) -> list[Entry]:
-            return [Entry("user", question_with_results(self._asked.prose, text, self._attached))]
+        """One search that finds something is enough. The receipt tells of the other."""
+        query, texts = await self._router.query(), list[str]()
 
-        found = await self._call(WEB_SEARCH, {"query": await self._router.query()})
-        result = await self._deliver(await self._select(found, budget, with_results))
-        if ending := fruitless_search(result):
+        def with_results(text: str) -> list[Entry]:
+            results = "\n\n".join(filter(None, [*texts, text]))
+            return [Entry("user", question_with_results(self._asked.prose, results, self._attached))]
+
+        for at, tool in enumerate(self._searchers):
+            found = await self._call(tool, await self._arguments_for(tool, query))
+            result = await self._deliver(
+                await self._select(found, budget, with_results, len(self._searchers) - at)
+            )
+            texts += [result.text] if result.results else []
+        if not texts and (ending := fruitless_search(result)):
             raise ending
-        self._entries = with_results(result.text)
+        self._entries = with_results("")
+
+    async def _attach_definition(self, arguments: Arguments, budget: Budget) -> None:
+        """It takes at most half of the room, since the model may still call a tool."""
+
+        def with_definition(text: str) -> list[Entry]:
+            return [
+                Entry("user", question_with_attachments(self._asked.prose, f"{self._attached}\n\n{text}"))
+            ]
+
+        found = await self._call(SEARCH_DOCS, arguments)
+        if (result := await self._deliver(await self._select(found, budget, with_definition, 2))).results:
+            self._entries = with_definition(result.text)
 
     async def _converse(self, budget: Budget) -> Reply:
         for _ in range(_MAX_ROUNDS_OF_CALLS):

@@ -5,7 +5,7 @@ import asyncio
 from msgspec.structs import replace
 
 from sidecar.chat.selection import Selection, Selector
-from sidecar.chat.wording import unknown_arguments_text
+from sidecar.chat.wording import defuse, unknown_arguments_text
 from sidecar.permissions.rights import RightsCheck
 from sidecar.protocol.caller import Caller
 from sidecar.protocol.chat import Call
@@ -35,9 +35,9 @@ class Calls:
         known = list(tool.schema.input_schema["properties"])
         unknown = [argument for argument in arguments if argument not in known]
         is_missing = isinstance(findings, Failure) and findings.error.reason == "tool_unavailable"
-        return Selector(
-            findings, unknown_arguments_text(unknown, known) if unknown and not is_missing else ""
-        )
+        remark = unknown_arguments_text(unknown, known) if unknown and not is_missing else ""
+        note = defuse(f"\n{findings.note}") if isinstance(findings, SearchFindings) and findings.note else ""
+        return Selector(findings, note + remark)
 
     async def run_for_host(self, name: str, arguments: Arguments, max_chars: int) -> ToolResult:
         result = await self.deliver(await select(await self.run(name, arguments), max_chars))

@@ -1,14 +1,15 @@
 """A person's own reading of a page or a package. Nobody is asked for permission, but deny rules apply."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
 from sidecar.chat.excerpts import Surprise, part_of, source_passages
+from sidecar.embedding.model import Gist
 from sidecar.fetch.address import anchor_of, at_anchor, page_url
 from sidecar.packages.results import as_entries
-from sidecar.packages.service import Packages
 from sidecar.permissions.rights import read_rights
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Caller, Workspace
@@ -43,19 +44,19 @@ async def read_for_person(params: ReadParams, caller: Caller, services: Services
     )
 
 
-async def look_up_for_person(params: DocsParams, workspace: Workspace, packages: Packages) -> DocsResult:
+async def look_up_for_person(params: DocsParams, workspace: Workspace, services: Services) -> DocsResult:
+    async def closeness(query: str, gists: Sequence[Gist]) -> dict[int, float]:
+        """The config is read only for this, so that a broken one costs no more than the embedder."""
+        return await services.searcher.closeness(services.files.load(), query, gists)
+
     document = path_of(params.document) if params.document and is_file(params.document) else None
-    found = await packages.search(check_query(params.query), params.package, workspace, document)
-    entries = as_entries([*found.by_name, *found.by_words])
-    results = [
-        replace(
-            result,
-            passages=source_passages(
-                page.document, result.url, [each for at, each in entries.ranked if at == place]
-            ),
-        )
-        for place, (result, page) in enumerate(zip(entries.results, entries.pages, strict=True))
-    ]
+    found = await services.packages.search(
+        check_query(params.query), params.package, workspace, closeness, document
+    )
+    entries, results = as_entries([*found.by_name, *found.by_words]), []
+    for place, (result, page) in enumerate(zip(entries.results, entries.pages, strict=True)):
+        chosen = [page.passages[index] for at, index in entries.ranked if at == place]
+        results.append(replace(result, passages=source_passages(page.document, result.url, chosen)))
     return DocsResult(
         results=results, definitions=len(found.by_name), outcomes=found.outcomes, warnings=found.warnings
     )
@@ -70,7 +71,7 @@ async def _open(params: ReadParams, caller: Caller, services: Services) -> PageF
     if is_file(params.url):
         check_folders_allowed(now.policy)
         url = at_anchor(params.url.strip(), "")
-        page = await open_file(params.url, now.config, fetcher, caller)
+        page = await open_file(params.url, now.config, fetcher, caller, of_packages=True)
     else:
         judge = PageJudge(page_url(params.url), "user", rights)
         url, page = await fetcher.fetch(judge.url, caller.client, judge, max_age=now.cache_seconds)

@@ -25,7 +25,7 @@ from sidecar.protocol.reasons import Reason
 from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Result, nothing_found
 from sidecar.protocol.sessions import WRITING_MODES
-from sidecar.protocol.tools import WEB_SEARCH, ToolResult
+from sidecar.protocol.tools import SEARCH_DOCS, WEB_SEARCH, ToolResult
 from sidecar.sessions.messages import as_unchecked
 from sidecar.sessions.turn import Turn, must_search
 from sidecar.text import clean_text
@@ -172,7 +172,9 @@ def _answer_of(turn: Turn, text: str, *, was_found: bool) -> Answer:
 
 def _receipt(turn: Turn, text: str, reviewed: Review) -> Receipt:
     receipt, config, claims = turn.receipt(), turn.config, claims_of(text, reviewed.findings)
-    skipped = must_search(config) and not any(call.tool == WEB_SEARCH for call in receipt.calls)
+    skipped = must_search(config) and not any(
+        call.tool in (WEB_SEARCH, SEARCH_DOCS) for call in receipt.calls
+    )
     unread = [_SNIPPETS_ONLY] if config.settings.read is None and _used_snippets_only(receipt) else []
     used = {quote.n for claim in claims for quote in claim.quotes}
     used.update(n for finding in reviewed.findings for n in finding.cites)

@@ -8,6 +8,7 @@ import secrets
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -17,6 +18,7 @@ from sidecar.chat.attachments import Attached, check_attachments
 from sidecar.chat.history import recall
 from sidecar.checking.checker import Checker
 from sidecar.config.keys import Keys
+from sidecar.config.schema import UserFile
 from sidecar.config.snapshot import Config
 from sidecar.models.host import ModelHost
 from sidecar.permissions.toolset import resolve_tools
@@ -27,7 +29,7 @@ from sidecar.protocol.caller import Caller, Workspace
 from sidecar.protocol.chat import Message, TurnConfig, TurnStart
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.sessions import Settings
-from sidecar.protocol.tools import TOOL_NAMES
+from sidecar.protocol.tools import SEARCH_DOCS, TOOL_NAMES
 from sidecar.sessions.history import Given, StoredHistory, UnstoredHistory
 from sidecar.sessions.messages import add_message, messages_topic, put_final_answer, put_parts, take_last_turn
 from sidecar.sessions.records import SessionRecord, now, read_session, session_topic, title_of, write_session
@@ -37,6 +39,7 @@ from sidecar.storage.order import Place, Topics
 from sidecar.tools.base import Services
 from sidecar.tools.leaks import LeakCheck
 from sidecar.tools.registry import offer
+from sidecar.tools.search_docs import described
 
 _CHARS_FOR_A_HOST = 24_000
 
@@ -68,6 +71,7 @@ class Turns:
 
         turn, start = await self.begin(session_id, text, attachments, if_revision, caller)
         try:
+            start = await self._described(start, caller.workspace)
             answering = Answering(self._services, caller, turn, start.tools, None)
             outcome = await answering.outcome(self._models, self._keys)
             if isinstance(outcome, Ending):
@@ -90,6 +94,7 @@ class Turns:
 
         config, _ = await self._files.settled()
         turn, start = self.unstored(text, settings, given, config)
+        start = await self._described(start, caller.workspace)
         answering = Answering(self._services, caller, turn, start.tools, on_text)
         outcome = await answering.outcome(self._models, self._keys)
         if isinstance(outcome, Ending):
@@ -100,7 +105,9 @@ class Turns:
         if refusal := config.settings_refusal(settings):
             raise refusal
         session = SessionRecord(secrets.token_hex(12), settings=settings, loaded_tools=frozenset(TOOL_NAMES))
-        start, question = _freeze(session.id, session, config), _user_message(text, given.attachments)
+        # Such a turn has no workspace, and so no packages.
+        file = replace(config.user.file, docs=replace(config.user.file.docs, packages=False))
+        start, question = _freeze(session.id, session, config, file), _user_message(text, given.attachments)
         history = UnstoredHistory(session, question, given)
         return Turn(start.turn_id, history, question, start.config, self._sessions.changes.follow()), start
 
@@ -125,7 +132,7 @@ class Turns:
             question, replaced = (
                 take_last_turn(db, session_id) if text is None else (_user_message(text, attachments), None)
             )
-            start = _freeze(turn_id, record, config)
+            start = _freeze(turn_id, record, config, config.user.file)
             sessions.presence.claim(turn_id)
             record = replace(record, title=record.title or title_of(question.text), has_messages=True)
             record = write_session(db, replace(record, turn_id=turn_id, turn_process=turn_id))
@@ -157,7 +164,7 @@ class Turns:
         await leaks.catch_up()
         await recall(turn)
         first_number = turn.next_number
-        start = replace(start, first_number=first_number)
+        start = replace(await self._described(start, workspace), first_number=first_number)
         asked = split_pasted(turn.question.text, turn.question.attachments).for_searching()
         if not asked.attachments:
             return start
@@ -168,6 +175,12 @@ class Turns:
             await asyncio.to_thread(query_about, asked.prose, asked.attachments, leaks.provenance)
         )
         return replace(start, attached=excerpts.text(first_number) or None, query=query or None)
+
+    async def _described(self, start: TurnStart, workspace: Workspace) -> TurnStart:
+        if SEARCH_DOCS not in (*start.config.tools, *start.config.deferred):
+            return start
+        describe = partial(described, docs=self._files.load().user.file.docs, workspace=workspace)
+        return replace(start, tools=await describe(start.tools), deferred=await describe(start.deferred))
 
     def find(self, session_id: str, turn_id: str) -> Turn:
         turn = self._running.get(turn_id)
@@ -300,9 +313,9 @@ def _user_message(text: str, attachments: Sequence[Attachment]) -> Message:
     )
 
 
-def _freeze(turn_id: str, session: SessionRecord, config: Config) -> TurnStart:
+def _freeze(turn_id: str, session: SessionRecord, config: Config, file: UserFile) -> TurnStart:
     settings = effective_settings(session.settings, config)
-    offered = offer(resolve_tools(settings, config.user.file, session.loaded_tools))
+    offered = offer(resolve_tools(settings, file, session.loaded_tools))
     frozen = TurnConfig(
         settings=settings,
         tools=[tool.name for tool in offered.tools],

@@ -39,7 +39,7 @@ async def mcp(
         bool, typer.Option("--print-config", help="Print the config entry to add to your MCP host.")
     ] = False,
 ) -> None:
-    """Offer web_search and fetch_url to an MCP host, on stdin and stdout."""
+    """Offer web_search, fetch_url and search_docs to an MCP host, on stdin and stdout."""
     if find_spec("mcp") is None:
         raise SidecarError(
             "not_configured",

@@ -67,6 +67,11 @@ class OnnxTable(Table, frozen=True):
     path: str | None = None
 
 
+class DocsTable(Table, frozen=True):
+    packages: bool = False
+    folders: tuple[str, ...] = ()
+
+
 class AgentTable(Table, frozen=True):
     mode: Literal["automatic", "selected", "none"] = "automatic"
     tools: tuple[str, ...] = ()
@@ -97,6 +102,7 @@ class UserFile(Table, frozen=True):
     network: NetworkTable = NetworkTable()
     check: OnnxTable = OnnxTable()
     embedder: OnnxTable = OnnxTable()
+    docs: DocsTable = DocsTable()
     defaults: Settings = Settings()
     profiles: dict[str, tuple[str, ...]] = field(default_factory=dict)
     agents: dict[str, AgentTable] = field(default_factory=dict)

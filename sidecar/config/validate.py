@@ -133,6 +133,8 @@ def _check_references(file: UserFile) -> None:
     _check_known("defaults.model", [file.defaults.model], written_models(file), "model")
     _check_known("defaults.profile", [file.defaults.profile], file.profiles, "profile")
     _check_known("defaults.agent", [file.defaults.agent], file.agents, "agent")
+    folders = [name for name, table in file.providers.items() if table.kind == "folder"]
+    _check_known("docs.folders", file.docs.folders, folders, "folder provider")
     _check_known("tools.deferred", file.tools.deferred, TOOL_NAMES, "tool")
     for name, tools in file.profiles.items():
         _check_known(f"profiles.{name}", tools, TOOL_NAMES, "tool")

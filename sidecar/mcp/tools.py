@@ -8,10 +8,14 @@ from mcp.server.lowlevel import Server
 
 from sidecar import __version__
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.tools import FETCH_URL, WEB_SEARCH, Tool, ToolList, ToolResult
+from sidecar.protocol.tools import FETCH_URL, SEARCH_DOCS, WEB_SEARCH, Tool, ToolList, ToolResult
 
-_TITLES = {WEB_SEARCH: "Search the web", FETCH_URL: "Read a web page"}
-_NOT_RUN = {WEB_SEARCH: "NOT SEARCHED.", FETCH_URL: "PAGE NOT READ."}
+_TITLES = {
+    WEB_SEARCH: "Search the web",
+    FETCH_URL: "Read a web page",
+    SEARCH_DOCS: "Search local documentation",
+}
+_NOT_RUN = {WEB_SEARCH: "NOT SEARCHED.", FETCH_URL: "PAGE NOT READ.", SEARCH_DOCS: "NOT SEARCHED."}
 
 
 def new_server(list_tools: Any, call_tool: Any) -> Server[Any]:
@@ -32,7 +36,7 @@ async def as_listing(asking: Awaitable[ToolList]) -> types.ListToolsResult:
 
 def check_name(name: str) -> None:
     if name not in _TITLES:
-        raise MCPError(types.INVALID_PARAMS, f"Sidecar's tools are {' and '.join(_TITLES)}.")
+        raise MCPError(types.INVALID_PARAMS, f"Sidecar's tools are {', '.join(_TITLES)}.")
 
 
 def as_result(result: ToolResult) -> types.CallToolResult:
@@ -50,7 +54,7 @@ def _describe(tool: Tool) -> types.Tool:
         title=_TITLES[tool.name],
         description=tool.description,
         input_schema=tool.input_schema,
-        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=tool.name != SEARCH_DOCS),
     )
 
 

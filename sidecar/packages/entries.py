@@ -25,6 +25,8 @@ _LANGUAGE_SAMPLE = 200
 _SHARE_PER_LEVEL = 0.93
 _UNDOCUMENTED_SHARE = 0.8
 _OUTDATED_SHARE = 0.85
+_SHARE_PER_RELEASE = 0.98
+_LEAST_SHARE = 0.5
 
 _FENCE_OR_HEADING = re.compile(
     r"""^(?: \ {0,3}(?P<fence>```|~~~).*
@@ -107,7 +109,7 @@ def _sections(reader: Reader, path: str, is_description: bool) -> Iterator[Packa
     summary = "".join(re.findall(r"^Summary: (.*)", fields, re.MULTILINE))
     language, line, trail = language_of(source), 1 + fields.count("\n"), list[tuple[int, str]]()
     starts = [(len(fields), 0), *_headings(source, len(fields)), (len(source), 0)]
-    for (start, level), (end, _) in pairwise(starts):
+    for age, ((start, level), (end, _)) in enumerate(pairwise(starts)):
         text = source[start:end] if level else f"{summary}\n\n{textwrap.dedent(source[start:end])}"
         document = read_rest(text) if is_rest else read_markdown(text)
         if level and document.headings:
@@ -118,7 +120,7 @@ def _sections(reader: Reader, path: str, is_description: bool) -> Iterator[Packa
             page = prepare_document(
                 document, " ".join([reader.package.name, *headings[:-1]]), language=language
             )
-            weight = 1 if label.lower() == "readme" else _OUTDATED_SHARE
+            weight = 1 if label.lower() == "readme" else max(_SHARE_PER_RELEASE**age, _LEAST_SHARE)
             yield PackageEntry(clean_line(title), path, line, weight, [*page.passages[0].names], None, page)
         line += source.count("\n", start, end)
 

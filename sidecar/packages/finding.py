@@ -4,21 +4,23 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from sidecar.documents.names import ENTRY, TITLE, Name, agreement, names_in
-from sidecar.documents.ranking import Stems, needles_of, score, weigh
+from sidecar.documents.ranking import Prepared, Stems, needle_of, needles_of, score, weigh
 from sidecar.documents.words import Term, terms_of
 from sidecar.packages.base import Package, normalised
-from sidecar.packages.index import PASSAGES_AN_ENTRY, Content, PackageIndex
+from sidecar.packages.index import PASSAGES_AN_ENTRY, PackageIndex
 from sidecar.search.folder.ranking import expression_of
 
 _CANDIDATES = 400
 _LEAST_CANDIDATES_AN_INDEX = 20
-_PASSAGES = 50
+_PASSAGES = 64  # As many as the embedder compares.
 _DEFINITIONS_A_NAME = 3
 
 
@@ -28,21 +30,22 @@ class FoundEntry(NamedTuple):
     path: str
     line: int
     deprecation: str | None
-    content: Content
+    page: Prepared
 
 
 class Match(NamedTuple):
-    """One passage of an entry, by its place. With no place, the whole entry was asked for by name."""
+    """One passage of an entry, by its index. With no index, the whole entry was asked for by name."""
 
     entry: FoundEntry
-    place: int | None = None
+    passage: int | None = None
 
 
 class Matches(NamedTuple):
-    """`unknown` are the dotted names of the query that nothing defines."""
+    """`points` are those of `by_words`. `unknown` are the dotted names of the query that nothing defines."""
 
     by_name: list[Match]
     by_words: list[Match]
+    points: list[float]
     unknown: list[str]
 
 
@@ -50,30 +53,36 @@ _Open = Mapping[int, tuple[PackageIndex, sqlite3.Connection]]
 _Key = tuple[int, int]  # An index's number, and a row in it.
 
 
-def find(indexes: Sequence[PackageIndex], query: str) -> Matches:
-    """An empty query asks what the first package is."""
+def find(indexes: Sequence[PackageIndex], query: str, *, is_strict: bool = False) -> Matches:
+    """An empty query asks what the packages are. If `is_strict`, a stray word in common is no match."""
     with ExitStack() as stack:
         opened = {number: (each, stack.enter_context(each.open())) for number, each in enumerate(indexes)}
-        entries: dict[_Key, FoundEntry] = {}
-
-        def entry(number: int, row: int) -> FoundEntry:
-            if (number, row) not in entries:
-                index, db = opened[number]
-                title, path, line, deprecation, content = db.execute(
-                    "SELECT title, path, line, deprecation, content FROM entries WHERE id = ?", (row,)
-                ).fetchone()
-                content = msgspec.msgpack.decode(content, type=Content)
-                entries[number, row] = FoundEntry(index.package, title, path, line, deprecation, content)
-            return entries[number, row]
-
+        entry = cache(lambda number, row: _entry(*opened[number], row))
         defined = {name.text: _definitions(opened, name) for name in wanted_names(query)}
         named = [key for keys in defined.values() for key in keys] if query else list(_overview(opened))
-        worded = [(number, *divmod(row, PASSAGES_AN_ENTRY)) for number, row in _by_words(opened, query)]
+        worded = _by_words(opened, query, is_strict)
         return Matches(
             [Match(entry(*key)) for key in dict.fromkeys(named)],
-            [Match(entry(number, row), place) for number, row, place in worded],
+            [
+                Match(entry(number, row // PASSAGES_AN_ENTRY), row % PASSAGES_AN_ENTRY)
+                for number, row in worded
+            ],
+            list(worded.values()),
             [name for name, keys in defined.items() if "." in name and not keys],
         )
+
+
+def _entry(index: PackageIndex, db: sqlite3.Connection, row: int) -> FoundEntry:
+    title, path, line, deprecation, stored = db.execute(
+        "SELECT title, path, line, deprecation, page FROM entries WHERE id = ?", (row,)
+    ).fetchone()
+    rows = db.execute(
+        "SELECT * FROM words WHERE rowid >= ? AND rowid < ?",
+        (row * PASSAGES_AN_ENTRY, (row + 1) * PASSAGES_AN_ENTRY),
+    )
+    page, stems = msgspec.msgpack.decode(stored, type=Prepared), tuple(Stems(*each) for each in rows)
+    page = replace(page, passages=page.passages[: len(stems)], stems=stems)
+    return FoundEntry(index.package, title, path, line, deprecation, page)
 
 
 def wanted_names(query: str) -> list[Name]:
@@ -128,7 +137,7 @@ def _overview(opened: _Open) -> Iterator[_Key]:
         yield from ((number, row) for (row,) in rows)
 
 
-def _by_words(opened: _Open, query: str) -> list[_Key]:
+def _by_words(opened: _Open, query: str, is_strict: bool) -> dict[_Key, float]:
     def count(term: Term) -> int:
         return sum(
             db.execute(
@@ -138,7 +147,9 @@ def _by_words(opened: _Open, query: str) -> list[_Key]:
             if index.about.passages
         )
 
-    weights = weigh(terms_of(query), sum(index.about.passages for index, _ in opened.values()), count)
+    terms = terms_of(query)
+    least_terms = max(min(len(terms), 2), len(terms) / 2) if is_strict else 0
+    weights = weigh(terms, sum(index.about.passages for index, _ in opened.values()), count)
     scored = []
     for number, (index, db) in opened.items():
         if not (weights and index.about.passages):
@@ -153,11 +164,11 @@ def _by_words(opened: _Open, query: str) -> list[_Key]:
                 PASSAGES_AN_ENTRY,
             ),
         )
-        for row, *stems, weight, language in rows:
-            scored.append((weight * score(Stems(*stems), needles[language]), -number, -row, stems[-1]))
-    distinct: dict[
-        str, _Key
-    ] = {}  # A package often has one text twice, such as for a sync and an async client.
-    for _, number, row, body in sorted(scored, reverse=True):
-        distinct.setdefault(body, (-number, -row))
-    return list(distinct.values())[:_PASSAGES]
+        for row, *columns, weight, language in rows:
+            stems = Stems(*columns)
+            if not is_strict or sum(stems.holds(needle_of(term, language)) for term in terms) >= least_terms:
+                scored.append((-weight * score(stems, needles[language]), number, row, stems.body))
+    distinct: dict[str, tuple[_Key, float]] = {}  # Sync and async twins often have the same text.
+    for points, number, row, body in sorted(scored):
+        distinct.setdefault(body, ((number, row), -points))
+    return dict(list(distinct.values())[:_PASSAGES])

@@ -15,14 +15,14 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from sidecar.documents.document import Document, Passage
 from sidecar.packages.base import Package, read_inside
 from sidecar.packages.installed import ECOSYSTEMS
 from sidecar.paths import make_private_folder
 from sidecar.protocol.errors import SidecarError
 
-_VERSION = 1  # Raise it with any change to the tables, or to how a package becomes rows.
+_VERSION = 2  # Raise it with any change to the tables, or to how a package becomes rows.
 _UNUSED_SECONDS = 30 * 24 * 3600
 # A passage's row in `words` is its entry's id times this, plus its place in the entry.
 PASSAGES_AN_ENTRY = 4096
@@ -32,7 +32,7 @@ _SCHEMA = """
     CREATE TABLE about (about BLOB);
     CREATE TABLE entries (
         id INTEGER PRIMARY KEY, weight REAL, language TEXT, title TEXT, path TEXT, line INTEGER,
-        deprecation TEXT, content BLOB
+        deprecation TEXT, page BLOB
     );
     CREATE TABLE names (key TEXT, name TEXT, kind INTEGER, entry INTEGER);
     CREATE VIRTUAL TABLE words USING fts5 (context, heading, body, tokenize = ascii);
@@ -46,11 +46,6 @@ class About(Struct, frozen=True):
     languages: list[str]
     skipped: dict[str, str]
     borrowed: list[str]
-
-
-class Content(Struct, frozen=True, array_like=True):
-    document: Document
-    passages: tuple[Passage, ...]
 
 
 class PackageIndex(Struct, frozen=True):
@@ -110,7 +105,7 @@ def build(package: Package, path: Path) -> About:
             for number, (title, file, line, weight, names, deprecation, page) in enumerate(
                 entries_of(reader)
             ):
-                content = msgspec.msgpack.encode(Content(page.document, page.passages))
+                content = msgspec.msgpack.encode(replace(page, stems=()))  # `words` has those.
                 row = number, weight, page.language, title, file, line, deprecation, content
                 db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
                 db.executemany(

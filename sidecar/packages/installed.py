@@ -18,7 +18,7 @@ ECOSYSTEMS = {each.name: each for each in (python.ECOSYSTEM, node.ECOSYSTEM)}
 
 _MANIFESTS = frozenset(name for each in ECOSYSTEMS.values() for name in each.manifests)
 _MAX_SUBFOLDERS = 200
-_PUNCTUATION = "`'\"?!,;:()"
+_PACKAGE_LIKE = re.compile(r"(?:@[\w-]+/)?[a-z][a-z\d-]+")
 
 
 class Subject(NamedTuple):
@@ -72,60 +72,46 @@ class Installed:
         others = [each for each in packages if each.name.startswith("@types/") or each.origin == "standard"]
         return list(dict.fromkeys([*filter(self.is_declared, packages), *others]))
 
-    def subject_of(
-        self, query: str, package: str | None, ecosystems: Collection[str] = ECOSYSTEMS
-    ) -> Subject:
+    def subject_of(self, query: str, package: str | None, ecosystems: Collection[str] = ()) -> Subject:
         """Raises if there is nothing to search, or the package is not installed."""
         if not self.environments:
             raise self._no_environment()
-        words = query.split()
-        bare = [word.strip(_PUNCTUATION).removesuffix("'s").removeprefix("node:") for word in words]
-        hinted = [name for name in ecosystems if ECOSYSTEMS[name].words & {word.lower() for word in bare}]
-        hints = {word for name in hinted for word in ECOSYSTEMS[name].words}
-        ecosystems = [name for name in hinted or ecosystems if name in self.environments] or list(
-            self.environments
-        )
-        sure: list[Package] = []
-        possible: list[Package] = []
-        if package and not (sure := self.leading(package, ECOSYSTEMS)):
+        words = [(word, _bare(word)) for word in query.split()]
+        said = {name.lower() for _, name in words}
+        if len(words) > 1 and (hinted := [each for each in ECOSYSTEMS.values() if each.words & said]):
+            ecosystems = [each.name for each in hinted]
+            words = [
+                (word, name) for word, name in words if not any(name.lower() in each.words for each in hinted)
+            ]
+        ecosystems = [name for name in ecosystems if name in self.environments] or list(self.environments)
+        names = [name for _, name in words]
+        if package and not self.leading(package, ECOSYSTEMS):
             raise self.not_installed(package)
-        kept = []
-        for word, name in zip(words, bare, strict=True):
-            found = self.leading(name, ecosystems) if name.lower() not in hints or len(words) == 1 else []
-            is_whole = bool(self.named(name))
-            # Many packages are named after an everyday word, such as `send` or `time`.
-            is_meant = found and (
-                len(words) == 1
-                or not is_whole
-                or any(map(self.is_declared, found))
-                or name.lower() not in dictionary()
-            )
-            if package:
-                is_meant = bool({*found} & {*sure})
-            elif is_meant:
-                sure += found
-            possible += found
-            kept += (
-                []
-                if name.lower() in hints or (is_meant and is_whole and len({*sure}) == len(found))
-                else [word]
-            )
-        query = " ".join(kept)
-        if sure:
-            return Subject(query, list(dict.fromkeys(sure)), is_named=True)
-        usable = [*possible, *self.usable(ecosystems)]
-        first = next((word for word in bare if word.lower() not in hints), "")
-        is_strange = (
-            len(kept) > 1
-            and re.fullmatch(r"(?:@[\w-]+/)?[a-z][a-z\d-]+", first)
-            and first not in dictionary()
-        )
-        is_missing = any(normalised(first) in declared for declared in self._declared.values())
-        if is_missing:
+        if package:
+            meant = self.leading(package, ecosystems) or self.leading(package, ECOSYSTEMS)
+        else:
+            meant = self._meant_by(names, ecosystems)
+        if meant:  # The first package's name says where to look, and not what for.
+            query = " ".join(word for word, name in words if meant[0] not in self.named(name))
+            return Subject(query, meant, is_named=True)
+        first = "".join(names[:1])
+        if any(normalised(first) in declared for declared in self._declared.values()):
             raise self.not_installed(first)
-        return Subject(
-            query, list(dict.fromkeys(usable)), is_named=False, stranger=first if is_strange else None
-        )
+        is_strange = len(names) > 1 and _PACKAGE_LIKE.fullmatch(first) and first not in dictionary()
+        possible = [each for name in names for each in self.named(name, ecosystems)]
+        packages = list(dict.fromkeys([*possible, *self.usable(ecosystems)]))
+        query = " ".join(word for word, _ in words)
+        return Subject(query, packages, is_named=False, stranger=first if is_strange else None)
+
+    def _meant_by(self, names: list[str], ecosystems: Collection[str]) -> list[Package]:
+        """Many packages are named after an everyday word, such as `send`, or a topic, such as `enum`."""
+        meant: list[Package] = []
+        for name in names:
+            found = self.leading(name, ecosystems)
+            is_plain = len(names) == 1 or not self.named(name) or any(map(self.is_declared, found))
+            if found and (is_plain or not (meant or name.lower() in dictionary())):
+                meant += found
+        return list(dict.fromkeys(meant))
 
     def not_installed(self, name: str) -> SidecarError:
         places = " or ".join(str(each.path) for group in self.environments.values() for each in group)
@@ -186,6 +172,10 @@ class Installed:
             ),
             "Install the project's dependencies, activate its environment, or change to its folder.",
         )
+
+
+def _bare(word: str) -> str:
+    return word.strip("`'\"?!.,;:()").removesuffix("'s").removeprefix("node:")
 
 
 def _project(root: Path, near: Path | None, active: Path | None) -> Project:

@@ -1,11 +1,10 @@
 """From the entries that match to results, each with its package, its version and a link to its line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sidecar.documents.document import Passage
 from sidecar.documents.ranking import Prepared
 from sidecar.packages.finding import FoundEntry, Match
 from sidecar.protocol.search import Result
@@ -16,28 +15,30 @@ _SNIPPET_CHARS = 160
 
 
 class Entries(NamedTuple):
-    """`pages` has each result's text, and `ranked` its passages, best first, with their result's place."""
+    """`pages` has each result's text. `ranked` has the place and index of the passages, best first."""
 
     results: list[Result]
     pages: list[Prepared]
-    ranked: list[tuple[int, Passage]]
+    ranked: list[tuple[int, int]]
 
 
 def as_entries(matches: Sequence[Match]) -> Entries:
     """An entry's opening comes before any later part of it."""
     entries = list({id(match.entry): match.entry for match in matches}.values())[:_MAX_RESULTS]
     places = {id(entry): place for place, entry in enumerate(entries)}
+    ranked = [
+        (places[id(entry)], each)
+        for entry, index in matches
+        if id(entry) in places
+        for each in (range(len(entry.page.passages)) if index is None else (0, index))
+    ]
+    return Entries([*map(_result, entries)], [*map(_page, entries)], list(dict.fromkeys(ranked)))
 
-    def ranked() -> Iterator[tuple[int, Passage]]:
-        for entry, index in matches:
-            passages = entry.content.passages
-            for passage in (
-                (passages if index is None else (passages[0], passages[index])) if id(entry) in places else ()
-            ):
-                yield places[id(entry)], replace(passage, anchor=_url_of(entry).partition("#")[2])
 
-    pages = [Prepared(entry.content.document, entry.content.passages, ()) for entry in entries]
-    return Entries([*map(_result, entries)], pages, list(dict.fromkeys(ranked())))
+def _page(entry: FoundEntry) -> Prepared:
+    """Each passage links to the entry's line."""
+    anchor = _url_of(entry).partition("#")[2]
+    return replace(entry.page, passages=tuple(replace(each, anchor=anchor) for each in entry.page.passages))
 
 
 def _result(entry: FoundEntry) -> Result:
@@ -51,7 +52,7 @@ def _result(entry: FoundEntry) -> Result:
     return Result(
         title=f"{clean_line(entry.title, MAX_TITLE_CHARS - 80)} ({clean_line(str(origin), 60)}{state})",
         url=_url_of(entry),
-        snippet=_summary(entry.content.document.text),
+        snippet=_summary(entry.page.document.text),
         providers=[f"{package.ecosystem} packages"],
         package=package.name,
         version=package.version,

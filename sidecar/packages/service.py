@@ -2,13 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sidecar.documents.ranking import blend
+from sidecar.embedding.model import Gist
 from sidecar.packages.base import Package, read_inside
 from sidecar.packages.finding import Match, Matches, find, wanted_names
 from sidecar.packages.index import PackageIndex, build, existing, path_of, sweep
@@ -19,6 +21,7 @@ from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Indexing, Outcome, SkippedFiles
 from sidecar.search.folder.index_files import TemporaryIndexDir
+from sidecar.search.plan import by_words_alone
 from sidecar.text import MAX_TITLE_CHARS, clean_line
 from sidecar.workers.pool import Workers
 
@@ -31,15 +34,14 @@ _EXAMPLES = 3
 
 
 class PackageMatches(NamedTuple):
-    """`query` is what was left once the packages' names were taken out."""
-
-    query: str
     by_name: list[Match]
     by_words: list[Match]
     outcomes: list[Outcome]
     warnings: list[Notice]
 
 
+# How close each text is to a query in meaning, by its index. Empty if there is no embedder.
+Closeness = Callable[[str, Sequence[Gist]], Awaitable[dict[int, float]]]
 # An index, or why it could not be built.
 _Built = PackageIndex | SidecarError
 _Indexes = dict[Package, _Built | None]  # None for one that is not ready yet.
@@ -56,7 +58,12 @@ class Packages:
         self._has_swept = False
 
     async def search(
-        self, query: str, package: str | None, workspace: Workspace, document: Path | None = None
+        self,
+        query: str,
+        package: str | None,
+        workspace: Workspace,
+        closeness: Closeness,
+        document: Path | None = None,
     ) -> PackageMatches:
         """`document` is the file in which the user met the name. Raises if nothing could be searched."""
         started = time.monotonic()
@@ -66,14 +73,21 @@ class Packages:
         ]
         if document and ecosystems and not package:
             query = await self._as_imported(query, installed, document, ecosystems[0])
-        subject = await asyncio.to_thread(installed.subject_of, query, package, ecosystems or ECOSYSTEMS)
+        subject = await asyncio.to_thread(installed.subject_of, query, package, ecosystems)
         built, matches = await self._look_up(subject, installed, may_be_a_variable=bool(document))
         outcomes = _outcomes(installed, built, matches, round(1000 * (time.monotonic() - started)))
         failures = [each for each in built.values() if isinstance(each, SidecarError)]
         if failures and len(failures) == len(built):
             raise failures[0].restated(f"{next(iter(built))} could not be read. {failures[0].message}")
-        warnings = _warnings(subject, matches, installed)
-        return PackageMatches(subject.query, matches.by_name, matches.by_words, outcomes, warnings)
+        by_words = matches.by_words
+        if by_words and (" " in subject.query or not matches.by_name):  # A name alone needs no more.
+            try:
+                cosines = await closeness(subject.query, [*map(_gist, by_words)])
+                by_words = [by_words[each] for each in blend(dict(enumerate(matches.points)), cosines)]
+                outcomes = [replace(each, ranked_by="meaning" if cosines else "words") for each in outcomes]
+            except SidecarError as error:
+                outcomes = [by_words_alone(each, error) for each in outcomes]
+        return PackageMatches(matches.by_name, by_words, outcomes, _warnings(subject, matches, installed))
 
     async def aclose(self) -> None:
         for task in self._building.values():
@@ -105,7 +119,7 @@ class Packages:
                     raise installed.not_installed(query.partition(".")[0])
                 return built, await _find(built, last)
         built = await self._indexes(packages, is_urgent=False)
-        return built, await _find(built, query)
+        return built, await _find(built, query, is_strict=True)
 
     async def _indexes(self, packages: Sequence[Package], *, is_urgent: bool) -> _Indexes:
         """Urgent ones queue behind no others, and are waited for."""
@@ -175,10 +189,15 @@ def _that_may_define(name: str, packages: Sequence[Package]) -> list[Package]:
     return [each for each in packages if name in (names := defined_in(each)) or not names]
 
 
-async def _find(built: _Indexes, query: str) -> Matches:
-    return await asyncio.to_thread(
-        find, [each for each in built.values() if isinstance(each, PackageIndex)], query
-    )
+async def _find(built: _Indexes, query: str, *, is_strict: bool = False) -> Matches:
+    indexes = [each for each in built.values() if isinstance(each, PackageIndex)]
+    return await asyncio.to_thread(find, indexes, query, is_strict=is_strict)
+
+
+def _gist(match: Match) -> Gist:
+    page = match.entry.page
+    passage = page.passages[match.passage or 0]
+    return Gist.of(match.entry.title, page.document.text[passage.start : passage.end], page.language)
 
 
 def _lenders(built: _Indexes, installed: Installed) -> list[Package]:

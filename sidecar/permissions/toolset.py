@@ -7,7 +7,7 @@ from msgspec import Struct
 from sidecar.config.schema import AgentTable, UserFile
 from sidecar.protocol.base import Notice
 from sidecar.protocol.sessions import MODE_LABELS, WRITING_MODES, Settings
-from sidecar.protocol.tools import TOOL_NAMES, WEB_SEARCH
+from sidecar.protocol.tools import SEARCH_DOCS, TOOL_NAMES, WEB_SEARCH
 
 _AUTOMATIC = AgentTable()
 
@@ -46,6 +46,8 @@ def _objection(tool: str, settings: Settings, file: UserFile) -> str | None:
         or (agent.mode == "selected" and tool not in agent.tools)
     ):
         return f'The agent "{settings.agent}" may not use {tool}.'
+    if tool == SEARCH_DOCS and not (file.docs.packages or file.docs.folders):
+        return f"{tool} is not set up: the config file has no `packages = true` under [docs]."
     if tool == WEB_SEARCH and settings.search == "off":
         return "Search is switched off for this chat."
     if tool == WEB_SEARCH and _wants_search(settings):

@@ -83,6 +83,8 @@ SEARCH_QUERY = Request("search/query", search.SearchParams, search.SearchResult,
     "A person's own search. No permission prompt is shown, but deny rules still apply.")
 DOCS_SEARCH = Request("docs/search", docs.DocsParams, docs.DocsResult,
     "A person's own search of the packages that the workspace has installed. It needs no config.")
+DOCS_CONFIGURE = Request("docs/configure", docs.DocsSettings, docs.DocsSettings,
+    "Saves what the tool `search_docs` searches. With nothing, models are not offered it.")
 URL_READ = Request("url/read", tools.ReadParams, tools.ReadResult,
     "Reads a page for a person. No permission prompt is shown, but deny rules still apply.")
 SEARCH_CONFIGURE = Request("search/configure", providers.ConfigureSearchParams, providers.ProviderList,

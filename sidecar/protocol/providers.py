@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from sidecar.protocol.base import Notice, Params, Slot, Value
+from sidecar.protocol.docs import DocsSettings
 from sidecar.protocol.reasons import Reason
 from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Draft, Indexing, Kind, Patterns, SkippedFiles, Strategy, Vectors
@@ -147,6 +148,7 @@ class ConfigInfo(Value, frozen=True, kw_only=True):
     modes: list[ModeInfo]
     pinned: Annotated[list[SettingName], Meta(description="Settings that the organisation has fixed.")]
     read: Annotated[Literal["on", "off"], Meta(description="The default of that setting.")] | None = None
+    docs: DocsSettings | None = None
     keys_revision: (
         Annotated[str, Meta(description="Changes when a key is stored or erased, which outdates a test.")]
         | None

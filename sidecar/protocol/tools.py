@@ -13,9 +13,10 @@ DEFAULT_MAX_CHARS = 6000
 
 WEB_SEARCH = "web_search"
 FETCH_URL = "fetch_url"
+SEARCH_DOCS = "search_docs"
 TOOL_SEARCH = "tool_search"
 # The tools that a config file may name. `tool_search` only loads these.
-TOOL_NAMES = (WEB_SEARCH, FETCH_URL)
+TOOL_NAMES = (WEB_SEARCH, FETCH_URL, SEARCH_DOCS)
 
 
 class Tool(Value, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ from sidecar.config.files import ConfigFiles
 from sidecar.documents.ranking import Prepared, rank
 from sidecar.fetch.address import anchor_of
 from sidecar.fetch.service import Fetcher
+from sidecar.packages.service import Packages
 from sidecar.permissions.consent import Consent
 from sidecar.permissions.rights import RightsCheck
 from sidecar.protocol.caller import Caller
@@ -36,6 +37,7 @@ class Services(NamedTuple):
     searcher: Searcher
     fetcher: Fetcher
     returned: ReturnedAddresses
+    packages: Packages
 
 
 class Invocation(NamedTuple):
@@ -53,6 +55,7 @@ class SearchFindings(Struct, frozen=True, kw_only=True):
     """`pages` are the results that were read, by their place in `results`.
 
     `closeness` is the embedder's opinion of some of their passages, by that place and the passage's index.
+    Those in `leading` are ranked already, and come first. `note` is for the model, in Sidecar's own words.
     """
 
     query: str
@@ -61,6 +64,8 @@ class SearchFindings(Struct, frozen=True, kw_only=True):
     pages: Mapping[int, Prepared] = {}
     opened: Sequence[OpenedPage] = ()
     closeness: Mapping[tuple[int, int], float] = {}
+    leading: Sequence[tuple[int, int]] = ()
+    note: str = ""
 
     def ranked(self, *, only_relevant: bool = False) -> list[tuple[int, int]]:
         """The place and index of each passage that bears on the query, best first. This is slow."""
@@ -69,7 +74,7 @@ class SearchFindings(Struct, frozen=True, kw_only=True):
         anchors = [anchor_of(self.results[place].url) for place in places]
         closeness = {(places.index(place), index): each for (place, index), each in self.closeness.items()}
         spots = rank(self.query, pages, anchors, closeness, only_relevant=only_relevant)
-        return [(places[number], index) for number, index in spots]
+        return list(dict.fromkeys([*self.leading, *((places[number], index) for number, index in spots)]))
 
 
 class PageFindings(Struct, frozen=True, kw_only=True):

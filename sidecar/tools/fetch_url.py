@@ -1,4 +1,4 @@
-"""`fetch_url`: one page, or a file in a folder provider."""
+"""`fetch_url`: one page, or a file of a folder provider or an installed package."""
 
 from functools import partial
 from typing import Annotated
@@ -42,7 +42,9 @@ async def run(invocation: Invocation) -> PageFindings:
     query, anchor = query and check_query(query), anchor_of(url)
     if is_file(url):
         check_folders_allowed(now.policy)
-        url, page = at_anchor(url.strip(), ""), await open_file(url, now.config, services.fetcher, caller)
+        of_packages = now.config.user.file.docs.packages
+        page = await open_file(url, now.config, services.fetcher, caller, of_packages=of_packages)
+        url = at_anchor(url.strip(), "")
     else:
         url, page = await _fetch(invocation, page_url(url), now.cache_seconds)
     return PageFindings(url=url, page=page, anchor=anchor, query=query or None, part=part)

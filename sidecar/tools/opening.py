@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 from msgspec.structs import replace
@@ -13,6 +12,7 @@ from sidecar.fetch.hop import Reach
 from sidecar.fetch.sandbox import check_literal_host
 from sidecar.fetch.service import Fetcher, Trace
 from sidecar.net.addresses import host_of, origin_of
+from sidecar.packages.installed import Installed
 from sidecar.permissions.policy import Policy
 from sidecar.permissions.rights import ReadRights, Rights
 from sidecar.protocol.caller import Caller
@@ -99,14 +99,20 @@ async def open_file(
     caller: Caller,
     seconds: float | None = None,
     trace: Trace | None = None,
+    *,
+    of_packages: bool = False,
 ) -> Prepared:
-    """Only a file that one of the user's folder providers would search."""
-    from sidecar.search.folder.opening import read_indexed_file
+    """Only a file that a folder provider would search, or with `of_packages`, a search of packages."""
+    from sidecar.search.folder.opening import path_of, read_indexed_file
 
     folders = [
         each for each in config.user.providers.values() if each.path and not config.provider_refusal(each)
     ]
     url = url.strip().partition("#")[0]
-    return await fetcher.read_file(
-        caller.client, partial(read_indexed_file, url, folders), seconds=seconds, trace=trace
-    )
+
+    def load() -> tuple[bytes, str]:
+        if of_packages and (source := Installed(caller.workspace).read(path_of(url))) is not None:
+            return source, "source.txt"  # As plain text, each line has the anchor that a result links to.
+        return read_indexed_file(url, folders)
+
+    return await fetcher.read_file(caller.client, load, seconds=seconds, trace=trace)

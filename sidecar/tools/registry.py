@@ -1,15 +1,18 @@
 """The table of tools, and `tool_search`, which loads the schemas of those that are deferred."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import msgspec
+from msgspec.structs import replace
 
 from sidecar.permissions.toolset import Toolset, resolve_tools
+from sidecar.protocol.caller import Workspace
 from sidecar.protocol.chat import Call
 from sidecar.protocol.tools import TOOL_SEARCH, Tool, ToolList
 from sidecar.sessions.settings import effective_settings
 from sidecar.text import clean_line
-from sidecar.tools import fetch_url, web_search
+from sidecar.tools import fetch_url, search_docs, web_search
 from sidecar.tools.base import (
     Failure,
     Invocation,
@@ -21,7 +24,7 @@ from sidecar.tools.base import (
     text_argument,
 )
 
-TOOLS = {tool.schema.name: tool for tool in (web_search.TOOL, fetch_url.TOOL)}
+TOOLS = {tool.schema.name: tool for tool in (web_search.TOOL, fetch_url.TOOL, search_docs.TOOL)}
 
 
 def tool_named(name: str) -> ModelTool:
@@ -38,10 +41,12 @@ def offer(toolset: Toolset) -> ToolList:
     )
 
 
-async def tools_of(session_id: str, services: Services) -> ToolList:
+async def tools_of(session_id: str, services: Services, workspace: Workspace) -> ToolList:
     session, config = await services.sessions.get(session_id), services.files.load()
     settings = effective_settings(session.settings, config)
-    return offer(resolve_tools(settings, config.user.file, session.loaded_tools))
+    offered = offer(resolve_tools(settings, config.user.file, session.loaded_tools))
+    described = partial(search_docs.described, docs=config.user.file.docs, workspace=workspace)
+    return replace(offered, tools=await described(offered.tools), deferred=await described(offered.deferred))
 
 
 def _loader(name: str, deferred: Iterable[str]) -> ModelTool:
@@ -49,6 +54,7 @@ def _loader(name: str, deferred: Iterable[str]) -> ModelTool:
         now = await invocation.rights.to_use(name, "net.fetch")
         schemas = _matching(text_argument(invocation.arguments, "query"), now.tools)
         await invocation.services.sessions.load_tools(now.session, frozenset(each.name for each in schemas))
+        schemas = await search_docs.described(schemas, now.config.user.file.docs, invocation.caller.workspace)
         return Note(f"You can now call: {msgspec.json.encode(schemas).decode()}")
 
     return ModelTool(

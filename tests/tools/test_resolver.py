@@ -39,7 +39,7 @@ def test_every_combination_follows_the_five_steps():
         promoted = {"web_search"} if search == "on" or mode == "search" else set()
         still_deferred = offered & set(deferred) - set(loaded) - promoted
         assert (set(toolset.listed), set(toolset.deferred)) == (offered - still_deferred, still_deferred)
-        assert set(toolset.withheld) == set(BOTH) - offered
+        assert set(toolset.withheld) == {*BOTH, "search_docs"} - offered  # That one needs [docs].
 
 
 async def test_search_on_promotes_a_copy_for_its_own_session(home, client, chat):

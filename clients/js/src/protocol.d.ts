@@ -23,6 +23,8 @@ export interface Requests {
   "search/query": { params: SearchParams; result: SearchResult };
   /** A person's own search of the packages that the workspace has installed. It needs no config. */
   "docs/search": { params: DocsParams; result: DocsResult };
+  /** Saves what the tool `search_docs` searches. With nothing, models are not offered it. */
+  "docs/configure": { params: DocsSettings; result: DocsSettings };
   /** Reads a page for a person. No permission prompt is shown, but deny rules still apply. */
   "url/read": { params: ReadParams; result: ReadResult };
   /** Saves the default provider, the strategy, the order, or whether results are read. */
@@ -257,6 +259,7 @@ export interface ConfigInfo {
   pinned: SettingName[];
   /** The default of that setting. */
   read?: "off" | "on";
+  docs?: DocsSettings;
   /** Changes when a key is stored or erased, which outdates a test. */
   keysRevision?: string;
   warnings: Notice[];
@@ -309,6 +312,13 @@ export interface DocsResult {
   definitions: number;
   outcomes: Outcome[];
   warnings: Notice[];
+}
+
+/** `[docs]` in the user's config file: what the tool `search_docs` searches. Omitted fields stay. */
+export interface DocsSettings {
+  packages?: boolean;
+  /** Names of folder providers. */
+  folders?: string[];
 }
 
 /** A provider that is not saved. */

@@ -3,6 +3,7 @@
 from sidecar.admin.overview import config_info
 from sidecar.protocol import methods
 from sidecar.protocol.base import Empty
+from sidecar.protocol.docs import DocsSettings
 from sidecar.protocol.providers import (
     ConfigInfo,
     ConfigureKeysParams,
@@ -42,6 +43,11 @@ async def save_provider(context: Context, params: SaveProviderParams) -> Provide
 @handles(methods.PROVIDER_REMOVE, writes=True)
 async def remove_provider(context: Context, params: NameParams) -> ProviderList:
     return await context.app.provider_settings.remove(params.name)
+
+
+@handles(methods.DOCS_CONFIGURE, writes=True)
+async def configure_docs(context: Context, params: DocsSettings) -> DocsSettings:
+    return await context.app.provider_settings.configure_docs(params)
 
 
 @handles(methods.SEARCH_CONFIGURE, writes=True)

@@ -15,7 +15,7 @@ from sidecar.tools.registry import tools_of
 
 @handles(methods.TOOLS_LIST)
 async def list_tools(context: Context, params: SessionParams) -> ToolList:
-    return await tools_of(params.session_id, context.app.services)
+    return await tools_of(params.session_id, context.app.services, context.workspace)
 
 
 @handles(methods.TOOLS_CALL)
@@ -27,7 +27,7 @@ async def call_tool(context: Context, params: CallToolParams) -> ToolResult:
 
 @handles(methods.DOCS_SEARCH)
 async def search_docs(context: Context, params: DocsParams) -> DocsResult:
-    return await look_up_for_person(params, context.workspace, context.app.packages)
+    return await look_up_for_person(params, context.workspace, context.app.services)
 
 
 @handles(methods.URL_READ)

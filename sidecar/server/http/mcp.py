@@ -31,7 +31,7 @@ async def serve(call: ApiCall) -> web.StreamResponse:
     session_id, services = f"mcp-{call.client[:32]}", call.app.services
 
     async def list_tools() -> ToolList:
-        return await tools_of(session_id, services)
+        return await tools_of(session_id, services, call.workspace)
 
     async def call_tool(name: str, arguments: Arguments) -> ToolResult:
         return await Calls(services, call, session_id, None).run_for_host(name, arguments, DEFAULT_MAX_CHARS)

@@ -95,7 +95,7 @@ class Job(Context):
             kind, markdown = "search", await self._search(self._offer.query)
         elif isinstance(self._offer, LookUp):
             params = DocsParams(query=self._offer.query, document=self._offer.document)
-            found = await look_up_for_person(params, self.workspace, self.app.packages)
+            found = await look_up_for_person(params, self.workspace, self.app.services)
             kind, markdown = "docs", docs_as_markdown(params.query, found)
         else:
             kind, markdown = "answer", await self._explain(self._offer)
