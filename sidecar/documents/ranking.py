@@ -24,9 +24,10 @@ _CONTEXT_WEIGHT = 0.6
 _PAIR_WEIGHT = 0.3
 _PART_WEIGHT = 0.3
 _RANK_DECAY = 0.05
+_LAST_DECAYED_RANK = 7  # A longer list is several sources' results in turn.
 _ANCHOR_BONUS = 1.3
 _LISTING_SHARE = 0.3
-_WORDS_WEIGHT = 0.15  # What the best match by words gains, beside a closeness of at most 1.
+_WORDS_WEIGHT = 0.1  # What the best match by words gains, beside a closeness of at most 1.
 _LEAST_RELEVANCE = 0.35
 LEAST_CLOSENESS = 0.4  # Something is always nearest in meaning. Below this, it is rarely on the same subject.
 
@@ -136,7 +137,7 @@ def points_by_words(query: str, pages: Sequence[Prepared], anchors: Sequence[str
             if points := score(stems, needles):
                 bonus = _ANCHOR_BONUS if passage.anchor and passage.anchor == pointed_at.get(number) else 1
                 bonus *= _LISTING_SHARE if passage.is_listing else 1
-                scored[number, index] = points * bonus / (1 + _RANK_DECAY * number)
+                scored[number, index] = points * bonus / (1 + _RANK_DECAY * min(number, _LAST_DECAYED_RANK))
     return dict(sorted(scored.items(), key=lambda each: -each[1]))
 
 

@@ -44,6 +44,9 @@ class Encoder:
         options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
+    def has_token(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(word) is not None
+
     def output(self, text: str | tuple[str, str]) -> "NDArray[float32]":
         """The model's first output. Batches gain nothing on one core, and change an 8-bit model's results."""
         import numpy

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from sidecar.documents.words import language_of
+from sidecar.documents.words import language_of, words_in
 from sidecar.embedding.encoder import FILES, Encoder
 from sidecar.protocol.errors import SidecarError
 
@@ -15,6 +15,7 @@ _MAX_TOKENS = 160
 _MAX_CHARS = 1000  # More than those tokens ever cover.
 # A model's files do not name its languages, but English alone needs only about 30,000 tokens.
 _LEAST_MULTILINGUAL_VOCABULARY = 100_000
+_LEAST_FAMILIAR_SHARE = 0.4
 _REMEMBERED_VECTORS = 8192
 # What one query may spend on texts that have no vector yet.
 _CANDIDATES = 64
@@ -50,13 +51,20 @@ class EmbeddingModel:
 
     def __init__(self, folder: Path) -> None:
         self._encoder = Encoder(folder, _MAX_TOKENS)
+        self._is_multilingual = self._encoder.vocabulary_size >= _LEAST_MULTILINGUAL_VOCABULARY
         self.vector_of = lru_cache(_REMEMBERED_VECTORS)(self._embed)
         self.vector_of("A trial.")
         with (folder / "model.onnx").open("rb") as file:
             self.stamp = hashlib.file_digest(file, "sha256").hexdigest()
 
     def knows(self, language: str) -> bool:
-        return language == "en" or self._encoder.vocabulary_size >= _LEAST_MULTILINGUAL_VOCABULARY
+        return language == "en" or self._is_multilingual
+
+    def can_read(self, query: str) -> bool:
+        """A few words rarely show their language. But those of another, like jargon, are not its tokens."""
+        words = [word for word in words_in(query) if not word.isdigit()]
+        is_familiar = sum(map(self._encoder.has_token, words)) > _LEAST_FAMILIAR_SHARE * len(words)
+        return self._is_multilingual or (is_familiar and language_of(query) == "en")
 
     def _embed(self, text: str) -> bytes:
         tokens = self._encoder.output(text)
@@ -67,11 +75,12 @@ class EmbeddingModel:
 
 
 class Comparison:
-    """One query. It has no `vector` if the model does not know its language."""
+    """One query. It has no `vector` if the model cannot read it, or if it is a quoted phrase."""
 
     def __init__(self, asking: Asking, query: str) -> None:
         self.model = loaded(asking.folder)
-        self.vector = self.model.vector_of(query) if self.model.knows(language_of(query)) else None
+        is_phrase = len(query) > 1 and query[0] in '"“„' and query[-1] in '"”“'
+        self.vector = self.model.vector_of(query) if self.model.can_read(query) and not is_phrase else None
         self._until = min(asking.until, time.time() + _SECONDS)
 
     def closeness(self, gists: Sequence[Gist], stored: Callable[[Gist], bytes | None]) -> dict[int, float]:

@@ -84,7 +84,8 @@ class Fetcher:
         trace: Trace | None = None,
     ) -> Prepared:
         """`load` gives its content and name, and may block. It is cached by content, so an edit is seen."""
-        async with self._place_for(client, seconds, trace := trace or Trace()):
+        # Files queue apart, so that slow sites and many files do not use up each other's time.
+        async with self._place_for((client, "files"), seconds, trace := trace or Trace()):
             trace.was_sent = True
             body, name = await asyncio.to_thread(load)
             digest = (await asyncio.to_thread(hashlib.sha256, body)).digest()

@@ -118,7 +118,9 @@ class SearchEngine:
 
 def _results(plan: Plan, attempts: list[Attempt], answered: list[Found]) -> list[Result]:
     if plan.strategy == "rrf":
-        return fuse([attempt.found.results for attempt in attempts if attempt.found])[: plan.query.count]
+        fused = fuse([attempt.found.results for attempt in attempts if attempt.found])
+        files = [result for result in fused[plan.query.count :] if result.url.startswith("file:")]
+        return fused[: plan.query.count] + files[: plan.spare_files]
     return next((found.results for found in answered if found.results), [])
 
 

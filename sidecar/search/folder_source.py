@@ -52,7 +52,7 @@ class FolderSource:
             self._saved.add(scope)
         follower = await self._follower(scope)
         attempt.sent = True
-        hits, indexing, trouble = await follower.search(query, model, is_draft=is_draft)
+        (hits, ranked_by, trouble), indexing = await follower.search(query, model, is_draft=is_draft)
         asked_for = msgspec.to_builtins(query.filters)
         ignored = tuple(name for name in get_args(FilterName) if name in asked_for)
         return Found(
@@ -60,7 +60,7 @@ class FolderSource:
             ignored,
             indexing,
             tuple(follower.skipped),
-            ranked_by="meaning" if model else "words",
+            ranked_by=ranked_by,
             vectors=follower.filler.progress,
             embedder_error=trouble,
         )

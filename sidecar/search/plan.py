@@ -35,6 +35,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     cache_seconds: float
     judged_at: float
     embedder: Path | None = None
+    spare_files: int = 0  # Under `rrf`, how many folders' results may follow the usual count.
     skips_cache: bool = False  # What it finds still replaces what was cached.
 
     @property
@@ -90,7 +91,7 @@ def unasked(provider: Provider, status: OutcomeStatus, error: SidecarError) -> O
 
 def by_words_alone(outcome: Outcome, error: SidecarError) -> Outcome:
     """The outcome of a search in which the embedder failed with `error`."""
-    if outcome.ranked_by == "words":
+    if error.message in (outcome.message or ""):
         return outcome
     message = " ".join(filter(None, [outcome.message, error.message, "So only words were compared."]))
     return replace(outcome, ranked_by="words", message=message, fix=error.fix, remedy=error.remedy)

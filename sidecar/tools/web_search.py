@@ -33,6 +33,8 @@ from sidecar.tools.base import (
 from sidecar.tools.reading import read_top_results
 
 RECENCIES: tuple[Recency, ...] = get_args(Recency)
+# Among several sources, each folder has only a few of the results, and its best passage may be in another.
+_SPARE_FILES = 16
 
 
 def describe(arguments: Arguments) -> Call:
@@ -57,6 +59,8 @@ async def run(invocation: Invocation) -> SearchFindings:
             shown = with_sites(query, asked.include_domains, ())
         warning = await leaks.query_warning(clean_text(written) + shown.removeprefix(query), now.session)
         plan = await services.searcher.plan(query, now._replace(settings=settings))
+        if settings.read != "off":
+            plan = replace(plan, spare_files=_SPARE_FILES)
         if not caller.can_ask:
             plan = without_asking(plan, now.policy)
         return now.propose((plan, now), plan.origins, query=shown, warning=warning)

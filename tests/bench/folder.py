@@ -2,21 +2,28 @@
 
 python -m tests.bench.folder index RELEASE              the first index, against an earlier checkout
 python -m tests.bench.folder search --embedder FOLDER   a search with the embedder, against one without
+python -m tests.bench.folder vectors FOLDER             that embedder among ten times as many random vectors
 """
 
 import argparse
 import asyncio
 import json
+import random
 import shutil
 import sys
 import tempfile
 import time
+import timeit
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import psutil
 
+from sidecar.embedding.model import Asking, Comparison
+from sidecar.search.folder.index import Index
+from sidecar.search.folder.vectors import Meaning
 from tests.bench.rig import linked, milliseconds, new_home, report, sidecar
 
 MANUALS = {
@@ -26,6 +33,7 @@ MANUALS = {
 }
 QUESTIONS = Path(__file__).with_name("reading_data")
 INDEXINGS = 3
+PASSAGES = 60_000
 
 
 def add_options(parser):
@@ -118,6 +126,27 @@ async def compare_searching(folder, embedder, cache):
     report("With the embedder", "Without", [("A search (ms)", *map(median, zip(*times, strict=True)), 2)])
 
 
+def time_nearest(embedder, count):
+    """In a process of its own: the first query's time, a later one's, and the memory that they took."""
+    chance, process = random.Random(1), psutil.Process()
+    comparison = Comparison(Asking(embedder, 0), "How do I undo a commit?")
+    with tempfile.TemporaryDirectory() as scratch, Index.of(Path(scratch), (), Path(scratch)).open() as db:
+        vectors = ((n, chance.randbytes(len(comparison.vector))) for n in range(count))
+        db.executemany("INSERT INTO vectors (digest, vector) VALUES (?, ?)", vectors)
+        db.execute("INSERT INTO embedding VALUES (1, ?, x'00', 0)", (comparison.model.stamp,))
+        db.commit()
+        before = process.memory_info().rss
+        first, *later = timeit.repeat(Meaning(db, comparison).nearest, timer=time.process_time, number=1)
+        return 1000 * first, 1000 * median(later), (process.memory_info().rss - before) / 2**20
+
+
+def compare_sizes(embedder):
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        large, small = pool.map(time_nearest, [embedder] * 2, [10 * PASSAGES, PASSAGES])
+    names = ("Finding the nearest, at first (ms)", "Later (ms)", "Memory (MiB)")
+    report("Ten times as many", "As many as the manuals", zip(names, large, small, [None] * 3, strict=True))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -125,8 +154,11 @@ def main():
     index.add_argument("release", type=Path)
     index.add_argument("--rounds", type=int, default=INDEXINGS)
     add_options(commands.add_parser("search"))
+    commands.add_parser("vectors").add_argument("embedder", type=Path)
     options = parser.parse_args()
-    if options.command == "index":
+    if options.command == "vectors":
+        compare_sizes(options.embedder)
+    elif options.command == "index":
         with manuals() as (folder, _):
             asyncio.run(compare_indexing(folder, options.release.resolve(), options.rounds))
     else:

@@ -110,6 +110,13 @@ async def test_a_language_that_the_model_does_not_know_is_ranked_as_without_it(f
     assert len(stored(home)) == len(DOCUMENTS)
 
 
+@pytest.mark.parametrize("query", ["chó được lên phà", "mbwa kwenye kivuko", "ძაღლი", '"lower deck"'])
+async def test_words_alone_decide_for_a_phrase_or_a_language_with_no_stemmer(folder, client, embedder, query):
+    (folder / "other.md").write_text("Chó được lên phà. Mbwa kwenye kivuko. ძაღლი.")
+    found = await client.call("search/query", query=query)
+    assert (len(found["results"]), found["outcomes"][0]["rankedBy"]) == (1, "words")
+
+
 async def test_only_new_text_is_embedded_and_deleted_text_leaves_no_vector(folder, home, client, embedder):
     await finish_vectors(client)
     before = stored(home)

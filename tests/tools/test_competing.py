@@ -35,6 +35,11 @@ async def test_the_last_folder_is_read_and_irrelevant_ones_add_nothing(sources, 
     assert [url for url in given if url in listed] == [url for url in listed if url in given]
 
 
+async def test_a_folder_may_give_more_than_its_share_of_the_results(sources, chat):
+    text = (await chat.call("web_search", QUESTION))["text"]
+    assert all(f"{ANSWER} See note {n}." in text for n in range(4))
+
+
 async def test_the_model_reads_the_best_source_first_under_its_own_number(sources, chat):
     result = await chat.call("web_search", QUESTION)
     first = result["text"].split("\n")[2]

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 
 from sidecar.embedding.embedder import Embedder
 from sidecar.offload import Threads
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import Indexing, SkippedFiles
+from sidecar.protocol.search import Indexing, RankedBy, SkippedFiles
 from sidecar.providers.base import Hit, Query
 from sidecar.search.folder.filler import Filler
 from sidecar.search.folder.index import Index, Survey, add_files
@@ -32,6 +33,12 @@ _BATCH_BYTES = 2 << 20
 _BATCH_FILES = 200
 _BATCH_SECONDS = 60
 _SECONDS_PER_MIB = 10
+
+
+class Ranking(NamedTuple):
+    hits: list[Hit]
+    ranked_by: RankedBy = "words"
+    embedder_error: SidecarError | None = None
 
 
 class Follower:
@@ -77,20 +84,19 @@ class Follower:
 
     async def search(
         self, query: Query, model: Path | None, *, is_draft: bool
-    ) -> tuple[list[Hit], Indexing | None, SidecarError | None]:
-        """The hits, the progress if they come from only part of the folder, and any failure of `model`."""
+    ) -> tuple[Ranking, Indexing | None]:
+        """The hits, and the progress if they come from only part of the folder. `model` is the embedder."""
         self.filler.use(model)
         if is_draft:
             await self._queries.run(self._renew_lease)
         indexing = await self._catch_up()
         rebuilds = self._rebuilds
         try:
-            hits, trouble = await self._look_up(query, model)
+            return await self._look_up(query, model), indexing
         except SidecarError:
             self._is_damaged |= rebuilds == self._rebuilds  # Unless another search has had it rebuilt.
             indexing = await self._catch_up()
-            hits, trouble = await self._look_up(query, model)
-        return hits, indexing, trouble
+            return await self._look_up(query, model), indexing
 
     async def aclose(self) -> None:
         """Searches that still wait will fail. The work that is done stays in the index."""
@@ -140,22 +146,22 @@ class Follower:
             raise error.restated()  # A copy, as other searches share it.
         return None
 
-    async def _look_up(self, query: Query, model: Path | None) -> tuple[list[Hit], SidecarError | None]:
+    async def _look_up(self, query: Query, model: Path | None) -> Ranking:
         index = self.index = await self._queries.run(self._index_in, self._index_dir)
         self.skipped = await self._queries.run(index.skipped, self._skipped_by_walk)
         if model is None:
-            return await self._queries.run(search, index, query), None
+            return Ranking(await self._queries.run(search, index, query))
         try:
-            hits, is_behind = await self._embedder.ask(model, search_with_meaning, index, query)
+            hits, ranked_by, is_behind = await self._embedder.ask(model, search_with_meaning, index, query)
         except SidecarError as error:
             if error.reason == "storage":
                 raise
             if error.reason == "timeout":
                 self.filler.catch_up()
-            return await self._queries.run(search, index, query), error.restated()
+            return Ranking(await self._queries.run(search, index, query), "words", error.restated())
         if is_behind:
             self.filler.catch_up()
-        return hits, self.filler.failure
+        return Ranking(hits, ranked_by, self.filler.failure)
 
     async def _once_indexed(self) -> Index:
         while self._task and self.is_busy:

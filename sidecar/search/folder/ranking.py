@@ -24,6 +24,7 @@ from sidecar.documents.ranking import (
 )
 from sidecar.documents.words import Term, is_prefix, terms_of
 from sidecar.embedding.model import Asking, Comparison
+from sidecar.protocol.search import RankedBy
 from sidecar.providers.base import Hit, Query
 from sidecar.search.folder.index import Index
 from sidecar.search.folder.snippets import snippet_of
@@ -56,13 +57,14 @@ def search(index: Index, query: Query) -> list[Hit]:
         return _hits(db, index.folder, query, None)
 
 
-def search_with_meaning(asking: Asking, index: Index, query: Query) -> tuple[list[Hit], bool]:
+def search_with_meaning(asking: Asking, index: Index, query: Query) -> tuple[list[Hit], RankedBy, bool]:
     """`search`, in the embedder's process. It also says whether any passages await their vectors."""
     comparison = Comparison(asking, query.text)
     with index.open() as db:
         db.execute("BEGIN")
         meaning = Meaning(db, comparison)
-        return _hits(db, index.folder, query, meaning), meaning.is_behind
+        hits = _hits(db, index.folder, query, meaning)
+        return hits, "meaning" if meaning.has_compared else "words", meaning.is_behind
 
 
 def expression_of(term: Term, languages: Collection[str] = ("en",)) -> str:

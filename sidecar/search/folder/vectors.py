@@ -70,6 +70,7 @@ class Meaning:
     """How close the passages of one index are to one query."""
 
     def __init__(self, db: sqlite3.Connection, comparison: Comparison) -> None:
+        self.has_compared = False
         self._db = db
         self._comparison = comparison
         self._last_row = _last_row(db, comparison.model)
@@ -105,6 +106,7 @@ class Meaning:
         gists = {row: Gist.of(*parts) for row, *parts in found}
         rows = [row for row in rows if row in gists]
         closeness = self._comparison.closeness([gists[row] for row in rows], self.stored)
+        self.has_compared |= bool(closeness)
         return {rows[index]: cosine for index, cosine in closeness.items()}
 
 
