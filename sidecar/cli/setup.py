@@ -12,6 +12,7 @@ from sidecar.cli.terminal import (
 )
 from sidecar.client.rpc import Client
 from sidecar.protocol import methods
+from sidecar.protocol.docs import DocsSettings
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import EVERY_SITE, SetPermissionParams
 from sidecar.protocol.providers import (
@@ -53,6 +54,7 @@ async def setup() -> None:
         if choice := await choose("What would you like to do?", options) if saved else True:
             await add_engine(client, choice if isinstance(choice, ProviderInfo) else None)
         await _offer_reading(client)
+        await _offer_packages(client)
         await offer_embedder(client)
         await offer_model(client)
         has_model = (await client.call(methods.MODEL_LIST)).default is not None
@@ -141,3 +143,14 @@ async def _offer_reading(client: Client) -> None:
         return
     if await confirm("May it open them without asking you first?", default=False):
         await client.call(methods.PERMISSION_SET, SetPermissionParams(action="web.read", state="granted"))
+
+
+async def _offer_packages(client: Client) -> None:
+    docs = (await client.call(methods.CONFIG_GET)).docs
+    was_on = bool(docs and docs.packages)
+    out.print(
+        "A project's installed packages document the very versions that it uses. A model can search them "
+        "without asking. What it finds goes to that model, private packages included, and to no engine."
+    )
+    if (is_on := await confirm("Let models search installed packages?", default=True)) != was_on:
+        await client.call(methods.DOCS_CONFIGURE, DocsSettings(packages=is_on))

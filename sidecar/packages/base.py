@@ -17,6 +17,7 @@ MAX_FILE_BYTES = 4 << 20
 PROSE_FILE = re.compile(
     r"(?:readme|change(?:log|s)|history|news|releases?)(?:\.(?:md|markdown|rst|txt))?", re.IGNORECASE
 )
+_WORD_IN_A_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NO_WAITING = getattr(os, "O_NONBLOCK", 0)  # Or opening a pipe would never return.
 
 # `local` is from a path or a repository, and `standard` comes with the language.
@@ -90,6 +91,11 @@ class Ecosystem(NamedTuple):
 
 def normalised(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).casefold()
+
+
+def spelt_out(name: str) -> str:
+    """The words of a name's end, which tell what it does: "start Of Month" for `date-fns.startOfMonth`."""
+    return " ".join(_WORD_IN_A_NAME.findall(" ".join(name.split(".")[1:][-2:])))
 
 
 def read_inside(root: Path, path: str) -> bytes:

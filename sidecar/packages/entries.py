@@ -13,7 +13,7 @@ from sidecar.documents.names import ENTRY, Name
 from sidecar.documents.plain import read_markdown, read_rest
 from sidecar.documents.ranking import Prepared, prepare_document
 from sidecar.documents.words import language_of
-from sidecar.packages.base import PROSE_FILE
+from sidecar.packages.base import PROSE_FILE, spelt_out
 from sidecar.packages.symbols import Named, Reader
 from sidecar.text import MAX_SNIPPET_CHARS, clean_line, clean_text
 
@@ -79,11 +79,11 @@ def _definition(named: Named, code_language: str, language: str) -> PackageEntry
     draft.add_code("" if is_code_first else code, code_language)
     if len(signatures) > _MAX_SIGNATURES:
         draft.add(f"The source has {len(signatures) - _MAX_SIGNATURES} more overloads.")
-    page = prepare_document(draft.finish(), language=language)
+    page = prepare_document(draft.finish(), spelt_out(title), language)
     if members := [name for name in named.members if name.isidentifier()]:
         page = _with_members(page, members)
-    weight = _SHARE_PER_LEVEL**named.depth * (1 if doc else _UNDOCUMENTED_SHARE)
-    weight *= 1 if deprecation is None else _OUTDATED_SHARE
+    weight = _SHARE_PER_LEVEL**named.depth * (1 if doc else _UNDOCUMENTED_SHARE ** (1 + symbol.is_field))
+    weight *= 1 if deprecation is None and "@internal" not in doc else _OUTDATED_SHARE
     names = [Name(clean_line(name), ENTRY) for name in named.names]
     return PackageEntry(title, symbol.path, symbol.line, weight, names, deprecation, page)
 

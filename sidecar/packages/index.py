@@ -22,7 +22,7 @@ from sidecar.packages.installed import ECOSYSTEMS
 from sidecar.paths import make_private_folder
 from sidecar.protocol.errors import SidecarError
 
-_VERSION = 2  # Raise it with any change to the tables, or to how a package becomes rows.
+_VERSION = 3  # Raise it with any change to the tables, or to how a package becomes rows.
 _UNUSED_SECONDS = 30 * 24 * 3600
 # A passage's row in `words` is its entry's id times this, plus its place in the entry.
 PASSAGES_AN_ENTRY = 4096

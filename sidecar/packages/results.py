@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sidecar.documents.passages import text_of
 from sidecar.documents.ranking import Prepared
+from sidecar.embedding.model import Gist
+from sidecar.packages.base import spelt_out
 from sidecar.packages.finding import FoundEntry, Match
 from sidecar.protocol.search import Result
 from sidecar.text import MAX_TITLE_CHARS, clean_line
@@ -33,6 +36,14 @@ def as_entries(matches: Sequence[Match]) -> Entries:
         for each in (range(len(entry.page.passages)) if index is None else (0, index))
     ]
     return Entries([*map(_result, entries)], [*map(_page, entries)], list(dict.fromkeys(ranked)))
+
+
+def gist_of(match: Match) -> Gist:
+    """The embedder reads only a text's start, which a signature would fill."""
+    title, page = match.entry.title, match.entry.page
+    passage = page.passages[match.passage or 0]
+    prose = _prose_of(text_of(page.document, passage.start, passage.end))
+    return Gist.of(title if " " in title else spelt_out(title), prose, page.language)
 
 
 def _page(entry: FoundEntry) -> Prepared:
@@ -70,8 +81,11 @@ def _url_of(entry: FoundEntry) -> str:
 
 
 def _summary(text: str) -> str:
-    """The first paragraph of prose, or else of code, cut between words."""
-    pieces = text.partition("\n")[2].split("```") if text.startswith("#") else text.split("```")
-    prose, code = "\n\n".join(pieces[::2]).strip(), "".join(pieces[1:2]).partition("\n")[2]
-    line = clean_line((prose or code).partition("\n\n")[0])
+    line = clean_line(_prose_of(text).partition("\n\n")[0])
     return line if len(line) <= _SNIPPET_CHARS else f"{line[:_SNIPPET_CHARS].rpartition(' ')[0]} …"
+
+
+def _prose_of(text: str) -> str:
+    """Without the heading and the blocks of code, unless code is all that it has."""
+    pieces = (text.partition("\n")[2] if text.startswith("#") else text).split("```")
+    return "\n\n".join(pieces[::2]).strip() or "".join(pieces[1:2]).partition("\n")[2]

@@ -16,6 +16,7 @@ from sidecar.packages.finding import Match, Matches, find, wanted_names
 from sidecar.packages.index import PackageIndex, build, existing, path_of, sweep
 from sidecar.packages.installed import ECOSYSTEMS, Installed, Subject
 from sidecar.packages.provenance import defined_in
+from sidecar.packages.results import gist_of
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
@@ -82,7 +83,7 @@ class Packages:
         by_words = matches.by_words
         if by_words and (" " in subject.query or not matches.by_name):  # A name alone needs no more.
             try:
-                cosines = await closeness(subject.query, [*map(_gist, by_words)])
+                cosines = await closeness(subject.query, [*map(gist_of, by_words)])
                 by_words = [by_words[each] for each in blend(dict(enumerate(matches.points)), cosines)]
                 outcomes = [replace(each, ranked_by="meaning" if cosines else "words") for each in outcomes]
             except SidecarError as error:
@@ -192,12 +193,6 @@ def _that_may_define(name: str, packages: Sequence[Package]) -> list[Package]:
 async def _find(built: _Indexes, query: str, *, is_strict: bool = False) -> Matches:
     indexes = [each for each in built.values() if isinstance(each, PackageIndex)]
     return await asyncio.to_thread(find, indexes, query, is_strict=is_strict)
-
-
-def _gist(match: Match) -> Gist:
-    page = match.entry.page
-    passage = page.passages[match.passage or 0]
-    return Gist.of(match.entry.title, page.document.text[passage.start : passage.end], page.language)
 
 
 def _lenders(built: _Indexes, installed: Installed) -> list[Package]:

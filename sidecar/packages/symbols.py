@@ -86,6 +86,7 @@ class Reader(ABC):
         self.files = dict.fromkeys(files)
         self.skipped: dict[str, str] = {}
         self.borrowed: set[str] = set()
+        self._depth = 0
         self._bytes_left = _MAX_PACKAGE_BYTES
         self._modules: dict[str, Symbol | None] = {}
         self._starred: dict[Symbol, dict[str, Symbol]] = {}
@@ -170,6 +171,7 @@ class Reader(ABC):
         heapq.heapify(queue)
         while queue:
             depth, nesting, _, name, symbol = heapq.heappop(queue)
+            self._depth = depth
             named = found.setdefault(symbol, Named(symbol, [], depth, []))
             is_new = name not in named.names and len(named.names) < _MAX_NAMES
             if is_new and name and not (is_private and named.names):
@@ -197,7 +199,12 @@ class Reader(ABC):
                 if reference and not reference.module:  # As in `Error = other.Error`.
                     reference = each.imports.get(reference.name.partition(".")[0])
                 if reference and reference.module and not self.load(reference.module):
-                    self.borrowed.add(reference.module)
+                    self._borrow(reference.module)
+
+    def _borrow(self, module: str) -> None:
+        """Only the main module's count. What some corner of a package passes on would be noise."""
+        if self._depth == 0:
+            self.borrowed.add(module)
 
     def _with_bases(self, symbol: Symbol) -> list[Symbol]:
         line = [symbol]
@@ -224,7 +231,7 @@ class Reader(ABC):
                 if module := self.load(star):
                     starred |= {name: module for name in self._exports_of(module) if name not in starred}
                 else:
-                    self.borrowed.add(star)
+                    self._borrow(star)
         return self._starred[owner]
 
 

@@ -59,8 +59,9 @@ class Terminal:
         self.expect(prompt)
         self.press(line + "\n")
 
-    def decline_embedder(self):
-        """Set-up offers it only where it can run."""
+    def decline_extras(self, packages="n"):
+        """Set-up offers the embedder only where it can run."""
+        self.answer("search installed packages?", packages)
         if is_installed():
             self.answer("search by meaning", "n")
 

@@ -24,7 +24,7 @@ def saved(home):
 def end(screen, *, searches_the_web=True):
     if searches_the_web:
         screen.answer(READ, "n")
-    screen.decline_embedder()
+    screen.decline_extras()
     screen.choose("None for now")
     assert screen.finish() == 0
 
@@ -38,12 +38,13 @@ def test_its_defaults_lead_to_a_cited_answer_from_pages_that_were_asked_about(te
     screen.answer("Address", engine.url.removeprefix("http://"))
     for question in (GRANT, READ, GRANT):
         screen.answer(question)
-    screen.decline_embedder()
+    screen.decline_extras(packages="")
     screen.answer("Number")
     screen.answer("Address", model.base_url.removeprefix("http://"))
     screen.choose(model.name)
     screen.expect("sidecar ask")
     assert screen.finish() == 0
+    assert saved(home)["docs"] == {"packages": True}
 
     model.script(says(f"{FACT} [1]"))
     tested = len(engine.queries)

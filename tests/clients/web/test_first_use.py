@@ -24,10 +24,12 @@ def test_from_nothing_to_a_cited_answer(home, run, context):
     choose(page, "Snippets only")
     button(page, "Continue").click()
     button(page, "Not now").click()
+    page.get_by_role("checkbox", name="installed packages").click()
     page.get_by_label("Endpoint address").fill(model.base_url)
     button(page, "Test connection").click()
     expect(page.get_by_text("It works.")).to_be_visible()
     expect(page.get_by_label("Model name")).to_have_value(model.name)
+    assert "[docs]\npackages = true" in home.config.read_text()
     button(page, "Save and finish").click()
 
     model.script(calls("web_search", query="high tide Brest"), says("High tide at Brest ", "is at 06:12."))

@@ -24,7 +24,12 @@ const CALL_ENDINGS = {
 };
 
 /** @type {Record<string, string>} */
-const TOOLS = { web_search: "Search", fetch_url: "Page", tool_search: "Tool look-up" };
+const TOOLS = {
+  web_search: "Search",
+  fetch_url: "Page",
+  search_docs: "Local documentation",
+  tool_search: "Tool look-up",
+};
 
 /**
  * @param {Receipt} receipt

@@ -1,4 +1,5 @@
 import { h } from "../dom.js";
+import { ABOUT_DOCS, docsSection } from "./docs.js";
 import { keysSection } from "./keys.js";
 import { modelsSection } from "./models.js";
 import { permissionsSection } from "./permissions.js";
@@ -19,6 +20,7 @@ const SECTIONS = {
   providers: ["Search providers", "Queries go to these and nowhere else.", providersSection],
   strategy: ["Strategy", "How your providers share a search.", strategySection],
   reading: ["Reading", ABOUT_READING, readingChoices],
+  docs: ["Local documentation", ABOUT_DOCS, docsSection],
   embedder: ["Search by meaning", ABOUT_MEANING, embedderSection],
   models: [
     "Models",

@@ -1,4 +1,5 @@
 import { focus, h } from "../dom.js";
+import { packagesChoice } from "./docs.js";
 import { modelForm } from "./model-form.js";
 import { standingGrant } from "./permissions.js";
 import { providerForm } from "./provider-form.js";
@@ -33,7 +34,9 @@ export function setupScreen(app) {
     h("h2", { id: "setup-start", tabindex: -1 }, title),
     h("p.hint", {}, about),
   );
-  const column = h("div.column.setup", {}, heading, controls(app));
+  // It is about what models may do, and the last step is the one about them.
+  const docs = step !== "provider" && step === steps.at(-1) && packagesChoice(app);
+  const column = h("div.column.setup", {}, heading, docs, controls(app));
   return screen(app, "Set up", `setup ${step}`, h("div.scroll", {}, column));
 }
 
