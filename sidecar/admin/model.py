@@ -83,7 +83,7 @@ class ModelSettings:
             await commit_with_secret(edit, self._keys, table.credential if key else None, key)
             if old := before.user.models.get(model_id):
                 await erase_if_unused(old.credential, after, self._keys)
-        if after.user.models[model_id] != before.user.models.get(model_id):
+        if key or after.user.models[model_id] != before.user.models.get(model_id):
             await self._models.forget(model_id)
         return self._describe(model_id, after)
 

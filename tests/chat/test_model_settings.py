@@ -209,3 +209,10 @@ def test_of_a_names_addresses_only_a_private_one_is_chosen():
     assert private_address("http://llm", found) == "100.101.102.103"
     with pytest.raises(SidecarError, match="not on a private network"):
         private_address("http://llm", found[:2])
+
+
+async def test_a_new_key_ends_the_failure_of_the_old_one(hosted, client):
+    await save(client, hosted, key="a-wrong-key")
+    await send(client)
+    assert (await client.call("model/status"))["state"] == "failed"
+    assert (await client.call("model/save", key=KEY))["state"] == "idle"

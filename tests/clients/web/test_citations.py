@@ -71,6 +71,11 @@ def test_each_standing_is_named_and_leads_to_its_own_passage(page, home):
         ]
     )
 
+    answer.get_by_text("Receipt", exact=True).click()
+    expect(answer.locator(".call")).to_contain_text(
+        ["Answered", "Not allowed", "It answered with status 404."]
+    )
+
     # The page and the daemon each word this, and have to agree. The page leaves out a source that is unused.
     copied, ending = copy_of(page, answer), footer(cited.ANSWER).partition("\n- [4]")[0]
     assert MarkdownIt().render(copied.partition("> ⚠")[0]) == MarkdownIt().render(cited.TEXT + ending)

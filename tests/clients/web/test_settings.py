@@ -246,9 +246,11 @@ def test_a_saved_folder_is_indexed_without_its_excluded_files_and_tells_what_it_
 
 
 def test_a_folders_card_tells_an_empty_folder_from_an_indexed_one(page, site, tmp_path):
+    button(page, "Settings").click()
     site.call("provider/save", name="notes", kind="folder", path=str(tmp_path))
     button(card(page, "notes"), "Test connection").click()
     expect(card(page, "notes")).to_contain_text("No document that Sidecar can read was found")
+    expect(card(page, "notes").get_by_role("alert")).to_be_visible()
     (tmp_path / "tea.md").write_text("Tea is brewed.")
     site.call("provider/test", name="notes")
     expect(card(page, "notes")).to_contain_text("Indexed: 1 file")
