@@ -194,7 +194,7 @@ def test_html_from_anywhere_shows_as_text_and_loads_nothing(run, searx, model, b
         button(page, "Quick search").click()
         page.get_by_role("searchbox").fill("anything")
         expect(page.get_by_role("list", name="Results")).to_contain_text(f"Snippet {html}")
-        assert (foreign.count(), page.title()) == (0, "Sidecar")
+        assert (foreign.count(), page.title()) == (0, "Quick search – Sidecar")
     assert outside.connections_opened == 0
 
 
@@ -226,7 +226,9 @@ def test_a_long_history_is_read_a_page_at_a_time_and_exported_whole(page, site):
 def test_a_broken_answer_keeps_its_text_and_is_retried_in_its_place(page, model):
     gate = threading.Event()
     model.script(says("**Half** an ans", DIES))
-    model.script(says("<think>Counting waves", gate, "</think>It goes on", finish_reason="length"))
+    model.script(
+        says("<think>Counting waves", gate, "</think>It goes on and on and on", finish_reason="length")
+    )
     answer = ask(page, "Tides?")
     expect(answer.locator(".prose strong")).to_have_text("Half")
     expect(answer.get_by_role("note")).to_contain_text(re.compile(r"^\s*The model failed"))
@@ -235,7 +237,7 @@ def test_a_broken_answer_keeps_its_text_and_is_retried_in_its_place(page, model)
     gate.set()
     expect(answer.get_by_role("note")).to_contain_text("cut short")
     expect(answer.get_by_role("note")).to_contain_text("a larger context window or longest answer")
-    expect(page.locator(".asked, .prose")).to_have_text(["Tides?", "It goes on"])
+    expect(page.locator(".asked, .prose")).to_have_text(["Tides?", "It goes on and on and on"])
     answer.get_by_text("The model's thinking").click()
     expect(answer.get_by_text("Counting waves")).to_be_visible()
 
@@ -249,7 +251,7 @@ def test_a_chat_picks_its_model_and_the_default_is_removed(run, home, model, vis
     button(page, "Settings").click()
     default = page.get_by_role("listitem", name="default")
     button(default, "Remove").click()
-    button(default, "Remove default").click()
+    button(default, f"Remove {model.name}").click()
     expect(default).to_be_hidden()
     assert "[model]" not in home.config.read_text()
 

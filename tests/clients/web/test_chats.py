@@ -212,4 +212,4 @@ def test_an_export_keeps_markdown_and_makes_no_markup_of_anything_else(page, mod
     assert html.startswith("<h1>When *is* it?</h1>")
     assert "It is <strong>six</strong>, in <code>&lt;b&gt;</code>." in html
     assert "<pre><code>See &lt;img src=x&gt;" in html
-    assert "<pre><code>```py\nprint(1" in html
+    assert html.endswith('<pre><code class="language-py">print(1\n</code></pre>\n')

@@ -22,7 +22,8 @@ def card(page, name):
 
 
 def expect_default(page, name):
-    badged = page.get_by_role("listitem").filter(has=page.get_by_text("Default", exact=True))
+    cards = page.get_by_role("region", name="Search providers").get_by_role("listitem")
+    badged = cards.filter(has=page.get_by_text("Default", exact=True))
     expect(badged).to_have_accessible_name(name)
 
 
@@ -242,7 +243,7 @@ def test_a_saved_folder_is_indexed_without_its_excluded_files_and_tells_what_it_
     page.get_by_text("More options").click()
     page.get_by_role("textbox", name="Leave out").fill("drafts/, old.*")
     button(page, "Save").click()
-    expect(card(page, "folder")).to_contain_text("Skipped b.docx: Its format cannot be read.")
+    expect(card(page, "folder")).to_contain_text("Skipped b.docx: The Word document is broken")
 
 
 def test_a_folders_card_tells_an_empty_folder_from_an_indexed_one(page, site, tmp_path):
@@ -253,5 +254,9 @@ def test_a_folders_card_tells_an_empty_folder_from_an_indexed_one(page, site, tm
     expect(card(page, "notes").get_by_role("alert")).to_be_visible()
     (tmp_path / "tea.md").write_text("Tea is brewed.")
     site.call("provider/test", name="notes")
-    expect(card(page, "notes")).to_contain_text("Indexed: 1 file")
+    expect(card(page, "notes")).to_contain_text("Indexing is finished: 1 file")
     expect(card(page, "notes").get_by_role("alert")).to_be_hidden()
+    (tmp_path / "milk.md").write_text("Milk is poured.")
+    button(card(page, "notes"), "Test connection").click()
+    expect(card(page, "notes")).to_contain_text("2 files")
+    expect(card(page, "notes")).to_contain_text("It works.")

@@ -105,7 +105,7 @@ def test_a_checker_that_cannot_run_says_so_and_is_turned_off(page, home, tmp_pat
 
 def test_a_saved_model_becomes_the_default_once_the_first_is_removed(models, home, run, model, site):
     other, page = run(FakeModel()), models.page
-    site.call("model/save", id="big", baseUrl=other.base_url, name="large")
+    site.call("model/save", id="big", baseUrl=other.base_url, name=other.name)
     button(page, "New chat").click()
     options = picker(page, "Model").get_by_role("option")
     expect(options).to_have_text([f"Default ({model.name})", model.name, "big"])

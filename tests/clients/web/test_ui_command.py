@@ -86,7 +86,7 @@ def test_the_wheel_serves_the_page_with_no_checkout_and_no_node(home, model, con
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "installed")
     index = tmp_path / "installed/sidecar/assets/web/src/index.html"
-    index.write_text(index.read_text().replace("<title>Sidecar", "<title>From the wheel"))
+    index.write_text(index.read_text().replace("<html", '<html data-from="wheel"'))
 
     result = home.cli(
         "ui", "--no-browser", env={"PYTHONPATH": str(tmp_path / "installed"), "PATH": os.devnull}
@@ -94,4 +94,4 @@ def test_the_wheel_serves_the_page_with_no_checkout_and_no_node(home, model, con
     page = context.new_page()
     page.goto(result.stdout.strip())
     expect(ask(page, "Hello")).to_contain_text("Hello from the model.")
-    assert page.title() == "From the wheel"
+    assert page.locator("html").get_attribute("data-from") == "wheel"

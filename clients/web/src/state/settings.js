@@ -54,8 +54,13 @@ export class SettingsState {
   /** @param {P.ProviderInfo} provider */
   providerCard(provider) {
     const { name } = provider;
-    const settings = { ...provider, indexing: undefined, vectors: undefined, skipped: undefined };
-    return this.#card(`provider ${name}`, settings, () => this.#client.request("provider/test", { name }));
+    const progress = { files: undefined, indexing: undefined, vectors: undefined, skipped: undefined };
+    const test = () => this.#client.request("provider/test", { name });
+    const card = this.#card(`provider ${name}`, { ...provider, ...progress }, test);
+    // The folder was empty when it was tested, and is no longer.
+    if (provider.available && provider.files && card.task.result?.reason === "invalid_config")
+      card.task.result = undefined;
+    return card;
   }
 
   /** @param {P.ModelStatus} model */

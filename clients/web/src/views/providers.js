@@ -83,7 +83,9 @@ function roleBadge(name, list) {
 /** @param {number | undefined} files */
 function indexState(files) {
   if (files === undefined) return "Its index is brought up to date at the next search or test.";
-  return files ? `Indexed: ${count(files, "file")}` : "No document that Sidecar can read was found in it.";
+  return files
+    ? `Indexing is finished: ${count(files, "file")} checked`
+    : "No document that Sidecar can read was found in it.";
 }
 
 /** How far a folder's index is, and which files are not in it. @param {ProviderInfo} provider */
