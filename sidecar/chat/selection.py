@@ -12,7 +12,7 @@ from sidecar.documents.document import Passage
 from sidecar.documents.parts import size_of
 from sidecar.documents.unmarked import without_markdown
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import Result
+from sidecar.protocol.search import DEFAULT_COUNT, Result
 from sidecar.protocol.tools import ToolResult
 from sidecar.text import MAX_SNIPPET_CHARS, MAX_TITLE_CHARS, clean_line, shorten
 from sidecar.tools.base import Failure, Findings, Note, PageFindings, SearchFindings
@@ -133,7 +133,7 @@ class Selector:
             if not (ranked and place in findings.pages and is_file(result.url))
         ]
         wanted = {*snippets, *(place for place, _ in ranked)}
-        while chosen := _fill(findings.results, ranked, snippets, room):
+        while chosen := _fill(findings, ranked, snippets, room):
             places = sorted(chosen)
             selection = replace(
                 self._nothing,
@@ -142,7 +142,7 @@ class Selector:
                     places.index(place): _with_passages(findings, place, passages, keeps_order=True)
                     for place, passages in chosen.items()
                 },
-                truncated=len(chosen) < len(wanted),
+                truncated=len(chosen) < min(len(wanted), DEFAULT_COUNT),
             )
             if (excess := len(selection.text()) - chars) <= 0:
                 return selection
@@ -179,14 +179,16 @@ def _with_first_fitted(results: list[Result], room: int) -> list[Result]:
 
 
 def _fill(
-    results: Sequence[Result], ranked: Sequence[tuple[int, Passage]], snippets: Sequence[int], room: int
+    findings: SearchFindings, ranked: Sequence[tuple[int, Passage]], snippets: Sequence[int], room: int
 ) -> dict[int, list[Passage]]:
     """The results that fit, by their place, each with its passages. Both are best first."""
     chosen: dict[int, list[Passage]] = {}
-    used = 0
+    results, used = findings.results, 0
 
     def take(place: int, passage: Passage | None, limit: float) -> bool:
         nonlocal used
+        if place not in chosen and len(chosen) == DEFAULT_COUNT:
+            return False
         result = results[place] if place in snippets else replace(results[place], snippet="")
         size = 0 if place in chosen else wording.entry_chars(result, _WIDE_NUMBER)
         if used + (size := size + (size_of(passage) if passage else 0)) > limit:
@@ -198,11 +200,15 @@ def _fill(
     best = 0
     while best < len(ranked) and take(*ranked[best], room * _SHARE_FOR_PASSAGES if best else room):
         best += 1
+    if ranked and not best:  # Not even one passage fits, but a snippet may.
+        snippets = range(len(results))
     for place in snippets:
         if not take(place, None, room):
             break
     for place, passage in ranked[best:]:
-        take(place, passage, room)
+        opening = None if passage.opening is None else findings.pages[place].passages[passage.opening]
+        if opening is None or opening in chosen.get(place, ()):
+            take(place, passage, room)
     return chosen
 
 

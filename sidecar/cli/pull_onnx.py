@@ -65,4 +65,6 @@ def _print_status(status: CheckerStatus | EmbedderStatus) -> None:
         out.print(clean_line(f"Citations will also be checked by the model in {status.path}."))
     else:
         out.print(clean_line(f"Passages will also be ranked by meaning, with the model in {status.path}."))
-        out.print("A folder is prepared in the background. `sidecar providers test NAME` waits for that.")
+        out.print(
+            "Folders are prepared while Sidecar runs. To do one now, run `sidecar providers test NAME`."
+        )

@@ -73,6 +73,10 @@ async def search(
             await add_engine(client)
             found = await _query(client, params)
     show(found, as_json, _print_results)
+    for outcome in found.outcomes:
+        if outcome.vectors and not (as_json or params.draft):  # The work may end with this command.
+            finish = f"To finish that now, run `sidecar providers test {outcome.provider}`."
+            err.print(clean_line(f"{outcome.vectors} {finish}"), style="dim")
 
 
 async def _query(client: Client, params: SearchParams) -> SearchResult:
@@ -165,8 +169,6 @@ def _print_outcomes(outcomes: list[Outcome], *, unasked: str) -> None:
             err.print(clean_line(f"{outcome.provider}: {words}"), style="dim")
             if outcome.message:
                 err.print(clean_line(f"{outcome.message} {outcome.fix or ''}"), style="yellow")
-            if outcome.vectors and outcome.vectors.total:
-                err.print(str(outcome.vectors), style="dim")
 
 
 def _describe(outcome: Outcome) -> str:

@@ -53,3 +53,12 @@ async def test_a_sources_best_passage_is_read_first_but_listed_in_page_order(hom
     result = await chat.call("web_search", QUESTION)
     assert result["text"].index(ANSWER) < result["text"].index("rarely")
     assert [each["heading"] for each in result["results"][0]["passages"]] == ["Times", "Money"]
+
+
+async def test_where_an_entrys_opening_does_not_fit_its_snippet_does_but_no_later_part(home, tmp_path, chat):
+    opening = "The refund for a cancelled night ferry. " + "It is paid by the office on the quay. " * 30
+    later = "A later remark on the ferry, which makes no sense without the rest of it. " * 3
+    (tmp_path / "a.html").write_text(f"<dl><dt id=a.refund>refund()<dd><p>{opening}<p>{later}</dl>")
+    home.configure(f'[providers.ferry]\nkind = "folder"\npath = "{tmp_path}"', ALLOW_SEARCH)
+    text = (await chat.call("web_search", QUESTION, maxChars=1100))["text"]
+    assert "The refund for" in text and "later remark" not in text
