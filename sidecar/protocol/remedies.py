@@ -32,7 +32,7 @@ _ADVICE: dict[RemedyKind, str] = {
     "enter_model_key": "Run `sidecar model use{id} --login`.",
     "raise_limits": "Raise the limit with `sidecar model use{id} --context N` or `--max-tokens N`.",
     "set_context": "Shorten the message, or set the model's real context size with "
-    "`sidecar model use{id} --context TOKENS`.",
+    "`sidecar model use{id} --context TOKENS`. If its server has a smaller one, raise it there.",
     "raise_temperature": "Retry, or raise the temperature with `sidecar model use{id} --temperature 0.6`.",
     "allow_http": "Use https, or forward the port with `ssh -L`. On a private network that you trust, set "
     "`allow_http = true`, or run `sidecar model use URL --allow-http`.",

@@ -39,7 +39,7 @@ const OFFERS = {
     field: "maxTokens",
   },
   set_context: {
-    words: "Shorten the message, or set the model's real context window.",
+    words: "Shorten the message, or set the model's real context window, here and in its server.",
     label: "Change the limits",
     section: "models",
     field: "context",
