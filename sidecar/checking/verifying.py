@@ -18,8 +18,7 @@ from sidecar.protocol.errors import SidecarError
 DEADLINE_SECONDS = 15.0
 GRACE_SECONDS = 5.0
 
-_SURE_IT_FOLLOWS = 0.85
-_SURE_OF_CONTRADICTION = 0.9
+_SURE = 0.9
 _LIKELY = 0.6
 # "Yes" and "100" say nothing without their question.
 _LEAST_WORDS = 3
@@ -62,16 +61,16 @@ async def verify(reviewed: Review, checker: Checker, folder: Path) -> None:
 async def _judge(finding: Finding, units: Sequence[Unit], ask: _Ask) -> None:
     if (alone := await ask(finding, finding.excerpts[:1])) is None:
         return
-    if alone.entailment >= _SURE_IT_FOLLOWS:
+    if alone.entailment >= _SURE:
         finding.verdict = "supported"
         return
     # One passage often has only a part of what a sentence says, or seems to deny it until the next is read.
     wider = _with_context(finding.excerpts, units)
     together = await ask(finding, wider) or alone
-    is_denied = max(alone.contradiction, together.contradiction) >= _SURE_OF_CONTRADICTION
+    is_denied = max(alone.contradiction, together.contradiction) >= _SURE
     if is_denied and together.contradiction >= _LIKELY:
         finding.verdict = "contradicted"
-    elif not is_denied and together.entailment >= _SURE_IT_FOLLOWS:
+    elif not is_denied and together.entailment >= _SURE:
         finding.verdict, finding.proofs = "supported", len(wider)
         finding.excerpts[:0] = wider
 

@@ -1,4 +1,4 @@
-"""The CPU that "thanks" costs after ten times the usual attachments, beside its cost after the usual ones.
+"""The CPU that the guard, and a whole turn, cost after the usual attachments and after ten times as many.
 
 python -m tests.bench.guard
 """
@@ -13,7 +13,7 @@ from tests.support.chats import ALLOW_SEARCH
 from tests.support.fake_model import FakeModel
 from tests.support.vendors import FakeSearxng
 
-USUAL_LOGS, TURNS = 2, 20
+USUAL_LOGS, TURNS, QUERIES = 2, 20, 200
 SIZES = {"10 kB": 10_000, "1 MB": 990_000}
 
 
@@ -34,8 +34,9 @@ async def cpu_ms(link, work):
 
 
 async def measure(link, logs, chars):
-    """For a turn that attaches one log, and for a later one. Every turn searches."""
+    """For a turn that attaches one log, for a later one, and for the guard: a query that it refuses."""
     chance, chat = random.Random(logs), {"sessionId": f"{logs} of {chars}"}
+    first_line = log(random.Random(logs), 200).splitlines()[0]
     await link.call("session/update", **chat, set={"mode": "search"})
 
     async def attach():
@@ -47,7 +48,12 @@ async def measure(link, logs, chars):
         for _ in range(TURNS):
             assert (await link.call("chat/send", **chat, text="thanks"))["receipt"]["searched"]
 
-    return await cpu_ms(link, attach()) / logs, await cpu_ms(link, thank()) / TURNS
+    async def leak():
+        for _ in range(QUERIES):
+            result = await link.call("tools/call", **chat, name="web_search", arguments={"query": first_line})
+            assert "The query contains" in result["text"], result
+
+    return [await cpu_ms(link, work()) / n for work, n in ((attach, logs), (thank, TURNS), (leak, QUERIES))]
 
 
 async def main():
@@ -66,6 +72,7 @@ async def main():
                 )
                 rows.append((f"Attaching a log of {size} (ms)", tenfold[0], usual[0], None))
                 rows.append((f'"thanks" after logs of {size} (ms)', tenfold[1], usual[1], 1.5))
+                rows.append((f"The guard after logs of {size} (ms)", tenfold[2], usual[2], 1.5))
     report(f"{10 * USUAL_LOGS} logs", f"{USUAL_LOGS} logs", rows)
 
 
