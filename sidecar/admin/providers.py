@@ -241,7 +241,7 @@ async def _info(
             await secrets.of(provider)
         except SidecarError as error:
             obstacle = error
-    indexing, skipped, files = searcher.folder_state(provider)
+    indexing, skipped, files, vectors = searcher.folder_state(provider)
     return ProviderInfo(
         name=provider.name,
         kind=provider.kind,
@@ -259,6 +259,6 @@ async def _info(
         remedy=obstacle.remedy if obstacle else None,
         files=files,
         indexing=indexing,
-        vectors=searcher.vectors_of(provider),
+        vectors=vectors,
         skipped=skipped or None,
     )

@@ -21,7 +21,7 @@ class Anchor(Struct, frozen=True):
     name: str
 
 
-class Entry(Struct, frozen=True):
+class ReferenceEntry(Struct, frozen=True):
     """What a reference says of one thing: its terms, one a line, and from `body` on, their definition."""
 
     start: int
@@ -42,7 +42,7 @@ class Document(Struct, frozen=True):
     anchors: tuple[Anchor, ...] = ()
     published: str | None = None
     gaps: str = ""
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[ReferenceEntry, ...] = ()
     links: tuple[int, ...] = ()
 
 

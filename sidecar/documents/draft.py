@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from sidecar.documents.document import Anchor, Document, Entry, Heading
+from sidecar.documents.document import Anchor, Document, Heading, ReferenceEntry
 from sidecar.text import MAX_TITLE_CHARS, clean_line, clean_text
 
 _FENCE = re.compile(r"```+")
@@ -25,7 +25,7 @@ class Refresh(NamedTuple):
 class Draft:
     def __init__(self) -> None:
         self.headings: list[Heading] = []
-        self.entries: list[Entry] = []
+        self.entries: list[ReferenceEntry] = []
         self.links: list[int] = []
         # Anchors that lead to the next block.
         self.waiting: list[str] = []

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from selectolax.lexbor import LexborNode
 
-from sidecar.documents.document import Entry
+from sidecar.documents.document import ReferenceEntry
 from sidecar.documents.draft import Draft
 from sidecar.documents.html_code import code_of, is_code_block, is_gutter, language_of
 from sidecar.documents.html_line import BLOCKS, LINE_BREAKERS, Attributes, End, Line, look_of
@@ -189,7 +189,7 @@ class _Writer:
             end_item()
             self._terms_start = None
             if start is not None:
-                entries.append(Entry(start, body, self._draft.length))
+                entries.append(ReferenceEntry(start, body, self._draft.length))
 
         return end
 

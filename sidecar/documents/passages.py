@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sidecar.documents.document import Document, Entry, Heading, Passage
+from sidecar.documents.document import Document, Heading, Passage, ReferenceEntry
 from sidecar.documents.names import ENTRY, Name, names_of_entry, names_of_heading, names_of_items
 from sidecar.text import MAX_TITLE_CHARS, shorten
 
@@ -143,7 +143,7 @@ def _sections(document: Document) -> Iterator[tuple[int, int, int, list[Heading]
             body = text.find("\n", end, end + _USUAL_CHARS) + 1 or end
 
 
-def _subject_of(document: Document, entry: Entry) -> _Subject | None:
+def _subject_of(document: Document, entry: ReferenceEntry) -> _Subject | None:
     """Lists of terms also lay out fields, such as "Returns:" or "Joined:", which belong to what is around."""
     terms = [term.strip().removeprefix(": ") for term in document.text[entry.start : entry.body].split("\n")]
     anchors = _anchors_within(document, entry.start, entry.body)

@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
-from sidecar.documents.document import Anchor, Document, Entry
+from sidecar.documents.document import Anchor, Document, ReferenceEntry
 from sidecar.documents.draft import Draft
 from sidecar.text import clean_line, clean_text
 
@@ -192,7 +192,7 @@ class _RestEntries:
     def close(self, depth: int) -> None:
         while self._open and self._open[-1][0] >= depth:
             _, start, body, _ = self._open.pop()
-            self._draft.entries.append(Entry(start, body, self._draft.length))
+            self._draft.entries.append(ReferenceEntry(start, body, self._draft.length))
 
 
 def _after_rest_heading(lines: list[str], styles: list[tuple[str, bool]], draft: Draft) -> list[str]:

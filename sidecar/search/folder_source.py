@@ -28,6 +28,7 @@ class FolderState(NamedTuple):
     indexing: Indexing | None
     skipped: list[SkippedFiles]
     files: int | None
+    vectors: Vectors | None
 
 
 class FolderSource:
@@ -68,15 +69,9 @@ class FolderSource:
     def state_of(self, provider: Provider) -> FolderState:
         """What is known without touching the disk. It only reads finished values, so any thread may ask."""
         follower = self._followers.get(Scope(provider.path, provider.exclude)) if provider.path else None
-        return (
-            FolderState(follower.backlog, follower.skipped, follower.files)
-            if follower
-            else FolderState(None, [], None)
-        )
-
-    def vectors_of(self, provider: Provider) -> Vectors | None:
-        follower = self._followers.get(Scope(provider.path, provider.exclude)) if provider.path else None
-        return follower.filler.progress if follower else None
+        if follower is None:
+            return FolderState(None, [], None, None)
+        return FolderState(follower.backlog, follower.skipped, follower.files, follower.filler.progress)
 
     @property
     def is_making_vectors(self) -> bool:

@@ -17,7 +17,7 @@ from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate
 from sidecar.permissions.rights import ReadRights, Rights
 from sidecar.protocol.errors import SidecarError
-from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult, Vectors
+from sidecar.protocol.search import DEFAULT_COUNT, Filters, SearchResult
 from sidecar.providers.base import Query
 from sidecar.search.folder_source import FolderSource, FolderState
 from sidecar.search.lineup import check_may_be_asked, plan_search
@@ -75,9 +75,6 @@ class Searcher:
 
     def folder_state(self, provider: Provider) -> FolderState:
         return self._folders.state_of(provider)
-
-    def vectors_of(self, provider: Provider) -> Vectors | None:
-        return self._folders.vectors_of(provider)
 
     @property
     def is_making_vectors(self) -> bool:
