@@ -14,6 +14,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Result, nothing_found
 from sidecar.text import clean_line, clean_text
 
+_BOLD, _BLUE = 1, 34
 _WHOLE_RESULTS = 3  # Of a search by words. The others get a line each.
 
 
@@ -63,18 +64,15 @@ def _readable(found: DocsResult) -> str:
     blocks = [_in_full(result) for result in found.results[:whole]]
     if others := found.results[whole:]:
         blocks.append(
-            "\n".join([_styled("See also", 1), *(f"  {clean_line(each.title)}" for each in others)])
+            "\n".join([_styled("See also", _BOLD), *(f"  {clean_line(each.title)}" for each in others)])
         )
     return "\n\n".join(blocks or [nothing_found(found.outcomes)]) + "\n"
 
 
 def _in_full(result: Result) -> str:
-    """It stays Markdown, unwrapped, so that its code can be copied. The title stands for its heading."""
-    text = "\n\n".join(passage.text for passage in result.passages or ())
-    body = text.partition("\n")[2].lstrip("\n") if text.startswith("#") else text
-    return (
-        f"{_styled(clean_line(result.title), 1)}\n{_styled(clean_line(result.url), 34)}\n\n{clean_text(body)}"
-    )
+    """It stays Markdown, unwrapped, so that its code can be copied."""
+    heading = f"{_styled(clean_line(result.title), _BOLD)}\n{_styled(clean_line(result.url), _BLUE)}"
+    return "\n\n".join([heading, *(clean_text(passage.text) for passage in result.passages or ())])
 
 
 def _note(text: str) -> None:

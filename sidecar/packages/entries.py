@@ -43,6 +43,7 @@ class PackageEntry(NamedTuple):
     path: str
     line: int
     weight: float
+    has_prose: bool
     names: list[Name]
     deprecation: str | None
     page: Prepared
@@ -85,7 +86,7 @@ def _definition(named: Named, code_language: str, language: str) -> PackageEntry
     weight = _SHARE_PER_LEVEL**named.depth * (1 if doc else _UNDOCUMENTED_SHARE ** (1 + symbol.is_field))
     weight *= 1 if deprecation is None and "@internal" not in doc else _OUTDATED_SHARE
     names = [Name(clean_line(name), ENTRY) for name in named.names]
-    return PackageEntry(title, symbol.path, symbol.line, weight, names, deprecation, page)
+    return PackageEntry(title, symbol.path, symbol.line, weight, bool(doc), names, deprecation, page)
 
 
 def _with_members(page: Prepared, members: list[str]) -> Prepared:
@@ -121,7 +122,9 @@ def _sections(reader: Reader, path: str, is_description: bool) -> Iterator[Packa
                 document, " ".join([reader.package.name, *headings[:-1]]), language=language
             )
             weight = 1 if label.lower() == "readme" else max(_SHARE_PER_RELEASE**age, _LEAST_SHARE)
-            yield PackageEntry(clean_line(title), path, line, weight, [*page.passages[0].names], None, page)
+            yield PackageEntry(
+                clean_line(title), path, line, weight, True, [*page.passages[0].names], None, page
+            )
         line += source.count("\n", start, end)
 
 

@@ -20,8 +20,10 @@ from sidecar.search.folder.ranking import expression_of
 
 _CANDIDATES = 400
 _LEAST_CANDIDATES_AN_INDEX = 20
-_PASSAGES = 64  # As many as the embedder compares.
+_PASSAGES_FOR_A_NAME = 20
+_PASSAGES = 192  # For the embedder to choose from.
 _DEFINITIONS_A_NAME = 3
+_COST_PER_OWNER = 0.05  # Of two names that end alike, the shorter is the more general.
 
 
 class FoundEntry(NamedTuple):
@@ -91,33 +93,35 @@ def wanted_names(query: str) -> list[Name]:
 
 def _definitions(opened: _Open, wanted: Name) -> list[_Key]:
     """Those that fit best. Code says `res.send` or `np.where`, so a qualifier need only be like a name."""
-    graded: dict[_Key, tuple[bool, int, float]] = {}
     *qualifiers, last = wanted.text.split(".")
     packages = {normalised(name) for index, _ in opened.values() for name in index.package.modules}
-    qualifiers = [
-        each for each in qualifiers if normalised(each) not in packages and each not in ("self", "this")
-    ]
+    qualifiers = [each for each in qualifiers if normalised(each) not in {*packages, "self", "this"}]
+    graded: dict[_Key, tuple[bool, int, float]] = {}
+    explained: dict[_Key, float] = {}
     for number, (_, db) in opened.items():
         rows = db.execute(
-            "SELECT name, kind, entry, weight FROM names JOIN entries ON id = entry WHERE key = ?",
-            (wanted.key,),
+            "SELECT name, kind, entry, weight, has_prose FROM names JOIN entries ON id = entry "
+            "WHERE key = ? AND kind != ?",
+            (wanted.key, TITLE),
         )
-        for text, kind, row, weight in rows:
+        for text, kind, row, weight, has_prose in rows:
             *owners, own = text.split(".")
-            is_like = kind == ENTRY and all(
-                any(_is_like(each, owner) for owner in owners) for each in qualifiers
-            )
-            points = agreement(wanted, [Name(text, kind)]) if kind != TITLE else 0
-            if points or is_like:
-                # Of two names that end alike, the shorter is the more general.
-                grade = (
-                    own == last,
-                    points if qualifiers or "." in wanted.text else 0,
-                    weight - len(owners) / 20,
-                )
+            worth = weight - _COST_PER_OWNER * len(owners)
+            points = agreement(wanted, [Name(text, kind)])
+            if points or (
+                kind == ENTRY and all(any(_is_like(each, owner) for owner in owners) for each in qualifiers)
+            ):
+                grade = own == last, points if "." in wanted.text else 0, worth
                 graded[number, row] = max(grade, graded.get((number, row), grade))
+            if has_prose and kind == ENTRY and own == last:
+                explained[number, row] = max(worth, explained.get((number, row), worth))
     best = nlargest(_DEFINITIONS_A_NAME, graded, key=graded.__getitem__)
-    return [key for key in best if graded[key][:2] == graded[best[0]][:2]]
+    best = [key for key in best if graded[key][:2] == graded[best[0]][:2]]
+    if best and explained.keys().isdisjoint(
+        best
+    ):  # An override or a stub leaves its explanation to a namesake.
+        best += nlargest(1, (key for key in explained if key[0] == best[0][0]), key=explained.__getitem__)
+    return best
 
 
 def _is_like(short: str, name: str) -> bool:
@@ -171,4 +175,4 @@ def _by_words(opened: _Open, query: str, is_strict: bool) -> dict[_Key, float]:
     distinct: dict[str, tuple[_Key, float]] = {}  # Sync and async twins often have the same text.
     for points, number, row, body in sorted(scored):
         distinct.setdefault(body, ((number, row), -points))
-    return dict(list(distinct.values())[:_PASSAGES])
+    return dict(list(distinct.values())[: _PASSAGES if " " in query else _PASSAGES_FOR_A_NAME])

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -22,7 +23,10 @@ from sidecar.packages.installed import ECOSYSTEMS
 from sidecar.paths import make_private_folder
 from sidecar.protocol.errors import SidecarError
 
-_VERSION = 3  # Raise it with any change to the tables, or to how a package becomes rows.
+if TYPE_CHECKING:
+    from sidecar.packages.entries import PackageEntry
+
+_VERSION = 4  # Raise it with any change to the tables, or to how a package becomes rows.
 _UNUSED_SECONDS = 30 * 24 * 3600
 # A passage's row in `words` is its entry's id times this, plus its place in the entry.
 PASSAGES_AN_ENTRY = 4096
@@ -31,8 +35,8 @@ _SCHEMA = """
     PRAGMA synchronous = OFF;
     CREATE TABLE about (about BLOB);
     CREATE TABLE entries (
-        id INTEGER PRIMARY KEY, weight REAL, language TEXT, title TEXT, path TEXT, line INTEGER,
-        deprecation TEXT, page BLOB
+        id INTEGER PRIMARY KEY, weight REAL, has_prose INTEGER, language TEXT, title TEXT, path TEXT,
+        line INTEGER, deprecation TEXT, page BLOB
     );
     CREATE TABLE names (key TEXT, name TEXT, kind INTEGER, entry INTEGER);
     CREATE VIRTUAL TABLE words USING fts5 (context, heading, body, tokenize = ascii);
@@ -102,22 +106,10 @@ def build(package: Package, path: Path) -> About:
         draft.unlink(missing_ok=True)
         with closing(sqlite3.connect(draft)) as db, db:
             db.executescript(_SCHEMA)
-            for number, (title, file, line, weight, names, deprecation, page) in enumerate(
-                entries_of(reader)
-            ):
-                content = msgspec.msgpack.encode(replace(page, stems=()))  # `words` has those.
-                row = number, weight, page.language, title, file, line, deprecation, content
-                db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-                db.executemany(
-                    "INSERT INTO names VALUES (?, ?, ?, ?)", [(each.key, *each, number) for each in names]
-                )
-                rows = enumerate(page.stems[:PASSAGES_AN_ENTRY], number * PASSAGES_AN_ENTRY)
-                db.executemany(
-                    "INSERT INTO words (rowid, context, heading, body) VALUES (?, ?, ?, ?)",
-                    [(row, each.context, each.heading, each.body) for row, each in rows],
-                )
-                languages.add(page.language)
-                passages += len(page.stems)
+            for number, entry in enumerate(entries_of(reader)):
+                _store(db, number, entry)
+                languages.add(entry.page.language)
+                passages += len(entry.page.stems)
             about = About(passages, sorted(languages), reader.skipped, sorted(reader.borrowed))
             db.execute("INSERT INTO about VALUES (?)", (msgspec.msgpack.encode(about),))
             db.execute("CREATE INDEX names_by_key ON names (key)")
@@ -129,6 +121,19 @@ def build(package: Package, path: Path) -> About:
             f"Check that {path.parent} can be written to, and that its disk has room.",
         ) from error
     return about
+
+
+def _store(db: sqlite3.Connection, number: int, entry: "PackageEntry") -> None:
+    title, path, line, weight, has_prose, names, deprecation, page = entry
+    encoded = msgspec.msgpack.encode(replace(page, stems=()))  # `words` has those.
+    row = number, weight, has_prose, page.language, title, path, line, deprecation, encoded
+    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    db.executemany("INSERT INTO names VALUES (?, ?, ?, ?)", [(each.key, *each, number) for each in names])
+    stems = enumerate(page.stems[:PASSAGES_AN_ENTRY], number * PASSAGES_AN_ENTRY)
+    db.executemany(
+        "INSERT INTO words (rowid, context, heading, body) VALUES (?, ?, ?, ?)",
+        [(row, each.context, each.heading, each.body) for row, each in stems],
+    )
 
 
 def sweep(folder: Path) -> None:

@@ -15,6 +15,9 @@ from sidecar.text import MAX_TITLE_CHARS, clean_line
 
 _MAX_RESULTS = 12
 _SNIPPET_CHARS = 160
+_GIST_CHARS = (
+    300  # An entry says early what it is for, and a query has time for more texts if they are short.
+)
 
 
 class Entries(NamedTuple):
@@ -27,7 +30,13 @@ class Entries(NamedTuple):
 
 def as_entries(matches: Sequence[Match]) -> Entries:
     """An entry's opening comes before any later part of it."""
-    entries = list({id(match.entry): match.entry for match in matches}.values())[:_MAX_RESULTS]
+    distinct: dict[object, FoundEntry] = {}
+    for entry, index in matches:
+        # A package often has a method twice, such as for a sync and an async client.
+        likeness = entry.title.rpartition(".")[2], _summary(entry.page.document.text)
+        if distinct.get(likeness) is not entry:
+            distinct.setdefault(id(entry) if index is None and likeness in distinct else likeness, entry)
+    entries = list(distinct.values())[:_MAX_RESULTS]
     places = {id(entry): place for place, entry in enumerate(entries)}
     ranked = [
         (places[id(entry)], each)
@@ -43,13 +52,17 @@ def gist_of(match: Match) -> Gist:
     title, page = match.entry.title, match.entry.page
     passage = page.passages[match.passage or 0]
     prose = _prose_of(text_of(page.document, passage.start, passage.end))
-    return Gist.of(title if " " in title else spelt_out(title), prose, page.language)
+    return Gist.of(title if " " in title else spelt_out(title), prose[:_GIST_CHARS], page.language)
 
 
 def _page(entry: FoundEntry) -> Prepared:
-    """Each passage links to the entry's line."""
-    anchor = _url_of(entry).partition("#")[2]
-    return replace(entry.page, passages=tuple(replace(each, anchor=anchor) for each in entry.page.passages))
+    """Each passage links to the entry's line. None shows its heading, which is the result's title."""
+    anchor, text = _url_of(entry).partition("#")[2], entry.page.document.text
+    body = text.find("\n") + 1 if text.startswith("#") else 0
+    passages = (
+        replace(each, start=max(each.start, body), headings=(), anchor=anchor) for each in entry.page.passages
+    )
+    return replace(entry.page, passages=tuple(passages))
 
 
 def _result(entry: FoundEntry) -> Result:

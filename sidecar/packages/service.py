@@ -31,6 +31,7 @@ _PATIENCE_SECONDS = 10
 _BUILD_SECONDS = 180
 _MEMORY_MIB = 2048
 _MAX_BORROWED = 12
+_EMBEDDED_AT_ONCE = 48
 _EXAMPLES = 3
 
 
@@ -83,7 +84,7 @@ class Packages:
         by_words = matches.by_words
         if by_words and (" " in subject.query or not matches.by_name):  # A name alone needs no more.
             try:
-                cosines = await closeness(subject.query, [*map(gist_of, by_words)])
+                cosines = await _cosines(subject.query, by_words, closeness)
                 by_words = [by_words[each] for each in blend(dict(enumerate(matches.points)), cosines)]
                 outcomes = [replace(each, ranked_by="meaning" if cosines else "words") for each in outcomes]
             except SidecarError as error:
@@ -193,6 +194,18 @@ def _that_may_define(name: str, packages: Sequence[Package]) -> list[Package]:
 async def _find(built: _Indexes, query: str, *, is_strict: bool = False) -> Matches:
     indexes = [each for each in built.values() if isinstance(each, PackageIndex)]
     return await asyncio.to_thread(find, indexes, query, is_strict=is_strict)
+
+
+async def _cosines(query: str, matches: list[Match], closeness: Closeness) -> dict[int, float]:
+    """Everyday words rarely lead to the right name, so batches go on while the embedder keeps up."""
+    cosines: dict[int, float] = {}
+    for start in range(0, len(matches), _EMBEDDED_AT_ONCE):
+        gists = [*map(gist_of, matches[start : start + _EMBEDDED_AT_ONCE])]
+        batch = await closeness(query, gists)
+        cosines |= {start + index: cosine for index, cosine in batch.items()}
+        if len(batch) < len(gists):
+            break
+    return cosines
 
 
 def _lenders(built: _Indexes, installed: Installed) -> list[Package]:

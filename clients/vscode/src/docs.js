@@ -75,7 +75,7 @@ function nameAt({ document, selection }) {
 function asText({ results, outcomes, warnings }) {
   const entries = results.map(({ title, url, passages = [] }) => {
     const text = passages.map((passage) => passage.text).join("\n\n");
-    return `# ${title}\n${url}\n\n${text.replace(/^#.*\n+/, "")}`;
+    return `# ${title}\n${url}\n\n${text}`;
   });
   const searched = outcomes.map(({ provider, environment, message = "" }) =>
     `Searched the ${provider} in ${environment}. ${message}`.trim(),

@@ -322,7 +322,7 @@ function M.entries(query, found)
     local link = { url = result.url }
     add_source(lines, number, result, link, false)
     for _, passage in ipairs(result.passages or {}) do
-      for _, line in ipairs(add_answer({}, "\n" .. passage.text:gsub("^#[^\n]*\n+", ""))) do
+      for _, line in ipairs(add_answer({}, "\n" .. passage.text)) do
         line.link = link
         table.insert(lines, line)
       end
