@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 from pathlib import Path
+from typing import TextIO
 
 import msgspec
 
@@ -45,9 +46,9 @@ async def look_up(query: str, package: str | None, *, as_json: bool) -> None:
     async with connect(workspace=Path.cwd()) as client:
         found = await client.call(methods.DOCS_SEARCH, params)
         while not found.definitions and (busy := [each for each in found.outcomes if each.indexing]):
-            if sys.stderr.isatty():
-                _note(f"{busy[0].progress} To search one package, name it.")
+            _show_progress(f"{busy[0].progress} Naming a package is quicker.")
             found = await client.call(methods.DOCS_SEARCH, params)
+        _show_progress("")
     if as_json:
         sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
     else:
@@ -75,12 +76,18 @@ def _in_full(result: Result) -> str:
     return "\n\n".join([heading, *(clean_text(passage.text) for passage in result.passages or ())])
 
 
+def _show_progress(text: str) -> None:
+    if _is_a_terminal(sys.stderr):
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
 def _note(text: str) -> None:
     print(clean_line(text), file=sys.stderr)
 
 
 def _styled(text: str, code: int) -> str:
-    has_colour = (
-        sys.stdout.isatty() and "NO_COLOR" not in os.environ and os.environ.get("TERM", "dumb") != "dumb"
-    )
-    return f"\x1b[{code}m{text}\x1b[0m" if has_colour else text
+    return f"\x1b[{code}m{text}\x1b[0m" if _is_a_terminal(sys.stdout) and not os.getenv("NO_COLOR") else text
+
+
+def _is_a_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.getenv("TERM", "dumb") != "dumb"

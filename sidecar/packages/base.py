@@ -1,24 +1,16 @@
-"""What an ecosystem provides, and the guarded reading that all of them share. All of this blocks."""
+"""What an ecosystem provides: how to find a project's packages, and how to read them."""
 
-import os
 import re
-import stat
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from sidecar.protocol.errors import SidecarError
+from sidecar.packages.symbols import Reader, Symbol
 
-if TYPE_CHECKING:
-    from sidecar.packages.symbols import Reader, Symbol
-
-MAX_FILE_BYTES = 4 << 20
 PROSE_FILE = re.compile(
     r"(?:readme|change(?:log|s)|history|news|releases?)(?:\.(?:md|markdown|rst|txt))?", re.IGNORECASE
 )
 _WORD_IN_A_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_NO_WAITING = getattr(os, "O_NONBLOCK", 0)  # Or opening a pipe would never return.
 
 # `local` is from a path or a repository, and `standard` comes with the language.
 Origin = Literal["registry", "local", "standard"]
@@ -84,9 +76,9 @@ class Ecosystem(NamedTuple):
     find: Callable[[Project], Environment | None]
     files: Callable[[Package], list[str]]
     is_document: Callable[[Package, str], bool]
-    reader: Callable[[Package], "Reader"]
+    reader: Callable[[Package], Reader]
     definition: re.Pattern[bytes]
-    parse: Callable[[bytes], "Symbol"]
+    parse: Callable[[bytes], Symbol]
 
 
 def normalised(name: str) -> str:
@@ -96,54 +88,3 @@ def normalised(name: str) -> str:
 def spelt_out(name: str) -> str:
     """The words of a name's end, which tell what it does: "start Of Month" for `date-fns.startOfMonth`."""
     return " ".join(_WORD_IN_A_NAME.findall(" ".join(name.split(".")[1:][-2:])))
-
-
-def read_inside(root: Path, path: str) -> bytes:
-    """A regular file, unless a link leads from it to some other place."""
-    file = root / path
-    try:
-        if Path(os.path.realpath(file)) != file:
-            raise SidecarError("not_permitted", "It is a link.")
-        with open(file, "rb", opener=lambda name, flags: os.open(name, flags | _NO_WAITING)) as opened:
-            status = os.fstat(opened.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                raise SidecarError("bad_reply", "It is not a regular file.")
-            if status.st_size > MAX_FILE_BYTES:
-                raise SidecarError("too_large", f"It is larger than {MAX_FILE_BYTES >> 20} MiB.")
-            return opened.read(status.st_size)
-    except (OSError, ValueError) as error:
-        raise SidecarError(
-            "bad_reply", f"It cannot be opened: {getattr(error, 'strerror', error)}."
-        ) from None
-
-
-def text_inside(root: Path, path: str) -> str:
-    """For a manifest, which is as good as empty if it cannot be read."""
-    try:
-        return read_inside(root, path).decode("utf-8-sig", "replace")
-    except SidecarError:
-        return ""
-
-
-def stamp_of(*files: Path) -> tuple[int, ...]:
-    stamp: list[int] = []
-    for file in files:
-        with suppress(OSError):
-            status = file.stat()
-            stamp += [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    return tuple(stamp)
-
-
-def names_in_folder(folder: Path) -> list[str]:
-    try:
-        return sorted(each.name for each in folder.iterdir())
-    except OSError:
-        return []
-
-
-def walk(root: Path, start: str, is_skipped: Callable[[str], bool]) -> Iterator[str]:
-    """The files below `start`, named from `root`. No link to a folder is followed."""
-    for folder, children, files in os.walk(root / start):
-        children[:] = sorted(child for child in children if not is_skipped(child))
-        inside = Path(folder).relative_to(root).as_posix()
-        yield from (name if inside == "." else f"{inside}/{name}" for name in sorted(files))

@@ -13,7 +13,7 @@ from sidecar.documents.names import ENTRY, Name
 from sidecar.documents.plain import read_markdown, read_rest
 from sidecar.documents.ranking import Prepared, prepare_document
 from sidecar.documents.words import language_of
-from sidecar.packages.base import PROSE_FILE, spelt_out
+from sidecar.packages.base import PROSE_FILE, Package, spelt_out
 from sidecar.packages.symbols import Named, Reader
 from sidecar.text import MAX_SNIPPET_CHARS, clean_line, clean_text
 
@@ -49,7 +49,7 @@ class PackageEntry(NamedTuple):
     page: Prepared
 
 
-def entries_of(reader: Reader) -> Iterator[PackageEntry]:
+def entries_of(package: Package, reader: Reader) -> Iterator[PackageEntry]:
     everything = [each for each in reader.named() if each.names]
     language = language_of(
         " ".join([each.symbol.doc for each in everything if each.symbol.doc][:_LANGUAGE_SAMPLE])
@@ -58,9 +58,9 @@ def entries_of(reader: Reader) -> Iterator[PackageEntry]:
         if named.symbol.doc or named.symbol.signatures:
             yield _definition(named, reader.language, language)
     for path in reader.files:
-        is_description = path == reader.package.manifest
+        is_description = path == package.manifest
         if is_description or PROSE_FILE.fullmatch(path.rpartition("/")[2]):
-            yield from _sections(reader, path, is_description)
+            yield from _sections(package, reader, path, is_description)
 
 
 def _definition(named: Named, code_language: str, language: str) -> PackageEntry:
@@ -101,7 +101,7 @@ def _with_members(page: Prepared, members: list[str]) -> Prepared:
     )
 
 
-def _sections(reader: Reader, path: str, is_description: bool) -> Iterator[PackageEntry]:
+def _sections(package: Package, reader: Reader, path: str, is_description: bool) -> Iterator[PackageEntry]:
     source = reader.source(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     # A description follows a distribution's fields, which say how it is marked up.
     fields = source.partition("\n\n")[0] if is_description else ""
@@ -117,10 +117,8 @@ def _sections(reader: Reader, path: str, is_description: bool) -> Iterator[Packa
             trail = [*(each for each in trail if each[0] < level), (level, document.headings[0].text)]
         if document.text.partition("\n")[2] if document.headings else document.text:
             headings = [heading for _, heading in trail]
-            title = " › ".join([f"{reader.package.name} {label}", *headings[-2:]])
-            page = prepare_document(
-                document, " ".join([reader.package.name, *headings[:-1]]), language=language
-            )
+            title = " › ".join([f"{package.name} {label}", *headings[-2:]])
+            page = prepare_document(document, " ".join([package.name, *headings[:-1]]), language=language)
             weight = 1 if label.lower() == "readme" else max(_SHARE_PER_RELEASE**age, _LEAST_SHARE)
             yield PackageEntry(
                 clean_line(title), path, line, weight, True, [*page.passages[0].names], None, page

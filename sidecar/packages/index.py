@@ -18,7 +18,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sidecar.packages.base import Package, read_inside
+from sidecar.packages.base import Package
+from sidecar.packages.disk import read_inside
 from sidecar.packages.installed import ECOSYSTEMS
 from sidecar.paths import make_private_folder
 from sidecar.protocol.errors import SidecarError
@@ -106,7 +107,7 @@ def build(package: Package, path: Path) -> About:
         draft.unlink(missing_ok=True)
         with closing(sqlite3.connect(draft)) as db, db:
             db.executescript(_SCHEMA)
-            for number, entry in enumerate(entries_of(reader)):
+            for number, entry in enumerate(entries_of(package, reader)):
                 _store(db, number, entry)
                 languages.add(entry.page.language)
                 passages += len(entry.page.stems)

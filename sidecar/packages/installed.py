@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from sidecar.documents.words import dictionary
 from sidecar.packages import node, python
-from sidecar.packages.base import Environment, Package, Project, names_in_folder, normalised, read_inside
+from sidecar.packages.base import Environment, Package, Project, normalised
+from sidecar.packages.disk import names_in_folder, read_inside
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
@@ -54,8 +55,8 @@ class Installed:
             first.setdefault((package.ecosystem, package.name), package)
         return list(first.values())
 
-    def environment_of(self, package: Package) -> Environment:
-        return next(each for each in self.environments[package.ecosystem] if package in each.packages)
+    def has_file(self, file: Path) -> bool:
+        return any(file.is_relative_to(project.top) for project in self.projects)
 
     def named(self, name: str, ecosystems: Collection[str] = ECOSYSTEMS) -> list[Package]:
         """By the name that installs or imports it. One name may mean a package and its `@types`."""

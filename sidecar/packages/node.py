@@ -11,19 +11,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sidecar.packages.base import (
-    PROSE_FILE,
-    Ecosystem,
-    Environment,
-    Manifest,
-    Origin,
-    Package,
-    Project,
-    names_in_folder,
-    stamp_of,
-    text_inside,
-    walk,
-)
+from sidecar.packages.base import PROSE_FILE, Ecosystem, Environment, Manifest, Origin, Package, Project
+from sidecar.packages.disk import names_in_folder, stamp_of, text_inside, walk
 from sidecar.packages.symbols import Reader, Reference, Root, Symbol
 
 if TYPE_CHECKING:
@@ -148,13 +137,14 @@ class _NodeReader(Reader):
     language = "ts"
 
     def __init__(self, package: Package) -> None:
-        super().__init__(package, files(package))
+        super().__init__(package.root, files(package))
+        self._package = package
         self._declared: dict[str, Symbol] = {}
         self._wanted: dict[str, None] = {}
 
     def roots(self) -> Iterator[Root]:
         """Only what the entry points lead to, since packages ship copies for each kind of module."""
-        name, fields = self.package.modules[0], _json(self.package.root, _MANIFEST)
+        name, fields = self._package.modules[0], _json(self.root, _MANIFEST)
         exports = _table(fields, "exports")
         entries = {key: target for key, target in exports.items() if key.startswith("./")}
         main = [
@@ -173,7 +163,7 @@ class _NodeReader(Reader):
                 self.load(file)
                 yield Root(name, file, 0, is_private=True)
         yield from (Root(module, module, module.count("/")) for module in self._declared)
-        if self.package.name.startswith(_TYPES):  # Their authors split one library over several.
+        if self._package.name.startswith(_TYPES):  # Their authors split one library over several.
             self.borrowed |= {_typed_by(each) for each in _table(fields, "dependencies")} - {"node"}
 
     def parse_module(self, module: str) -> Symbol | None:

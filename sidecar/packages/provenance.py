@@ -13,7 +13,8 @@ from pathlib import Path, PurePosixPath
 
 from cachetools.func import ttl_cache
 
-from sidecar.packages.base import Manifest, Package, normalised, read_inside, walk
+from sidecar.packages.base import Manifest, Package, normalised
+from sidecar.packages.disk import read_inside, walk
 from sidecar.packages.installed import ECOSYSTEMS, Installed
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
@@ -112,7 +113,10 @@ class WorkspaceProvenance:
             for project in self._installed.projects
             for path in walk(project.top, "", lambda folder: folder.startswith(".") or folder in _NOT_OWN)
         )
-        return list(islice(paths, _MAX_OWN_FILES))
+        is_a_project = (
+            any(map(any, self._manifests)) or self._installed.environments
+        )  # And not a home folder.
+        return list(islice(paths, _MAX_OWN_FILES if is_a_project else _MAX_OWN_FILES // 20))
 
     @cached_property
     def _own_files(self) -> set[str]:

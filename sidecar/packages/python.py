@@ -15,19 +15,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sidecar.packages.base import (
-    PROSE_FILE,
-    Ecosystem,
-    Environment,
-    Manifest,
-    Package,
-    Project,
-    names_in_folder,
-    normalised,
-    stamp_of,
-    text_inside,
-    walk,
-)
+from sidecar.packages.base import PROSE_FILE, Ecosystem, Environment, Manifest, Package, Project, normalised
+from sidecar.packages.disk import names_in_folder, stamp_of, text_inside, walk
 from sidecar.packages.symbols import Named, Reader, Reference, Root, Symbol, is_public
 
 if TYPE_CHECKING:
@@ -185,14 +174,18 @@ def _is_source(path: str) -> bool:
 class _PythonReader(Reader):
     language = "python"
 
+    def __init__(self, package: Package) -> None:
+        super().__init__(package.root, files(package))
+        self._package = package
+
     def roots(self) -> Iterator[Root]:
         paths = (path.rpartition(".")[0].removesuffix("/__init__") for path in self.files if _is_source(path))
-        modules = dict.fromkeys([*self.package.modules, *(path.replace("/", ".") for path in paths)])
+        modules = dict.fromkeys([*self._package.modules, *(path.replace("/", ".") for path in paths)])
         # Of two top modules, such as `attrs` and `attr`, the one with the distribution's name comes first.
-        for module in sorted(modules, key=lambda each: normalised(each) != normalised(self.package.name)):
+        for module in sorted(modules, key=lambda each: normalised(each) != normalised(self._package.name)):
             parts = module.split(".")
             yield Root(module, module, len(parts) - 1, not all(map(is_public, parts)))
-        if self.package.name == "builtins":
+        if self._package.name == "builtins":
             yield Root("", "builtins", 0)
 
     def named(self) -> list[Named]:
@@ -209,16 +202,14 @@ class _PythonReader(Reader):
     def parse_module(self, module: str) -> Symbol | None:
         stem = module.replace(".", "/")
         paths = [f"{stem}/__init__.py", f"{stem}.py", f"{stem}/__init__.pyi", f"{stem}.pyi"]
-        if is_standard := self.package.origin == "standard":
+        if is_standard := self._package.origin == "standard":
             paths = [
-                path
-                for path in paths
-                if is_document(self.package, path) and (self.package.root / path).is_file()
+                path for path in paths if is_document(self._package, path) and (self.root / path).is_file()
             ]
         else:
             paths = [path for path in paths if path in self.files]
         if not paths:
-            return _described(module, self.package.version) if is_standard and _is_compiled(module) else None
+            return _described(module, self._package.version) if is_standard and _is_compiled(module) else None
         symbol = Symbol(module, paths[0])
         for path in paths:
             if not _File(path, self.source(path)).read_into(symbol):
@@ -352,7 +343,7 @@ class _File:
 
     def _import(self, node: "Node", owner: Symbol) -> None:
         source = _text(node.child_by_field_name("module_name"))
-        if dots := len(source) - len(source.lstrip(".")):
+        if self._package and (dots := len(source) - len(source.lstrip("."))):
             source = ".".join(filter(None, [*self._package[: len(self._package) - dots + 1], source[dots:]]))
         if node.named_children and node.named_children[-1].type == "wildcard_import":
             owner.stars.append(source)
@@ -484,7 +475,7 @@ ECOSYSTEM = Ecosystem(
     find=find,
     files=files,
     is_document=is_document,
-    reader=lambda package: _PythonReader(package, files(package)),
+    reader=_PythonReader,
     definition=re.compile(
         rb"\n(?: *+(?:async )?(?:def|class) (\w+)|(?:    | *+self\.)?(\w++)(?:: | = (?!None)))"
     ),

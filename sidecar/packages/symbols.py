@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
-from sidecar.packages.base import Package, read_inside
+from sidecar.packages.disk import read_inside
 from sidecar.protocol.errors import SidecarError
 
 _MAX_PACKAGE_BYTES = 64 << 20
@@ -81,8 +82,8 @@ class Reader(ABC):
 
     language: str
 
-    def __init__(self, package: Package, files: Iterable[str]) -> None:
-        self.package = package
+    def __init__(self, root: Path, files: Iterable[str]) -> None:
+        self.root = root
         self.files = dict.fromkeys(files)
         self.skipped: dict[str, str] = {}
         self.borrowed: set[str] = set()
@@ -110,7 +111,7 @@ class Reader(ABC):
                 raise SidecarError(
                     "too_large", f"The package has over {_MAX_PACKAGE_BYTES >> 20} MiB of source."
                 )
-            source = read_inside(self.package.root, path)
+            source = read_inside(self.root, path)
             if len(source) > _MAX_MEAN_LINE_BYTES * (source.count(b"\n") + 10):
                 raise SidecarError(
                     "bad_reply", "It is generated: its lines are too long for a person to read."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sidecar.privacy.authors import LIBRARY_PATH, is_about_someone
 from sidecar.privacy.errors import ErrorLine, Output
+from sidecar.privacy.libraries import LibraryParts, library_parts
 from sidecar.privacy.public import Provenance, is_built_in, is_public_name, standard_phrases_in
 from sidecar.privacy.sensitive import sensitive_in
 from sidecar.privacy.shapes import (
@@ -24,15 +25,8 @@ from sidecar.privacy.shapes import (
 _MOST_ERRORS = 50
 _MOST_LOOKED_UP = 5
 _NEARBY_LINES = 60
-# By a tool's or a language's name.
-_ECOSYSTEMS = dict.fromkeys(("python", "pytest"), "python") | dict.fromkeys(
-    ("node", "javascript", "typescript", "javascriptreact", "typescriptreact"), "node"
-)
-_CALLED_A_NAME = re.compile(
-    r"""(?: \b(?:arguments?|attribute|export\ named|import\ name|member|option|parameter|property):?\ ['"]
-          | `(?=\S+`) ) ([\w.]++)""",
-    re.VERBOSE | re.IGNORECASE,
-)
+# What is left around the names that were taken out.
+_LEFT_OVER = re.compile(r" ?\((?:\w+ )?[\s:,]*\)| :[\d:]*| ?\.? Did you mean:? \?")
 _PLACE = re.compile(r"(?i) ?\b(?:(?:at|on|near|in) )?(?:line|column|char|position) \d+|\b0x[0-9a-f]+")
 _MODULE_PREFIX = re.compile(r"^(?:[\w$]+\.)+(?=[A-Z])")
 _QUALIFIED_EXCEPTION = re.compile(r"(?:[a-z_]\w*+\.)++([A-Z][A-Za-z]*+)(?::|$)")
@@ -89,53 +83,17 @@ def general_errors(
         missing = {name for name in _missing_names(error.message, below) if known or name[0] != "@"}
         missing = {name for name in missing if not (known and known.is_private(name))}
         names = {library, *missing, *_library_wording(error.message, above)}
-        installed, parts = list[str](), list[str]()
-        if (
-            known
-            and place < _MOST_LOOKED_UP
-            and (ecosystem := _ECOSYSTEMS.get(language or output.tool or ""))
-        ):
-            installed, parts = _installed_names(error.message, library, above, known, ecosystem)
-        library = library or "".join(installed[:1])
-        names = {
-            name
-            for name in (*names, *installed, *parts)
-            if name and (is_public_name(name) or name in installed or own.isdisjoint(_parts(name)))
-        }
-        text = general_part(error.message, frozenset(names))
+        found = LibraryParts()
+        if known and place < _MOST_LOOKED_UP:
+            found = library_parts(error.message, library, above, below, language or output.tool, known)
+        installed = "".join(found.libraries[:1])
+        library = library or installed
+        names = {name for name in names if name and (is_public_name(name) or own.isdisjoint(_parts(name)))}
+        names |= {*found.libraries, *found.names}
+        text = f"{general_part(error.message, frozenset(names))} {found.detail}".strip()
         text = f"{library} {text}" if library in names and library not in text.split() else text
-        subject = next((name for name in parts if not _ERROR_NAME.fullmatch(name)), "".join(parts[:1]))
-        yield GeneralError(error, text, frozenset(names), "".join(installed[:1]), subject)
-
-
-def _installed_names(
-    message: str, raiser: str, above: list[str], known: Provenance, ecosystem: str
-) -> tuple[list[str], list[str]]:
-    """The installed libraries that an error is about, and the words of its message that are theirs.
-
-    A value can be any word, so a library's mere mention counts only where the message calls it a name.
-    """
-    source = [line for line in above[-3:] if line.startswith((" ", ">")) and not PATH.search(line)]
-    used = re.findall(r"(?<![\w.])(\w+)\.\w", " ".join([message, *source]))
-    quoted = [inside(each).strip('"') for each in QUOTED.finditer(message)]
-    words = list(dict.fromkeys(re.findall(r"[A-Za-z_]\w++", PATH.sub(" ", URL.sub(" ", message)))))
-    code = [
-        word for word in words if _OWN_NAME.search(word) or re.search(rf"['\"`.<]{word}|{word}[.(<]", message)
-    ]
-    types = [word for word in code if word[0].isupper() and not is_built_in(word)]
-    is_about_a_value = message.startswith("KeyError")
-    named = [raiser, *used, *(() if is_about_a_value or "module" not in message.lower() else quoted)]
-    libraries = known.libraries(
-        ecosystem, [name for name in named if name], () if is_about_a_value else types
-    )
-    called = {word for found in _CALLED_A_NAME.finditer(message) for word in re.findall(r"\w+", found[1])}
-    parts = [
-        word
-        for word in (() if is_about_a_value else code)
-        if not is_built_in(word)
-        and (known.mentions if word in called else known.defines)(ecosystem, libraries, word)
-    ]
-    return libraries, parts
+        subjects = sorted(found.names, key=lambda name: bool(_ERROR_NAME.fullmatch(name)))
+        yield GeneralError(error, text, frozenset(names), installed, "".join(subjects[:1]))
 
 
 def general_part(message: str, public: frozenset[str] = frozenset()) -> str:
@@ -158,8 +116,8 @@ def general_part(message: str, public: frozenset[str] = frozenset()) -> str:
         message = message.replace(each, " ")
     general = (word for word in _PLACE.sub("", message).split() if _is_general(word, public))
     # Engines read a leading hyphen as "without this word".
-    words = [word.strip("[]").lstrip("-") for word in general]
-    return re.sub(r" ?\((?:\w+ )?[\s:,]*\)| :[\d:]*", "", " ".join(filter(None, words))).strip(" :,.;(")
+    words = [(word if "[" in word[1:] else re.sub(r"[][]", "", word)).lstrip("-") for word in general]
+    return _LEFT_OVER.sub("", " ".join(filter(None, words))).strip(" :,.;(")
 
 
 def is_error_code(word: str) -> bool:
@@ -236,6 +194,7 @@ def _is_general(word: str, public: frozenset[str]) -> bool:
     name = bare.removesuffix("()")
     if name.lstrip("-") in public or is_built_in(name) or is_error_code(bare) or _ERROR_NAME.fullmatch(bare):
         return True
-    if name and all(part in public or is_public_name(part) for part in name.split(".")):
+    parts = name.replace("(...)", "").split(".")  # Node shortens the calls in a chain so.
+    if name and all(part in public or is_public_name(part) for part in parts):
         return True
     return not (_OWN_NAME.search(bare) or (re.search(r"\w-\w", bare) and not _COMPOUND.fullmatch(bare)))

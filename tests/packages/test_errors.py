@@ -37,6 +37,7 @@ async def test_public_names_stay_and_private_ones_go(client):
         "cosy.KnitError: stitch dropped",
         "/x/site-packages/cosy/a.py",
     )
+    library = "/x/site-packages/kettle/_core.py"
     cases = [
         (
             traceback("Kettle(litres=2)", f"{keyword} 'litres'"),
@@ -64,6 +65,16 @@ async def test_public_names_stay_and_private_ones_go(client):
             traceback("int(kettle.x)", "ValueError: invalid literal for int() with base 10: 'limescale'"),
             ["invalid literal"],
             ["limescale"],
+        ),
+        (
+            traceback("from kettle import Hob", "ImportError: cannot import name 'hob' from 'kettle'"),
+            ["hob from kettle"],
+            [],
+        ),
+        (
+            traceback("raise Failed", "kettle.Failed: 1 fault\nspout\n  Removes the oolong", library),
+            ["Removes the"],
+            ["oolong", "spout"],
         ),
         (traceback(*raised), [], ["cosy", "Knit", "stitch"]),
         (

@@ -87,6 +87,12 @@ async def test_a_name_is_read_as_its_file_imports_it(project, look_up):
     )
 
 
+async def test_an_import_that_is_not_installed_is_said_to_be_so(client, project):
+    write(project.path, {"a.py": "import teapot\n"})
+    error = await client.fails("docs/search", query="teapot.pour", document=(project.path / "a.py").as_uri())
+    assert '"teapot" is installed' in error.message
+
+
 async def test_not_installed_is_not_nothing_found(client, project):
     for params in ({"query": "pour", "package": "teapot"}, {"query": "teapot.pour"}):
         error = await client.fails("docs/search", **params)
