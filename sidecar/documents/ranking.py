@@ -96,19 +96,22 @@ def rank(
     pages: Sequence[Prepared],
     anchors: Sequence[str] = (),
     closeness: Mapping[Spot, float] | None = None,
-    *,
-    only_relevant: bool = False,
+    folders: Mapping[int, str] | None = None,
 ) -> list[Spot]:
     """Best first, without repeats or passages that have nothing to do with the query.
 
     The definition of a name in the query comes first, and the opening of an entry before its later parts.
     `pages` are in the engine's order, and `anchors` are the decoded fragments of its results' URLs.
-    `only_relevant` also leaves out each page whose best passage is far behind the best of all.
+    `folders` says which pages are from which. A folder is left out if its best is far behind the best of all.
     """
     relevance = blend(points_by_words(query, pages, anchors), closeness or {})
     named = [((n, index), names) for n, index in relevance if (names := pages[n].passages[index].names)]
-    kept = {number for (number, _), share in relevance.items() if share >= only_relevant * _LEAST_RELEVANCE}
-    ranked = [spot for spot in relevance if spot[0] in kept]
+    folder_of = (folders or {}).get
+    kept = {
+        None,
+        *(folder_of(number) for (number, _), share in relevance.items() if share >= _LEAST_RELEVANCE),
+    }
+    ranked = [spot for spot in relevance if folder_of(spot[0]) in kept]
     distinct: dict[str, Spot] = {}  # Manuals and mirrors repeat whole paragraphs.
     for number, index in definitions(query, named) + ranked:
         page = pages[number]

@@ -23,6 +23,7 @@ from sidecar.search.service import Searcher
 from sidecar.sessions.store import SessionStore
 from sidecar.text import clean_line
 from sidecar.tools.leaks import LeakCheck
+from sidecar.tools.opening import is_file
 from sidecar.tools.returned import ReturnedAddresses
 
 Arguments = Mapping[str, object]
@@ -73,7 +74,11 @@ class SearchFindings(Struct, frozen=True, kw_only=True):
         pages = [self.pages[place] for place in places]
         anchors = [anchor_of(self.results[place].url) for place in places]
         closeness = {(places.index(place), index): each for (place, index), each in self.closeness.items()}
-        spots = rank(self.query, pages, anchors, closeness, only_relevant=only_relevant)
+        results = dict(enumerate(self.results[place] for place in places))
+        folders = {
+            number: "".join(each.providers[:1]) for number, each in results.items() if is_file(each.url)
+        }
+        spots = rank(self.query, pages, anchors, closeness, folders if only_relevant else None)
         return list(dict.fromkeys([*self.leading, *((places[number], index) for number, index in spots)]))
 
 

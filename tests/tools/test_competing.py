@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.chats import ALLOW_SEARCH
+from tests.support.http_server import LoopbackServer, html_reply
 from tests.support.vendors import FakeSearxng, Page
 
 QUESTION = {"query": "refund for a cancelled night ferry"}
@@ -62,3 +63,11 @@ async def test_where_an_entrys_opening_does_not_fit_its_snippet_does_but_no_late
     home.configure(f'[providers.ferry]\nkind = "folder"\npath = "{tmp_path}"', ALLOW_SEARCH)
     text = (await chat.call("web_search", QUESTION, maxChars=1100))["text"]
     assert "The refund for" in text and "later remark" not in text
+
+
+async def test_a_weak_web_page_still_fills_room_that_is_left(home, run, client, chat):
+    texts = {"/a": ANSWER, "/b": "The ferry has a bar on deck two."}
+    site = run(LoopbackServer(lambda request: html_reply(f"<p>{texts[request.path]}")))
+    engine = run(FakeSearxng([Page("A page", site.url + path) for path in texts]))
+    home.configure(engine.toml("web"), '[defaults]\nsandbox = false\nread = "on"', ALLOW_SEARCH)
+    assert "deck two" in (await chat.call("web_search", QUESTION, answer="once"))["text"]
