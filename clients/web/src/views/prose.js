@@ -181,7 +181,7 @@ function run(node, { guess, inserts, highlights = [] }) {
     if (!child) continue;
     // The space goes with the citation, so that it never starts a line without its word.
     const words = text.slice(done, from).trimEnd();
-    const space = text.slice(done + words.length, from);
+    const space = text.slice(done + words.length, from) || (from === to ? " " : "");
     children.push(highlighted(words, at(done), highlights), h("span.tied", {}, space, child));
     done = to;
   }

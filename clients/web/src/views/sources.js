@@ -61,7 +61,11 @@ export function sourceCards(app, { sources, cited, claims = [] }) {
       h(
         "details.uncited",
         {},
-        h("summary", {}, `${count(rest.length, "more source")}, not ${cited.length ? "cited" : "quoted"}`),
+        h(
+          "summary",
+          {},
+          `${count(rest.length, "more source")}, not ${citations.some(isFound) ? "quoted" : "cited"}`,
+        ),
         cards(rest, "Sources not cited"),
       ),
   ];
