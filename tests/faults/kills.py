@@ -5,17 +5,20 @@ import asyncio
 import itertools
 import json
 import random
+import re
 import sqlite3
 import tomllib
 from collections import Counter
 from contextlib import closing, suppress
 
 from sidecar.paths import Paths
-from tests.faults.rig import scratch_home
+from tests.faults.rig import embedder_table, scratch_home
 from tests.support.daemon import FILE_KEYS, spawned
+from tests.support.projects import KETTLE, Project
 from tests.support.wire import PATIENCE
 
 _COMMENT = "# The user's own comment."
+_NOTES = '[providers.notes]\nkind = "folder"\npath = "notes"'
 
 
 class Writer:
@@ -121,17 +124,50 @@ class MovingProvider(Writer):
         entry = tomllib.loads(text)["providers"]["moving"]
         key = self.stored_keys()[entry.get("credential", "moving")]
         assert entry["base_url"] == f"https://{key}.invalid", "A key is paired with another origin."
-        [listed] = (await wire.call("provider/list"))["providers"]
+        [listed] = [each for each in (await wire.call("provider/list"))["providers"] if each["kind"] == "api"]
         assert (listed["baseUrl"], listed["available"]) == (entry["base_url"], True)
         return int(key)
 
 
+class Upgrades(Writer):
+    """Each write installs a new version of a package, whose index a worker then builds."""
+
+    def __init__(self, home):
+        super().__init__(home)
+        self._project = Project(home.path / "project")
+
+    async def write(self, wire, number):
+        self._project.pip("kettle", f"{number}.0", KETTLE)
+        assert await self.read(wire) == number
+
+    async def read(self, wire):
+        [found, *_] = (await wire.call("docs/search", query="kettle.Kettle"))["results"]
+        return int(re.search(r"at version (\d+)\.0", found["passages"][0]["text"])[1])
+
+
+class Notes(Writer):
+    """Each write changes a file in a folder, whose words and vectors follow it."""
+
+    def __init__(self, home):
+        super().__init__(home)
+        self._file = home.path / "notes/tea.md"
+        self._file.parent.mkdir()
+
+    async def write(self, wire, number):
+        self._file.write_text(f"# Tea\n\nSteep it for {number} minutes.\n")
+        assert await self.read(wire) == number
+
+    async def read(self, wire):
+        [found] = (await wire.call("search/query", query="how long to steep", provider="notes"))["results"]
+        return int(re.search(r"\d+", found["snippet"])[0])
+
+
 async def kill_repeatedly(home, rounds, seed=1):
     rng, tally = random.Random(seed), Counter()
-    home.configure(_COMMENT, FILE_KEYS)
-    writers = [kind(home) for kind in (Settings, Turns, Grants, Key, MovingProvider)]
+    home.configure(_COMMENT, FILE_KEYS, _NOTES, embedder_table())
+    writers = [kind(home) for kind in (Settings, Turns, Grants, Key, MovingProvider, Upgrades, Notes)]
     for number in range(rounds + 1):
-        async with spawned(home) as wire:
+        async with spawned(home, root=home.path / "project") as wire:
             for writer in writers if number else ():
                 await writer.check(wire, tally)
             if number < rounds:

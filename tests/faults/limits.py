@@ -20,6 +20,7 @@ from tests.faults.rig import MIB, daemon_process, scratch_home
 from tests.faults.soak_clients import never_read
 from tests.support.fake_model import FakeModel
 from tests.support.http_server import LoopbackServer, Reply, drip
+from tests.support.projects import KETTLE, Project, write
 from tests.support.vendors import FakeSearxng
 
 MEMORY_CAP = 384 * MIB
@@ -143,6 +144,26 @@ async def an_attachment_of_three_megabytes(rig):
     assert error.reason == "too_large"
 
 
+async def a_package_with_a_file_of_a_gigabyte(rig):
+    project = Project(rig.home.path / "project").pip("kettle", "1.0", KETTLE)
+    os.truncate(project.site / "kettle/_errors.py", 1024 * MIB)
+    async with aclosing(await rig.daemon.connect(root=project.path)) as wire:
+        found = await wire.call("docs/search", query="kettle.Kettle")
+        assert (await wire.fails("docs/search", query="q" * 3 * MIB)).reason == "query_too_long"
+    [skipped] = found["outcomes"][0]["skipped"]
+    assert found["results"] and skipped["examples"] == ["kettle/_errors.py of kettle"]
+
+
+async def an_embedder_of_four_gigabytes(rig):
+    """It cannot be loaded, so words decide."""
+    write(rig.home.path, {"notes/tea.md": "Steep it.", "big/tokenizer.json": "", "big/model.onnx": ""})
+    os.truncate(rig.home.path / "big/tokenizer.json", 4096 * MIB)
+    rig.home.add('[embedder]\npath = "big"')
+    draft = {"kind": "folder", "path": str(rig.home.path / "notes")}
+    found = await rig.wire.call("search/query", query="how to steep", draft=draft)
+    assert (len(found["results"]), found["outcomes"][0]["rankedBy"]) == (1, "words")
+
+
 async def an_endless_http_body(rig):
     async def chunks():
         while True:
@@ -219,6 +240,7 @@ SIZE_LIMITS = [
     a_page_that_inflates_to_a_gigabyte, a_config_of_four_gigabytes, an_attachment_of_three_megabytes,
     an_endless_http_body, http_headers_too_long_or_too_many, two_hundred_http_streams_at_once,
     two_hundred_full_http_bodies_at_once, four_hundred_silent_http_connections,
+    a_package_with_a_file_of_a_gigabyte, an_embedder_of_four_gigabytes,
 ]  # fmt: skip
 TIME_LIMITS = [a_page_that_drips, a_keyring_that_never_answers, a_silent_model]
 

@@ -1,6 +1,7 @@
 """What the runs share: a home, and a daemon process that can be measured."""
 
 import asyncio
+import os
 import secrets
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ import psutil
 import pytest
 from websockets.asyncio.client import connect
 
+from sidecar.embedding.encoder import is_installed
 from tests.support.daemon import SIDECAR, Home
 from tests.support.programs import running, wait_until_ready
 from tests.support.web_wire import WebWire
@@ -20,6 +22,12 @@ from tests.support.wire import Wire
 MIB = 2**20
 
 needs_memory_cap = pytest.mark.skipif(not psutil.LINUX, reason="the memory cap needs Linux")
+
+
+def embedder_table():
+    """The real model joins a run wherever it can."""
+    path = is_installed() and os.environ.get("SIDECAR_TEST_EMBEDDER")
+    return f'[embedder]\npath = "{path}"' if path else ""
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from tests.faults.soak_api import ApiCaller
 from tests.faults.soak_clients import CHAT_ENDINGS, Client, never_read, vanish
 from tests.faults.soak_engines import FAULTS, KEYS, start_engines
 from tests.faults.soak_rules import DeniedEngine
+from tests.support.projects import kitchen
 from tests.support.wire import PATIENCE
 
 _LANES = 4  # Requests that each client keeps in flight.
@@ -40,6 +41,7 @@ async def soak(home, *, clients, requests, waves, deadline, seed=1, on_rest=lamb
     async with AsyncExitStack() as stack:
         site = start_engines(stack, home, deadline)
         denied = DeniedEngine(stack, home)
+        kitchen(denied.workspace)
         daemon = await stack.enter_async_context(daemon_process(home, KEYS))
         wires = []
         for number in range(clients + 1):
@@ -118,6 +120,7 @@ def _check_endings(tally):
     for manner, ending in CHAT_ENDINGS.items():
         assert tally[f"model {manner}", ending], f"No turn with a model that {manner} ended as {ending}."
     assert tally["result page", "ok"] and tally["result page", "http_error"], tally
+    assert tally["packages", "ok"] and tally["search_docs", "ok"], tally
     for fault, (_, _, reason) in FAULTS.items():
         assert tally[fault, reason], f"The fault {fault} was never reported as {reason}."
     assert all(tally["/v1", ending] for ending in CHAT_ENDINGS.values()), tally

@@ -111,6 +111,23 @@ class Client:
         request = self.send("search/query", query=f"steep {mark}", provider="docs")
         self.note("folder", await self.ending(request, "Tea"), "ok")
 
+    async def look_up(self, session, mark):
+        """By a name as a model, and by a task as a person who may give up."""
+        name, said = self.rng.choice([("kettle.Kettle.pour", "the spout"), ("Toaster.toast", "both sides")])
+        found = await self.call(
+            "tools/call", sessionId=session, name="search_docs", arguments={"query": name}
+        )
+        assert said in found["text"], found
+        self.tally["search_docs", "ok"] += 1
+        request = self.send("docs/search", query=f"remove limescale {mark}", package="kettle")
+        if self.rng.random() < 0.3:
+            self.wire.cancel(request)
+        reply = await self.wire.reply(request)
+        assert "error" in reply or "descale" in reply["result"]["results"][0]["title"], reply
+        self.note(
+            "packages", reply["error"]["data"]["reason"] if "error" in reply else "ok", "ok", "cancelled"
+        )
+
     async def search_faulty(self, session, mark, fault=None):
         fault = fault or self.rng.choice(list(FAULTS))
         names, _, reason = FAULTS[fault]
@@ -121,6 +138,7 @@ class Client:
         await self.fetch(session, mark)
         await self.search_and_read(session, mark)
         await self.search_folder(session, mark)
+        await self.look_up(session, mark)
         for manner in CHAT_ENDINGS:
             await self.chat(session, mark, manner)
         await asyncio.gather(*(self.search_faulty(session, mark, fault) for fault in FAULTS))
@@ -233,7 +251,7 @@ _ACTS = {
     Client.read: 20, Client.write_then_read: 12, Client.write_shared: 3, Client.search: 20,
     Client.search_folder: 2, Client.search_faulty: 16, Client.search_around_a_fault: 5, Client.type_ahead: 4,
     Client.cancel: 4, Client.turn: 6, Client.fetch: 2, Client.probe: 1, Client.save: 0.2, Client.blunder: 6,
-    Client.chat: 4, Client.search_and_read: 2, Client.search_denied: 10,
+    Client.chat: 4, Client.search_and_read: 2, Client.search_denied: 10, Client.look_up: 2,
 }  # fmt: skip
 
 

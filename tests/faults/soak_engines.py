@@ -12,10 +12,11 @@ from collections import deque
 
 import trustme
 
-from tests.faults.rig import MIB
+from tests.faults.rig import MIB, embedder_table
 from tests.support.daemon import FILE_KEYS
 from tests.support.fake_model import DIES, FakeModel, calls, says
 from tests.support.http_server import HANG_UP, LoopbackServer, Reply, drip, html_reply, json_reply, redirect
+from tests.support.projects import DOCS
 from tests.support.vendors import ALL_FAKES, KEY, FakeBrave, FakeSearxng, Page
 
 NAMES = [fake.vendor or "searxng" for fake in ALL_FAKES]
@@ -123,5 +124,7 @@ def start_engines(stack, home, deadline):
         '[providers.docs]\nkind = "folder"\npath = "docs"',
         model.toml(),
         FILE_KEYS,
+        DOCS,
+        embedder_table(),
     )
     return site
