@@ -50,23 +50,22 @@ async def look_up(query: str, package: str | None, *, as_json: bool) -> None:
             found = await client.call(methods.DOCS_SEARCH, params)
         _show_progress("")
     if as_json:
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
-    else:
-        sys.stdout.buffer.write(_readable(found).encode(sys.stdout.encoding, "replace"))
-    sys.stdout.buffer.flush()
-    for warning in () if as_json else found.warnings:
+        _write(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
+        return
+    for warning in found.warnings:
         _note(f"note: {warning.message}")
-    for outcome in () if as_json else found.outcomes:
+    _write(_readable(found).encode(sys.stdout.encoding, "replace"))
+    for outcome in found.outcomes:
         _note(f"Searched the {outcome.provider} in {outcome.environment}. {outcome.message or ''}")
 
 
 def _readable(found: DocsResult) -> str:
-    whole = found.definitions or _WHOLE_RESULTS
+    """Where the name was not found, nothing else is shown in full, since it would pass for the answer."""
+    is_undefined = any(warning.code == "not_defined" for warning in found.warnings)
+    whole = found.definitions or (0 if is_undefined else _WHOLE_RESULTS)
     blocks = [_in_full(result) for result in found.results[:whole]]
-    if others := found.results[whole:]:
-        blocks.append(
-            "\n".join([_styled("See also", _BOLD), *(f"  {clean_line(each.title)}" for each in others)])
-        )
+    if others := [f"  {clean_line(each.title)}" for each in found.results[whole:]]:
+        blocks.append("\n".join([_styled("See also", _BOLD), *others]))
     return "\n\n".join(blocks or [nothing_found(found.outcomes)]) + "\n"
 
 
@@ -74,6 +73,11 @@ def _in_full(result: Result) -> str:
     """It stays Markdown, unwrapped, so that its code can be copied."""
     heading = f"{_styled(clean_line(result.title), _BOLD)}\n{_styled(clean_line(result.url), _BLUE)}"
     return "\n\n".join([heading, *(clean_text(passage.text) for passage in result.passages or ())])
+
+
+def _write(output: bytes) -> None:
+    sys.stdout.buffer.write(output)
+    sys.stdout.buffer.flush()
 
 
 def _show_progress(text: str) -> None:

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -81,7 +81,7 @@ def _definition(named: Named, code_language: str, language: str) -> PackageEntry
     if len(signatures) > _MAX_SIGNATURES:
         draft.add(f"The source has {len(signatures) - _MAX_SIGNATURES} more overloads.")
     page = prepare_document(draft.finish(), spelt_out(title), language)
-    if members := [name for name in named.members if name.isidentifier()]:
+    if members := clean_text(_members_of(named, code_language)):
         page = _with_members(page, members)
     weight = _SHARE_PER_LEVEL**named.depth * (1 if doc else _UNDOCUMENTED_SHARE ** (1 + symbol.is_field))
     weight *= 1 if deprecation is None and "@internal" not in doc else _OUTDATED_SHARE
@@ -89,10 +89,26 @@ def _definition(named: Named, code_language: str, language: str) -> PackageEntry
     return PackageEntry(title, symbol.path, symbol.line, weight, bool(doc), names, deprecation, page)
 
 
-def _with_members(page: Prepared, members: list[str]) -> Prepared:
+def _members_of(named: Named, code_language: str) -> str:
+    """A type's own fields are shown as code, since they are often all that it says. The rest are named."""
+    own = named.symbol.members if named.symbol.parent else {}
+    shown = {
+        name: own[name].signatures[0]
+        for name in named.members
+        if name in own and own[name].is_field and own[name].signatures
+    }
+    fields = {name: line for name, line in shown.items() if "\n" not in line and "```" not in line}
+    fields = dict(islice(fields.items(), _MAX_MEMBERS))
+    others = [name for name in named.members if name.isidentifier() and name not in fields]
+    blocks = ["\n".join([f"```{code_language}", *fields.values(), "```"])] if fields else []
+    rest = ", …" if len(others) > _MAX_MEMBERS else "."
+    blocks += [f"Members: {', '.join(others[:_MAX_MEMBERS])}{rest}"] if others else []
+    return "\n\n".join(blocks)
+
+
+def _with_members(page: Prepared, members: str) -> Prepared:
     """They are for whoever reads the whole entry. They get no stems, since each has an entry of its own."""
-    rest = ", …" if len(members) > _MAX_MEMBERS else "."
-    text = f"{page.document.text}\n\nMembers: {clean_line(', '.join(members[:_MAX_MEMBERS]))}{rest}"
+    text = f"{page.document.text}\n\n{members}"
     last = page.passages[-1]
     passage = replace(last, start=last.end, end=len(text), term="", names=(), opening=0)
     stems = replace(page.stems[-1], context="", heading="", body="")

@@ -62,7 +62,8 @@ def find(indexes: Sequence[PackageIndex], query: str, *, is_strict: bool = False
         entry = cache(lambda number, row: _entry(*opened[number], row))
         defined = {name.text: _definitions(opened, name) for name in wanted_names(query)}
         named = [key for keys in defined.values() for key in keys] if query else list(_overview(opened))
-        worded = _by_words(opened, query, is_strict)
+        near = {number: opened[number] for number, _ in named} if named and " " not in query else opened
+        worded = _by_words(near, query, is_strict)
         return Matches(
             [Match(entry(*key)) for key in dict.fromkeys(named)],
             [
@@ -109,7 +110,7 @@ def _definitions(opened: _Open, wanted: Name) -> list[_Key]:
             worth = weight - _COST_PER_OWNER * len(owners)
             points = agreement(wanted, [Name(text, kind)])
             if points or (
-                kind == ENTRY and all(any(_is_like(each, owner) for owner in owners) for each in qualifiers)
+                kind == ENTRY and all(any(is_like(each, owner) for owner in owners) for each in qualifiers)
             ):
                 grade = own == last, points if "." in wanted.text else 0, worth
                 graded[number, row] = max(grade, graded.get((number, row), grade))
@@ -124,7 +125,7 @@ def _definitions(opened: _Open, wanted: Name) -> list[_Key]:
     return best
 
 
-def _is_like(short: str, name: str) -> bool:
+def is_like(short: str, name: str) -> bool:
     """As `res` is like `Response`, `df` like `DataFrame`, and `client` like `AsyncClient`."""
     short, name = short.casefold(), name.casefold()
     letters = iter(name)

@@ -27,7 +27,7 @@ from sidecar.protocol.errors import SidecarError
 if TYPE_CHECKING:
     from sidecar.packages.entries import PackageEntry
 
-_VERSION = 4  # Raise it with any change to the tables, or to how a package becomes rows.
+_VERSION = 5  # Raise it with any change to the tables, or to how a package becomes rows.
 _UNUSED_SECONDS = 30 * 24 * 3600
 # A passage's row in `words` is its entry's id times this, plus its place in the entry.
 PASSAGES_AN_ENTRY = 4096

@@ -158,7 +158,7 @@ class Installed:
                 "This client has no workspace, so there are no installed packages to search.",
                 "Open a project's folder, or run `sidecar docs` in one.",
             )
-        sought = ", ".join(each.sought for each in ECOSYSTEMS.values())
+        sought = " and ".join(each.sought for each in ECOSYSTEMS.values())
         places = ", ".join(str(folder) for project in self.projects for folder in project.folders[:8])
         active = self.projects[0].active
         return SidecarError(

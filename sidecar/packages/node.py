@@ -7,16 +7,16 @@ import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sidecar.packages.base import PROSE_FILE, Ecosystem, Environment, Manifest, Origin, Package, Project
 from sidecar.packages.disk import names_in_folder, stamp_of, text_inside, walk
-from sidecar.packages.symbols import Reader, Reference, Root, Symbol
+from sidecar.packages.symbols import Reader, Reference, Root, Symbol, field_of, text_of, tree_of
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 _MODULES = "node_modules"
 _MANIFEST = "package.json"
@@ -162,7 +162,7 @@ class _NodeReader(Reader):
                 done.append(file)
                 self.load(file)
                 yield Root(name, file, 0, is_private=True)
-        yield from (Root(module, module, module.count("/")) for module in self._declared)
+        yield from (Root(each.name, key, each.name.count("/")) for key, each in self._declared.items())
         if self._package.name.startswith(_TYPES):  # Their authors split one library over several.
             self.borrowed |= {_typed_by(each) for each in _table(fields, "dependencies")} - {"node"}
 
@@ -176,7 +176,9 @@ class _NodeReader(Reader):
 
     def declared_module(self, name: str, path: str, line: int) -> Symbol:
         name = name.removeprefix("node:")
-        return self._declared.setdefault(name, Symbol(name, path, line))
+        # What a package adds to another's module must not stand in for that module.
+        is_own = self._package.origin == "standard" or f"{name}/".startswith(f"{self._package.modules[0]}/")
+        return self._declared.setdefault(name if is_own else f"+{name}", Symbol(name, path, line))
 
     def module_named(self, specifier: str, importer: str) -> str:
         if not specifier.startswith("."):
@@ -234,7 +236,7 @@ class _File:
 
     def read_into(self, module: Symbol) -> bool:
         """Whether most of it could be parsed. The grammar stumbles over rare types, and recovers."""
-        root = _parser().parse(self._source).root_node
+        root = tree_of(self._source, _grammar)
         try:
             self._read(root, module)
         except RecursionError:
@@ -246,7 +248,7 @@ class _File:
         doc = ""
         for node in block.named_children:
             if node.type == "comment":
-                if (comment := _text(node)).startswith("/**"):
+                if (comment := text_of(node)).startswith("/**"):
                     doc = _jsdoc(comment)
                 elif referenced := _REFERENCED_FILE.match(comment):
                     self._module(f"./{referenced[1]}")
@@ -262,7 +264,7 @@ class _File:
             case "export_statement":
                 self._export(node, owner, doc)
             case "import_alias":
-                name, target = map(_text, node.named_children[:2])
+                name, target = map(text_of, node.named_children[:2])
                 owner.imports[name] = Reference(None, target)
                 return [name]
             case "statement_block" if self._reader:  # That of `declare global`.
@@ -275,15 +277,15 @@ class _File:
             ):
                 return [name for child in node.named_children for name in self._declare(child, owner, doc)]
             case "call_signature" | "construct_signature":
-                self._describe(owner, node, _text(node), "" if owner.doc else doc)
+                self._describe(owner, node, text_of(node), "" if owner.doc else doc)
             case _ if name_node := node.child_by_field_name("name"):
                 return self._define(node, name_node, owner, doc)
         return []
 
     def _define(self, node: "Node", name_node: "Node", owner: Symbol, doc: str) -> list[str]:
-        name, line = _text(name_node).strip("\"'"), node.start_point.row + 1
+        name, line = text_of(name_node).strip("\"'"), node.start_point.row + 1
         body = node.child_by_field_name("body")
-        if name_node.type == "computed_property_name" or _text(node.child(0)) in ("private", "protected"):
+        if name_node.type == "computed_property_name" or text_of(node.child(0)) in ("private", "protected"):
             return []
         if node.type == "module" and self._reader and body and (name_node.type == "string" or name == "_"):
             module = self._reader.declared_module("" if name == "_" else self._module(name), self._path, line)
@@ -298,7 +300,7 @@ class _File:
             errors="replace"
         )
         if node.type == "variable_declarator":
-            head = f"{_text(node.parent and node.parent.child(0))} {head}"
+            head = f"{text_of(node.parent and node.parent.child(0))} {head}"
         symbol.is_field = node.type in ("property_signature", "public_field_definition", "enum_assignment")
         self._describe(symbol, node, head, doc)
         if not node.type.startswith(("function", "method")):
@@ -332,7 +334,7 @@ class _File:
         if node.type == "object_type":
             self._read(node, symbol)
         elif node.type in _TYPE_KINDS:
-            symbol.bases += [] if symbol.is_field else [_text(node)]
+            symbol.bases += [] if symbol.is_field else [text_of(node)]
         elif node.type in _TYPE_WRAPPERS or node.type == "generic_type":
             for child in node.named_children:
                 self._take_type(child, symbol)
@@ -340,22 +342,22 @@ class _File:
     def _import(self, node: "Node", owner: Symbol) -> None:
         clause = node.named_children[0]
         source = self._module(
-            _text(node.child_by_field_name("source") or clause.child_by_field_name("source"))[1:-1]
+            text_of(node.child_by_field_name("source") or clause.child_by_field_name("source"))[1:-1]
         )
         for part in clause.named_children if clause.type != "string" else ():
             if part.type == "identifier":
-                owner.imports[_text(part)] = Reference(
+                owner.imports[text_of(part)] = Reference(
                     source, "default" if clause.type == "import_clause" else ""
                 )
             elif part.type == "namespace_import":
-                owner.imports[_text(part.named_children[-1])] = Reference(source)
+                owner.imports[text_of(part.named_children[-1])] = Reference(source)
             elif part.type == "named_imports":
                 owner.imports |= {alias: Reference(source, name) for name, alias in _specifiers(part)}
 
     def _export(self, node: "Node", owner: Symbol, doc: str) -> None:
         signs = {child.type for child in node.children}
         specifier = node.child_by_field_name("source")
-        source = self._module(_text(specifier)[1:-1]) if specifier else None
+        source = self._module(text_of(specifier)[1:-1]) if specifier else None
         first = next((each for each in node.named_children if each.type != "comment"), node)
         if declaration := node.child_by_field_name("declaration"):
             names = self._declare(declaration, owner, doc)
@@ -367,12 +369,12 @@ class _File:
                 if source or name != alias:
                     owner.imports[alias] = Reference(source, name)
         elif first.type == "namespace_export" and source:
-            owner.listed.append(name := _text(first.named_children[-1]))
+            owner.listed.append(name := text_of(first.named_children[-1]))
             owner.imports[name] = Reference(source)
         elif source:
             owner.stars.append(source)
         elif signs & {"=", "default"} and first.type in _TYPE_KINDS:
-            owner.imports["default"] = Reference(None, _text(first))
+            owner.imports["default"] = Reference(None, text_of(first))
         if "default" in owner.imports and "default" not in owner.bases:
             # Users know the default export by the module's name, as in `axios.get`.
             owner.bases.append("default")
@@ -383,8 +385,8 @@ class _File:
 
 def _specifiers(clause: "Node") -> Iterator[tuple[str, str]]:
     for each in clause.named_children:
-        if name := _text(each.child_by_field_name("name")):
-            yield name, _text(each.child_by_field_name("alias")) or name
+        if name := field_of(each, "name"):
+            yield name, field_of(each, "alias") or name
 
 
 def _jsdoc(comment: str) -> str:
@@ -395,16 +397,10 @@ def _jsdoc(comment: str) -> str:
     return f"{first.strip()}\n{textwrap.dedent(rest)}".strip()
 
 
-def _text(node: "Node | None") -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-@cache
-def _parser() -> "Parser":
+def _grammar() -> object:
     import tree_sitter_typescript
-    from tree_sitter import Language, Parser
 
-    return Parser(Language(tree_sitter_typescript.language_typescript()))
+    return tree_sitter_typescript.language_typescript()
 
 
 def _parse(source: bytes) -> Symbol:

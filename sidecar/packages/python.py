@@ -17,10 +17,20 @@ from typing import TYPE_CHECKING, Any
 
 from sidecar.packages.base import PROSE_FILE, Ecosystem, Environment, Manifest, Package, Project, normalised
 from sidecar.packages.disk import names_in_folder, stamp_of, text_inside, walk
-from sidecar.packages.symbols import Named, Reader, Reference, Root, Symbol, is_public
+from sidecar.packages.symbols import (
+    Named,
+    Reader,
+    Reference,
+    Root,
+    Symbol,
+    field_of,
+    is_public,
+    text_of,
+    tree_of,
+)
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 _FOLDERS = (".venv", "venv", "env")
 _NOT_FOR_USERS = frozenset({"test", "tests", "_vendor", "__pycache__", "site-packages", "idlelib", "lib2to3"})
@@ -29,6 +39,7 @@ _REQUIREMENT = re.compile(r" *([A-Za-z0-9][\w.-]*)(?:\[.*\])? *(@)?")
 _BRANCHES = frozenset({
     "if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "with_statement", "block",
 })  # fmt: skip
+_SHOWN_DECORATORS = ("property", "method", "manager", "dataclass", "fixture")
 _DEPRECATED = re.compile(r"^\.\. deprecated:: *(.*(?:\n+ +\S.*)*)", re.MULTILINE)
 _MAX_VALUE_CHARS = 200
 
@@ -190,9 +201,9 @@ class _PythonReader(Reader):
 
     def named(self) -> list[Named]:
         for root in self.roots():
-            for key, added in module.members.items() if (module := self.load(root.module)) else ():
-                if ":" in key:
-                    self._document(key, added)
+            module = self.load(root.module)
+            for added in [each for key, each in module.members.items() if ":" in key] if module else ():
+                self._document(added)
         return super().named()
 
     def member_of(self, owner: Symbol, name: str, seen: frozenset[object] = frozenset()) -> Symbol | None:
@@ -216,9 +227,9 @@ class _PythonReader(Reader):
                 self.skipped[path] = "It is not valid Python, so some or all of it was left out."
         return symbol
 
-    def _document(self, key: str, added: Symbol) -> None:
+    def _document(self, added: Symbol) -> None:
         """Gives a docstring from an `add_newdoc` call to the symbol that it names."""
-        module, _, name = key.partition(":")
+        module, _, name = added.name.partition(":")
         owner = self.load(module)
         *outer, last = name.split(".")
         for part in outer:
@@ -262,7 +273,7 @@ class _File:
 
     def read_into(self, module: Symbol) -> bool:
         """Whether all of it could be parsed."""
-        root = _parser().parse(self._source).root_node
+        root = tree_of(self._source, _grammar)
         module.doc = module.doc or _docstring(root)
         try:
             self._read(root, module)
@@ -291,66 +302,52 @@ class _File:
                     self._import(node, owner)
                 case "expression_statement" | "type_alias_statement":
                     self._assign(node, owner)
-                case kind if kind in _BRANCHES and not _text(
-                    node.child_by_field_name("condition")
-                ).startswith("__name__"):
+                case kind if kind in _BRANCHES and not field_of(node, "condition").startswith("__name__"):
                     self._read(node, owner)
 
     def _define(self, node: "Node", decorators: list["Node"], owner: Symbol) -> None:
-        name, body = _text(node.child_by_field_name("name")), node.child_by_field_name("body")
-        colon = next((child for child in node.children if child.type == ":"), None)
-        marks = [_text(each).partition("(")[0].rpartition(".")[2].lstrip("@") for each in decorators]
-        if not (body and colon) or {"setter", "deleter"} & {*marks}:
+        name, body, line = field_of(node, "name"), node.child_by_field_name("body"), node.start_point.row + 1
+        marks = [text_of(each).partition("(")[0].rpartition(".")[2].lstrip("@") for each in decorators]
+        if not body or {"setter", "deleter"} & {*marks}:
             return
-        head = textwrap.dedent(
-            " " * node.start_point.column + self._between(node.start_byte, colon.start_byte)
-        )
-        head = (
-            "".join(
-                f"@{mark}\n"
-                for mark in marks
-                if mark.endswith(("property", "method", "manager", "dataclass", "fixture"))
-            )
-            + head
-        )
-        doc = _docstring(body)
-        if name == "__init__" and owner.parent:
-            symbol, doc = owner, "" if doc in owner.doc else "\n\n".join(filter(None, [owner.doc, doc]))
-        else:
-            symbol = owner.member(name, self._path, node.start_point.row + 1)
-            if "overload" not in marks:
-                symbol.deprecation = symbol.deprecation or _deprecation(decorators, marks, body, doc)
-        if symbol.path == self._path or not symbol.signatures:
-            if (
-                "overload" not in marks and symbol is not owner
-            ):  # It says in one signature what overloads say in many.
-                symbol.signatures.clear()
-            symbol.signatures += [] if "overload" in marks and symbol is owner else [head]
-        if doc and symbol is owner:
-            symbol.doc = doc
-        elif doc and (not symbol.doc or symbol.path == self._path):
-            symbol.doc, symbol.path, symbol.line = doc, self._path, node.start_point.row + 1
+        head, doc, is_overload = self._head_of(node, marks), _docstring(body), "overload" in marks
+        if name == "__init__" and owner.parent:  # Users call the class.
+            owner.signatures += [head] if owner.path == self._path and not is_overload else []
+            owner.doc = owner.doc if doc in owner.doc else f"{owner.doc}\n\n{doc}".strip()
+            return
+        symbol = owner.member(name, self._path, line)
+        is_stubbed = symbol.path != self._path  # The source was read first, and its word stands.
+        if not (is_stubbed and symbol.signatures):
+            # An implementation says in one signature what its overloads say in many.
+            symbol.signatures = [*symbol.signatures, head] if is_overload else [head]
+            symbol.is_field = False
+        if doc and not (is_stubbed and symbol.doc):
+            symbol.doc, symbol.path, symbol.line = doc, self._path, line
+        if not is_overload and symbol.deprecation is None:
+            symbol.deprecation = _deprecation(decorators, marks, body, doc)
+        if bases := node.child_by_field_name("superclasses"):
+            symbol.bases += [text_of(each).partition("[")[0] for each in bases.named_children]
         if node.type == "class_definition":
-            bases = (
-                superclasses.named_children
-                if (superclasses := node.child_by_field_name("superclasses"))
-                else []
-            )
-            symbol.bases += [
-                _text(base).partition("[")[0] for base in bases if base.type != "keyword_argument"
-            ]
             self._read(body, symbol)
 
+    def _head_of(self, node: "Node", marks: list[str]) -> str:
+        """With the decorators that change how it is called."""
+        colon = next((child for child in node.children if child.type == ":"), node)
+        head = " " * node.start_point.column + self._between(node.start_byte, colon.start_byte)
+        return "".join(f"@{mark}\n" for mark in marks if mark.endswith(_SHOWN_DECORATORS)) + textwrap.dedent(
+            head
+        )
+
     def _import(self, node: "Node", owner: Symbol) -> None:
-        source = _text(node.child_by_field_name("module_name"))
+        source = field_of(node, "module_name")
         if self._package and (dots := len(source) - len(source.lstrip("."))):
             source = ".".join(filter(None, [*self._package[: len(self._package) - dots + 1], source[dots:]]))
         if node.named_children and node.named_children[-1].type == "wildcard_import":
             owner.stars.append(source)
         for each in node.children_by_field_name("name"):
             name, alias = (
-                _text(each.child_by_field_name("name") or each),
-                _text(each.child_by_field_name("alias")),
+                text_of(each.child_by_field_name("name") or each),
+                field_of(each, "alias"),
             )
             name = name if source or alias else name.partition(".")[0]
             owner.imports.setdefault(alias or name, Reference(source, name) if source else Reference(name))
@@ -359,7 +356,7 @@ class _File:
 
     def _assign(self, statement: "Node", owner: Symbol) -> None:
         node = statement if statement.type == "type_alias_statement" else statement.named_children[0]
-        name, value = _text(node.child_by_field_name("left")), node.child_by_field_name("right")
+        name, value = field_of(node, "left"), node.child_by_field_name("right")
         if node.type == "call":
             self._call(node, owner)
         elif name == "__all__":
@@ -370,21 +367,23 @@ class _File:
                 value and value.type in ("list", "tuple") and all(map(_string, items))
             )
         elif name.isidentifier() and node.type != "augmented_assignment":
-            if value and value.type in ("identifier", "attribute") and _text(value) != name:
-                owner.imports.setdefault(name, Reference(None, _text(value)))
+            if value and value.type in ("identifier", "attribute") and text_of(value) != name:
+                owner.imports.setdefault(name, Reference(None, text_of(value)))
             if name in owner.members or not is_public(name):
                 return
             symbol = owner.member(name, self._path, node.start_point.row + 1)
             is_long = value and value.end_byte - value.start_byte > _MAX_VALUE_CHARS
             symbol.signatures.append(
-                f"{self._between(node.start_byte, value.start_byte)}..." if value and is_long else _text(node)
+                f"{self._between(node.start_byte, value.start_byte)}..."
+                if value and is_long
+                else text_of(node)
             )
             symbol.is_field = True
             symbol.doc = _string(statement.next_named_sibling) or _comment_above(statement)
 
     def _call(self, node: "Node", owner: Symbol) -> None:
         function, arguments = (
-            _text(node.child_by_field_name("function")),
+            field_of(node, "function"),
             node.child_by_field_name("arguments"),
         )
         self._has_open_exports |= function.startswith("__all__.")
@@ -402,7 +401,7 @@ def _deprecation(decorators: list["Node"], marks: list[str], body: "Node", doc: 
     """A warning counts only if every call gives it."""
     signs = [each for each, mark in zip(decorators, marks, strict=True) if mark == "deprecated"]
     statements = (each for each in body.named_children[:3] if each.type == "expression_statement")
-    signs += [each for each in statements if re.match(r"(?s)(?:warnings\.)?warn\(.*Deprecat", _text(each))]
+    signs += [each for each in statements if re.match(r"(?s)(?:warnings\.)?warn\(.*Deprecat", text_of(each))]
     if written := _DEPRECATED.search(doc):
         return written[1]
     if not signs:
@@ -424,7 +423,7 @@ def _string(node: "Node | None") -> str:
         node = node.named_child(0)
     if node and node.type in ("string", "concatenated_string"):
         with suppress(ValueError, SyntaxError):
-            if isinstance(value := ast.literal_eval(f"({_text(node)})"), str):
+            if isinstance(value := ast.literal_eval(f"({text_of(node)})"), str):
                 return inspect.cleandoc(value).strip()
     return ""
 
@@ -433,8 +432,8 @@ def _comment_above(node: "Node") -> str:
     """Sphinx takes comments that open with `#:` for a value's documentation."""
     lines: list[str] = []
     above = node.prev_named_sibling or (node.parent and node.parent.prev_named_sibling)
-    while above and above.type == "comment" and _text(above).startswith("#:"):
-        lines.insert(0, _text(above)[3:])
+    while above and above.type == "comment" and text_of(above).startswith("#:"):
+        lines.insert(0, text_of(above)[3:])
         above = above.prev_named_sibling
     return "\n".join(lines)
 
@@ -448,16 +447,10 @@ def _compiles(source: bytes) -> bool:
     return True
 
 
-def _text(node: "Node | None") -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-@cache
-def _parser() -> "Parser":
+def _grammar() -> object:
     import tree_sitter_python
-    from tree_sitter import Language, Parser
 
-    return Parser(Language(tree_sitter_python.language()))
+    return tree_sitter_python.language()
 
 
 def _parse(source: bytes) -> Symbol:
@@ -468,7 +461,7 @@ def _parse(source: bytes) -> Symbol:
 ECOSYSTEM = Ecosystem(
     name="python",
     words=frozenset({"python", "python3", "pip", "pypi"}),
-    sought=".venv, venv and env",
+    sought=".venv, venv, env",
     manifests=("pyproject.toml", "requirements.txt", "setup.py"),
     suffixes=(".py", ".pyi"),
     manifest=manifest,

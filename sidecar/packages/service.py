@@ -15,7 +15,7 @@ from sidecar.embedding.model import Gist
 from sidecar.packages.base import Package
 from sidecar.packages.building import Builder, Indexes
 from sidecar.packages.disk import read_inside
-from sidecar.packages.finding import Match, Matches, find, wanted_names
+from sidecar.packages.finding import Match, Matches, find, is_like, wanted_names
 from sidecar.packages.index import PackageIndex
 from sidecar.packages.installed import ECOSYSTEMS, Installed, Subject
 from sidecar.packages.provenance import defined_in
@@ -109,15 +109,20 @@ class Packages:
                 built |= await indexes(lenders, is_urgent=True)
             return built, await _find(built, query)
         if any(name.text == query for name in wanted_names(query)):
-            last = query.rpartition(".")[2]
-            defining = await asyncio.to_thread(_that_may_define, last, packages)
-            built = await indexes(defining, is_urgent=True, patience=_PATIENCE_FOR_A_NAME_SECONDS)
-            if (matches := await _find(built, query)).by_name or None in built.values():
-                return built, matches
+            first, last = query.partition(".")[0], query.rpartition(".")[2]
+            # `np` or `z` may be short for a package, and then no other need be read.
+            likely = [
+                each for each in packages if last != query and len(first) <= 2 and is_like(first, each.name)
+            ]
+            for candidates in (likely, packages):
+                defining = await asyncio.to_thread(_that_may_define, last, candidates)
+                built = await indexes(defining, is_urgent=True, patience=_PATIENCE_FOR_A_NAME_SECONDS)
+                if (matches := await _find(built, query)).by_name or None in built.values():
+                    return built, matches
             if last != query and may_be_a_variable:
                 return built, await _find(built, last)
             if last != query:
-                raise installed.not_installed(query.partition(".")[0])
+                raise installed.not_installed(first)
         built = await indexes(packages, is_urgent=False, patience=_PATIENCE_SECONDS)
         return built, await _find(built, query, is_strict=True)
 

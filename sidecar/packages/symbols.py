@@ -2,15 +2,18 @@
 
 import heapq
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.packages.disk import read_inside
 from sidecar.protocol.errors import SidecarError
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _MAX_PACKAGE_BYTES = 64 << 20
 _MAX_MEAN_LINE_BYTES = 1000
@@ -228,12 +231,27 @@ class Reader(ABC):
             return {}
         if owner not in self._starred:
             starred = self._starred[owner] = {}  # It is there already if the imports go in a circle.
-            for star in owner.stars:
+            # A compiled module often has a twin in source, which says more.
+            for star in sorted(owner.stars, key=lambda each: not getattr(self.load(each), "path", "")):
                 if module := self.load(star):
                     starred |= {name: module for name in self._exports_of(module) if name not in starred}
                 else:
                     self._borrow(star)
         return self._starred[owner]
+
+
+def tree_of(source: bytes, grammar: Callable[[], object]) -> "Node":
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(grammar())).parse(source).root_node
+
+
+def text_of(node: "Node | None") -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def field_of(node: "Node", name: str) -> str:
+    return text_of(node.child_by_field_name(name))
 
 
 def is_public(name: str) -> bool:

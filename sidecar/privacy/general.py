@@ -89,7 +89,7 @@ def general_errors(
         installed = "".join(found.libraries[:1])
         library = library or installed
         names = {name for name in names if name and (is_public_name(name) or own.isdisjoint(_parts(name)))}
-        names |= {*found.libraries, *found.names}
+        names |= {*found.libraries, *found.names, *found.detail.split()}
         text = f"{general_part(error.message, frozenset(names))} {found.detail}".strip()
         text = f"{library} {text}" if library in names and library not in text.split() else text
         subjects = sorted(found.names, key=lambda name: bool(_ERROR_NAME.fullmatch(name)))
@@ -195,6 +195,7 @@ def _is_general(word: str, public: frozenset[str]) -> bool:
     if name.lstrip("-") in public or is_built_in(name) or is_error_code(bare) or _ERROR_NAME.fullmatch(bare):
         return True
     parts = name.replace("(...)", "").split(".")  # Node shortens the calls in a chain so.
+    parts = parts[1:] if len(parts[0]) == 1 and public.intersection(parts) else parts  # As in `z.string`.
     if name and all(part in public or is_public_name(part) for part in parts):
         return True
     return not (_OWN_NAME.search(bare) or (re.search(r"\w-\w", bare) and not _COMPOUND.fullmatch(bare)))

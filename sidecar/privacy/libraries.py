@@ -60,8 +60,8 @@ def library_parts(
         for word in code
         if (known.mentions if word in called else known.defines)(ecosystem, libraries, word)
     ]
-    phrases = _phrases_in(below) if raiser in libraries else ()
-    detail = next((each for each in phrases if known.mentions(ecosystem, [raiser], each)), "")
+    phrases = _phrases_in(below) if libraries else ()
+    detail = next((each for each in phrases if known.mentions(ecosystem, libraries[:1], each)), "")
     return LibraryParts(libraries, names, detail)
 
 

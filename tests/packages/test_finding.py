@@ -20,6 +20,7 @@ async def test_python_by_public_name(look_up):
         "1.0",
     )
     assert "watts: int = 2000" in first["text"] and "An electric kettle" in first["text"]
+    assert "capacity = 1.7" in first["text"] and "Members: descale, pour." in first["text"]
     assert line_at(first) == "class Kettle(_Vessel):"
     for name, text in {
         "kettle.Kettle.pour": "through the spout",  # It is inherited from a private class.
@@ -69,6 +70,9 @@ async def test_stubs_types_and_what_a_package_passes_on(project, look_up):
     project.pip("urn", "3", {"urn/__init__.py": urn, "urn/_fast.pyi": "def brew(leaves: int) -> bytes: ..."})
     assert "leaves: int" in (await look_up("urn.brew"))[0]["text"]
     assert (await look_up("urn.Kettle"))[0]["package"] == "kettle"
+    added = 'export * from "toaster";\ndeclare module "toaster" { interface Extra {} }\n'
+    project.npm("oven", "1.0.0", {"dist/index.d.ts": added})
+    assert (await look_up("oven.Toaster"))[0]["package"] == "toaster"
     project.npm("grill", "1.0.0", {"index.js": ""})
     declared = "declare namespace g {\n  /** Leaves stripes. */\n  function sear(): void;\n}\nexport = g;\n"
     project.npm("@types/grill", "1.0.3", {"dist/index.d.ts": declared})
@@ -124,7 +128,7 @@ async def test_where_the_environment_is_found(daemon, tmp_path, look_up):
     elsewhere = Project(tmp_path.resolve() / "envs", "shared").pip("kettle", "0.5", KETTLE)
     bare = Project(tmp_path.resolve() / "bare")
     error = await (await daemon.connect(root=bare.path)).fails("docs/search", query="kettle")
-    assert f".venv, venv and env, node_modules in {bare.path}" in error.message
+    assert f".venv, venv, env and node_modules in {bare.path}" in error.message
     active = await daemon.connect(root=bare.path, pythonEnvironment=str(elsewhere.environment))
     [outcome] = (await active.call("docs/search", query="kettle"))["outcomes"]
     assert outcome["environment"] == str(elsewhere.environment)
