@@ -43,7 +43,9 @@ local function check_providers(list)
 end
 
 local function check_model(model)
-  if model.state == "none" then
+  if model.remedy and model.remedy.kind == "choose_default_model" then
+    health.warn("No model is the default, so each chat has to choose one.", model.fix)
+  elseif model.state == "none" then
     health.info("No model is set, so `ask` works in search mode alone. See `sidecar model --help`.")
   elseif model.state == "failed" then
     health.error("Model: " .. (model.message or model.reason), model.fix)
