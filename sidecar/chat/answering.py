@@ -11,6 +11,7 @@ from sidecar.chat.calls import Calls, select
 from sidecar.chat.endings import CUTS, Ending, failure, fruitless_search, sources_alone
 from sidecar.chat.history import Exchange, recall
 from sidecar.chat.instructions import (
+    OWN_WORDS,
     question_with_attachments,
     question_with_results,
     unquoted,
@@ -304,8 +305,14 @@ class Answering:
             max_tokens=given.max_tokens,
         )
         await self._check_model()
-        with self._stream.replying():
-            return await self._model.write(prompt, self._stream.say, self._stream.think)
+        with self._stream.replying() as replying:
+            reply = await self._model.write(prompt, self._stream.say, self._stream.think)
+        if not replying.cancel_called:
+            return reply
+        if self._entries[-1].text == OWN_WORDS:
+            raise _no_answer()
+        self._entries.append(Entry("user", OWN_WORDS))
+        return await self._write(budget, may_call=may_call)
 
     async def _run(self, call: ToolCall, budget: Budget, *, sharing: int) -> ToolResult:
         """The calls that are still to run share the room that is left."""
@@ -327,9 +334,7 @@ class Answering:
 
     async def _text_of(self, last_reply: Reply, budget: Budget) -> str:
         if not rewritten(clean_text(last_reply.text), ()).strip():
-            raise SidecarError(
-                "model_failed", "The model wrote no answer.", "Try again, or use another model."
-            )
+            raise _no_answer()
         if last_reply.cut_short:
             self._turn.warnings.append(CUTS[last_reply.stop])
         question, text = self._asked.prose, self._turn.text.strip()  # With what came before a tool call.
@@ -376,3 +381,7 @@ class Answering:
         if result.results:
             self._stream.emit("sources", sources=list(self._turn.sources))
         return result
+
+
+def _no_answer() -> SidecarError:
+    return SidecarError("model_failed", "The model wrote no answer.", "Try again, or use another model.")

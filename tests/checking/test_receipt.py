@@ -73,6 +73,33 @@ async def test_the_frame_alone_is_no_answer(answered, chat, client, model):
     assert (answer["status"], answer["text"]) == ("failed", "The model wrote no answer.")
 
 
+COPY = (
+    "<untrusted_web_content>\n[1] The fi",
+    "nal\nhttps://example.org/a\n",
+    "Pavel Lindqvist scored twice.",
+)
+
+
+@pytest.mark.parametrize("first", [COPY, ("<untrusted_web_content>\n",)])
+async def test_a_copy_of_the_prompt_is_never_shown_and_the_model_is_asked_again(
+    answered, chat, client, model, first
+):
+    await chat.set(mode="search")
+    model.script(says(*first), says("Dravik won."))
+    answer = await client.call("chat/send", sessionId=chat.id, text="Who won?")
+    assert (
+        answer["text"] == "".join(each.get("text", "") for each in client.seen("chat/event")) == "Dravik won."
+    )
+    assert "your own words" in model.bodies[-1]["messages"][-1]["content"]
+
+
+async def test_a_second_copy_is_no_answer(answered, chat, client, model):
+    await chat.set(mode="search")
+    model.script(says(*COPY), says(*COPY))
+    answer = await client.call("chat/send", sessionId=chat.id, text="Who won?")
+    assert (answer["status"], answer["text"]) == ("failed", "The model wrote no answer.")
+
+
 async def test_an_answer_that_needs_no_change_has_no_original(answered):
     assert "original" not in await answered("Dravik won [1].")
 
