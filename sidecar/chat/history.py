@@ -13,7 +13,7 @@ from sidecar.protocol.attachments import ATTACHMENT_SCHEME, Attachment, is_attac
 from sidecar.protocol.chat import Message, Source
 from sidecar.protocol.search import Result
 from sidecar.protocol.sessions import WRITING_MODES
-from sidecar.protocol.tools import DEFAULT_MAX_CHARS, WEB_SEARCH
+from sidecar.protocol.tools import DEFAULT_MAX_CHARS, SEARCH_DOCS, WEB_SEARCH
 from sidecar.sessions.messages import LATEST_TURNS, PastTurn
 from sidecar.sessions.turn import Turn
 
@@ -124,6 +124,7 @@ def _exchange(question: Message, answer: Message, attachments: Sequence[Source])
         call.query
         for call in calls
         if call.query and not call.earlier and call.reason != "not_permitted"
+        if call.tool != SEARCH_DOCS  # No guard has seen its query, and a topic may be sent.
         if answer.status == "failed" or any(outcome.sent or outcome.cached for outcome in call.outcomes or ())
     ]
     mode = answer.config and answer.config.settings.mode

@@ -114,4 +114,4 @@ def test_the_readmes_first_command(home, tmp_path):
     output = subprocess.check_output(
         [shutil.which("sh"), "-ec", command], cwd=tmp_path / "clone", env=home.env, text=True
     )
-    assert "permissions.md" in output
+    assert "rich.progress.track (rich " in output

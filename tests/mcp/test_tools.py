@@ -6,6 +6,7 @@ import pytest
 from mcp import MCPError, types
 
 from tests.support.http_server import LoopbackServer, html_reply
+from tests.support.projects import DOCS, kitchen
 
 ALLOW_SEARCH = '[policy]\nrules = [{ action = "web.search", decision = "allow" }]\n'
 ARTICLE = """<!doctype html><html><head><title>Tides</title></head><body><article>
@@ -88,3 +89,13 @@ async def test_the_working_folders_rules_count_but_allow_only_once_it_is_trusted
         (tmp_path / ".sidecar.toml").write_text(ALLOW_SEARCH.replace("allow", "deny"))
         assert (await host.call_tool("web_search", {"query": "denied"})).is_error
     assert searx.queries == ["trusted"]
+
+
+@pytest.mark.usefixtures("shared_daemon")
+async def test_a_host_searches_the_packages_of_the_folder_that_it_runs_in(open_host, user, home):
+    home.configure(DOCS)
+    async with open_host(cwd=kitchen(home.path / "project").path) as host:
+        tool = (await host.list_tools()).tools[-1]
+        found = await host.call_tool(tool.name, {"query": "kettle.Kettle"})
+    assert "kettle 1.0" in tool.description and tool.annotations.open_world_hint is False
+    assert "An electric kettle" in found.content[0].text and user.forms == []

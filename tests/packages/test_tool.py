@@ -110,3 +110,12 @@ async def test_a_model_calls_it_and_an_errors_definition_comes_unasked(home, cli
     assert receipt["searched"] and receipt["sources"][0]["package"] == "kettle"
     await client.call("chat/send", sessionId="b", text="Why?", attachments=[{"kind": "text", "text": ERROR}])
     assert "watts: int = 2000" in last_prompt(model)
+
+
+async def test_its_query_never_becomes_that_of_a_follow_up(home, client, chat, model, searx):
+    home.configure(DOCS, model.toml(), searx.toml("home"), ALLOW_SEARCH)
+    model.script(calls("search_docs", query="kettle zebrafin"), says("It boils."))
+    await client.call("chat/send", sessionId=chat.id, text="What does a kettle do?")
+    await chat.set(mode="search")
+    await client.call("chat/send", sessionId=chat.id, text="tell me more")
+    assert searx.queries and "zebrafin" not in str([searx.queries, [each.json for each in model.asides if each.body]])

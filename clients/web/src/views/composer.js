@@ -182,6 +182,7 @@ function advice(app, pane, mode) {
     );
   }
   const search = pane.session.effective.search;
+  if (mode === "search" && list?.tools.some(({ name }) => name === "search_docs")) return undefined;
   if (mode === "search" && search === "off")
     return notice("warning", {
       message: "Search is off in this chat, so Search mode has nothing to answer from.",
