@@ -122,7 +122,7 @@ def _sections(package: Package, reader: Reader, path: str, is_description: bool)
     # A description follows a distribution's fields, which say how it is marked up.
     fields = source.partition("\n\n")[0] if is_description else ""
     is_rest = "text/markdown" not in fields if is_description else path.endswith(".rst")
-    label = "README" if is_description else path.rpartition("/")[2].partition(".")[0]
+    label = "README" if is_description else path.rpartition("/")[2].partition(".")[0].upper()
     summary = "".join(re.findall(r"^Summary: (.*)", fields, re.MULTILINE))
     language, line, trail = language_of(source), 1 + fields.count("\n"), list[tuple[int, str]]()
     starts = [(len(fields), 0), *_headings(source, len(fields)), (len(source), 0)]
@@ -135,7 +135,7 @@ def _sections(package: Package, reader: Reader, path: str, is_description: bool)
             headings = [heading for _, heading in trail]
             title = " › ".join([f"{package.name} {label}", *headings[-2:]])
             page = prepare_document(document, " ".join([package.name, *headings[:-1]]), language=language)
-            weight = 1 if label.lower() == "readme" else max(_SHARE_PER_RELEASE**age, _LEAST_SHARE)
+            weight = 1 if label == "README" else max(_SHARE_PER_RELEASE**age, _LEAST_SHARE)
             yield PackageEntry(
                 clean_line(title), path, line, weight, True, [*page.passages[0].names], None, page
             )

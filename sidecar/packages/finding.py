@@ -2,10 +2,10 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from functools import cache
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from heapq import nlargest
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -31,6 +31,7 @@ class FoundEntry(NamedTuple):
     title: str
     path: str
     line: int
+    weight: float
     deprecation: str | None
     page: Prepared
 
@@ -51,33 +52,34 @@ class Matches(NamedTuple):
     unknown: list[str]
 
 
-_Open = Mapping[int, tuple[PackageIndex, sqlite3.Connection]]
+# A search may cover more indexes than a process may have files open, so each is opened only while it is read.
+_Numbered = Mapping[int, PackageIndex]
 _Key = tuple[int, int]  # An index's number, and a row in it.
 
 
 def find(indexes: Sequence[PackageIndex], query: str, *, is_strict: bool = False) -> Matches:
     """An empty query asks what the packages are. If `is_strict`, a stray word in common is no match."""
-    with ExitStack() as stack:
-        opened = {number: (each, stack.enter_context(each.open())) for number, each in enumerate(indexes)}
-        entry = cache(lambda number, row: _entry(*opened[number], row))
-        defined = {name.text: _definitions(opened, name) for name in wanted_names(query)}
-        named = [key for keys in defined.values() for key in keys] if query else list(_overview(opened))
-        near = {number: opened[number] for number, _ in named} if named and " " not in query else opened
-        worded = _by_words(near, query, is_strict)
-        return Matches(
-            [Match(entry(*key)) for key in dict.fromkeys(named)],
-            [
-                Match(entry(number, row // PASSAGES_AN_ENTRY), row % PASSAGES_AN_ENTRY)
-                for number, row in worded
-            ],
-            list(worded.values()),
-            [name for name, keys in defined.items() if "." in name and not keys],
-        )
+    every = dict(enumerate(indexes))
+    defined = {name.text: _definitions(every, name) for name in wanted_names(query)}
+    named = [key for keys in defined.values() for key in keys] if query else list(_overview(every))
+    near = {number: every[number] for number, _ in named} if named and " " not in query else every
+    worded = _by_words(near, query, is_strict)
+    passages = [(number, *divmod(row, PASSAGES_AN_ENTRY)) for number, row in worded]
+    entries: dict[_Key, FoundEntry] = {}
+    for number, keys in groupby(sorted({*named, *(each[:2] for each in passages)}), key=itemgetter(0)):
+        with every[number].open() as db:
+            entries |= {key: _entry(every[number], db, key[1]) for key in keys}
+    return Matches(
+        [Match(entries[key]) for key in dict.fromkeys(named)],
+        [Match(entries[number, row], passage) for number, row, passage in passages],
+        list(worded.values()),
+        [name for name, keys in defined.items() if "." in name and not keys],
+    )
 
 
 def _entry(index: PackageIndex, db: sqlite3.Connection, row: int) -> FoundEntry:
-    title, path, line, deprecation, stored = db.execute(
-        "SELECT title, path, line, deprecation, page FROM entries WHERE id = ?", (row,)
+    title, path, line, weight, deprecation, stored = db.execute(
+        "SELECT title, path, line, weight, deprecation, page FROM entries WHERE id = ?", (row,)
     ).fetchone()
     rows = db.execute(
         "SELECT * FROM words WHERE rowid >= ? AND rowid < ?",
@@ -85,22 +87,22 @@ def _entry(index: PackageIndex, db: sqlite3.Connection, row: int) -> FoundEntry:
     )
     page, stems = msgspec.msgpack.decode(stored, type=Prepared), tuple(Stems(*each) for each in rows)
     page = replace(page, passages=page.passages[: len(stems)], stems=stems)
-    return FoundEntry(index.package, title, path, line, deprecation, page)
+    return FoundEntry(index.package, title, path, line, weight, deprecation, page)
 
 
 def wanted_names(query: str) -> list[Name]:
     return [name for name in names_in(query) if re.fullmatch(r"[\w$@][\w$@./-]*", name.text)]
 
 
-def _definitions(opened: _Open, wanted: Name) -> list[_Key]:
+def _definitions(indexes: _Numbered, wanted: Name) -> list[_Key]:
     """Those that fit best. Code says `res.send` or `np.where`, so a qualifier need only be like a name."""
     *qualifiers, last = wanted.text.split(".")
-    packages = {normalised(name) for index, _ in opened.values() for name in index.package.modules}
+    packages = {normalised(name) for index in indexes.values() for name in index.package.modules}
     qualifiers = [each for each in qualifiers if normalised(each) not in {*packages, "self", "this"}]
     graded: dict[_Key, tuple[bool, int, float]] = {}
     explained: dict[_Key, float] = {}
-    for number, (_, db) in opened.items():
-        rows = db.execute(
+    for number, index in indexes.items():
+        rows = index.rows(
             "SELECT name, kind, entry, weight, has_prose FROM names JOIN entries ON id = entry "
             "WHERE key = ? AND kind != ?",
             (wanted.key, TITLE),
@@ -109,18 +111,16 @@ def _definitions(opened: _Open, wanted: Name) -> list[_Key]:
             *owners, own = text.split(".")
             worth = weight - _COST_PER_OWNER * len(owners)
             points = agreement(wanted, [Name(text, kind)])
-            if points or (
-                kind == ENTRY and all(any(is_like(each, owner) for owner in owners) for each in qualifiers)
-            ):
+            is_alike = all(any(is_like(each, owner) for owner in owners) for each in qualifiers)
+            if points or (kind == ENTRY and is_alike):
                 grade = own == last, points if "." in wanted.text else 0, worth
                 graded[number, row] = max(grade, graded.get((number, row), grade))
             if has_prose and kind == ENTRY and own == last:
                 explained[number, row] = max(worth, explained.get((number, row), worth))
     best = nlargest(_DEFINITIONS_A_NAME, graded, key=graded.__getitem__)
     best = [key for key in best if graded[key][:2] == graded[best[0]][:2]]
-    if best and explained.keys().isdisjoint(
-        best
-    ):  # An override or a stub leaves its explanation to a namesake.
+    # An override or a stub leaves its explanation to a namesake.
+    if best and explained.keys().isdisjoint(best):
         best += nlargest(1, (key for key in explained if key[0] == best[0][0]), key=explained.__getitem__)
     return best
 
@@ -132,40 +132,42 @@ def is_like(short: str, name: str) -> bool:
     return name.endswith(short) or (short[:1] == name[:1] and all(letter in letters for letter in short))
 
 
-def _overview(opened: _Open) -> Iterator[_Key]:
-    for number, (index, db) in opened.items():
+def _overview(indexes: _Numbered) -> Iterator[_Key]:
+    for number, index in indexes.items():
         name = index.package.name
-        rows = db.execute(
+        rows = index.rows(
             "SELECT id FROM entries WHERE title IN (?, ?) OR instr(title, ?) = 1 LIMIT 4",
             (name, (*index.package.modules, name)[0], f"{name} README"),
         )
         yield from ((number, row) for (row,) in rows)
 
 
-def _by_words(opened: _Open, query: str, is_strict: bool) -> dict[_Key, float]:
-    def count(term: Term) -> int:
-        return sum(
-            db.execute(
-                "SELECT count(*) FROM words(?)", (expression_of(term, index.about.languages),)
-            ).fetchone()[0]
-            for index, db in opened.values()
-            if index.about.passages
-        )
+def _weights(indexes: Collection[PackageIndex], terms: list[Term]) -> dict[Term, float]:
+    """By how rare each is in all the indexes together, so that their scores can be compared."""
+    counts = dict.fromkeys(weigh(terms, 1, lambda term: 1), 0)
+    for index in indexes:
+        with index.open() as db:
+            for term in counts:
+                expression = expression_of(term, index.about.languages)
+                counts[term] += db.execute("SELECT count(*) FROM words(?)", (expression,)).fetchone()[0]
+    return weigh(terms, sum(index.about.passages for index in indexes), counts.__getitem__)
 
+
+def _by_words(indexes: _Numbered, query: str, is_strict: bool) -> dict[_Key, float]:
+    indexes = {number: index for number, index in indexes.items() if index.about.passages}
     terms = terms_of(query)
+    if not (weights := _weights(indexes.values(), terms)):
+        return {}
     least_terms = max(min(len(terms), 2), len(terms) / 2) if is_strict else 0
-    weights = weigh(terms, sum(index.about.passages for index, _ in opened.values()), count)
     scored = []
-    for number, (index, db) in opened.items():
-        if not (weights and index.about.passages):
-            continue
+    for number, index in indexes.items():
         needles = {language: needles_of(weights, language) for language in index.about.languages}
-        rows = db.execute(
+        rows = index.rows(
             "SELECT best.*, weight, language FROM (SELECT rowid AS row, context, heading, body FROM words(?) "
             "ORDER BY rank LIMIT ?) AS best JOIN entries ON id = row / ?",
             (
                 " OR ".join(expression_of(term, index.about.languages) for term in weights),
-                max(_CANDIDATES // len(opened), _LEAST_CANDIDATES_AN_INDEX),
+                max(_CANDIDATES // len(indexes), _LEAST_CANDIDATES_AN_INDEX),
                 PASSAGES_AN_ENTRY,
             ),
         )

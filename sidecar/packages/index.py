@@ -8,11 +8,11 @@ import hashlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -27,7 +27,7 @@ from sidecar.protocol.errors import SidecarError
 if TYPE_CHECKING:
     from sidecar.packages.entries import PackageEntry
 
-_VERSION = 5  # Raise it with any change to the tables, or to how a package becomes rows.
+_VERSION = 6  # Raise it with any change to the tables, or to how a package becomes rows.
 _UNUSED_SECONDS = 30 * 24 * 3600
 # A passage's row in `words` is its entry's id times this, plus its place in the entry.
 PASSAGES_AN_ENTRY = 4096
@@ -62,6 +62,10 @@ class PackageIndex(Struct, frozen=True):
     def open(self) -> Iterator[sqlite3.Connection]:
         with _reading(self.path) as db:
             yield db
+
+    def rows(self, sql: str, parameters: Sequence[object]) -> list[Any]:
+        with self.open() as db:
+            return db.execute(sql, parameters).fetchall()
 
 
 def path_of(package: Package, folder: Path) -> Path:

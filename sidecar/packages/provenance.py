@@ -48,11 +48,14 @@ class WorkspaceProvenance:
 
     def is_private_package(self, name: str) -> bool:
         packages, name = self._installed.named(name), normalised(name)
-        if name in self._own_packages or any(each.origin == "local" for each in packages):
+        names = {name, *(normalised(each.name) for each in packages)}
+        if names & self._own_packages or any(each.origin == "local" for each in packages):
             return True
-        if packages and not re.search("[-/]", name):
+        if packages and not re.search("[-/]", "".join(names)):
             return False  # `django` is public, even to a project that is called `django-shop`.
-        return _owner_of(name) in self._owners or (not packages and name in self._own_files)
+        return any(_owner_of(each) in self._owners for each in names) or (
+            not packages and name in self._own_files
+        )
 
     def is_private(self, name: str) -> bool:
         return name in self._own_definitions or self.is_private_package(name)
@@ -69,21 +72,25 @@ class WorkspaceProvenance:
         return [name for name in dict.fromkeys(names) if not self.is_private_package(name)]
 
     def defines(self, ecosystem: str, libraries: Iterable[str], name: str) -> bool:
-        packages = self._packages(ecosystem, libraries) + (
-            self._third_party(ecosystem) if name[0].isupper() else []
+        others = self._third_party(ecosystem) if name[0].isupper() else []
+        return self._defines([*self._packages(ecosystem, libraries), *others], name) and not self.is_private(
+            name
         )
-        return self._defines(packages, name) and not self.is_private(name)
 
     def mentions(self, ecosystem: str, libraries: Iterable[str], name: str) -> bool:
-        is_there = any(_mentions(each, name) for each in self._packages(ecosystem, libraries))
-        return is_there and not self.is_private(name)
+        others = self._third_party(ecosystem) if "." in name else []
+        packages = self._packages(ecosystem, libraries) or others
+        return any(_mentions(each, name) for each in packages) and not self.is_private(name)
 
     def _defines(self, packages: Iterable[Package], name: str) -> bool:
         return any(name in defined_in(each) for each in packages if each.origin != "local")
 
     def _third_party(self, ecosystem: str) -> list[Package]:
+        usable = self._installed.usable([ecosystem])
         return [
-            each for each in self._installed.usable([ecosystem]) if each.origin == "registry" and each.modules
+            each
+            for each in usable
+            if each.origin == "registry" and each.modules and not self.is_private_package(each.name)
         ]
 
     def _packages(self, ecosystem: str, libraries: Iterable[str]) -> list[Package]:
@@ -113,9 +120,8 @@ class WorkspaceProvenance:
             for project in self._installed.projects
             for path in walk(project.top, "", lambda folder: folder.startswith(".") or folder in _NOT_OWN)
         )
-        is_a_project = (
-            any(map(any, self._manifests)) or self._installed.environments
-        )  # And not a home folder.
+        # A command may also run in a home folder.
+        is_a_project = any(map(any, self._manifests)) or self._installed.environments
         return list(islice(paths, _MAX_OWN_FILES if is_a_project else _MAX_OWN_FILES // 20))
 
     @cached_property

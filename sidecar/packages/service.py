@@ -153,7 +153,8 @@ async def _cosines(query: str, matches: list[Match], closeness: Closeness) -> di
     for start in range(0, len(matches), _EMBEDDED_AT_ONCE):
         gists = [*map(gist_of, matches[start : start + _EMBEDDED_AT_ONCE])]
         batch = await closeness(query, gists)
-        cosines |= {start + index: cosine for index, cosine in batch.items()}
+        for index, cosine in batch.items():
+            cosines[start + index] = cosine * matches[start + index].entry.weight
         if len(batch) < len(gists):
             break
     return cosines

@@ -18,7 +18,7 @@ _WORD = re.compile(r"[A-Za-z_]\w++")
 _AS_CODE = re.compile(r"""(?<=['"`.<])\w++|\b\w++(?=[.(<])|\b\w*(?:_|[a-z][A-Z])\w*""")
 _CALLED_A_NAME = re.compile(
     r"""\b(?:arguments?|attribute|named?|member|option|parameter|property):?\ ['"]([\w.]++)
-      | `([\w.-]++)` | (\w++)\ is\ not\ a\ (?:function|constructor)""",
+      | `([\w.-]++)` | ([\w.]++)\ is\ not\ a\ (?:function|constructor)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PHRASE = re.compile(r"\b[A-Z][a-z]++(?::? [a-z]++){1,7}")
@@ -51,6 +51,7 @@ def library_parts(
     used = [one or other for one, other in _QUALIFIER_OR_IMPORT.findall(" ".join([text, *source[::-1]]))]
     quoted = [inside(each).strip('"') for each in QUOTED.finditer(text)]
     called = ["".join(groups) for groups in _CALLED_A_NAME.findall(text)]
+    called = [name.strip(".") for name in called]
     called = [*called, *_WORD.findall(" ".join(called))]
     code = [word for word in dict.fromkeys([*_AS_CODE.findall(text), *called]) if not is_built_in(word)]
     types = [word for word in code if word[0].isupper()]

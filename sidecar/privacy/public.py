@@ -42,7 +42,7 @@ class Provenance(Protocol):
         """Whether one of them does, or for a type any public package, and the name is not private."""
 
     def mentions(self, ecosystem: str, libraries: Iterable[str], name: str) -> bool:
-        """The same for a name anywhere in their source or changelog, such as one that was removed."""
+        """The same for a name anywhere in their files, or for a dotted one in any public package's."""
 
 
 def is_public_name(name: str) -> bool:

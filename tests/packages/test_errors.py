@@ -6,7 +6,8 @@ from tests.support.chats import ALLOW_SEARCH, Chat
 from tests.support.projects import write
 
 OWN = {
-    "pyproject.toml": '[project]\nname = "zebrafin-tea"\ndependencies = ["kettle", "samovar @ git+https://a.example/s"]',
+    "pyproject.toml": '[project]\nname = "zebrafin-tea"\n'
+    'dependencies = ["kettle", "zebrafin-core", "samovar @ git+https://a.example/s"]',
     "package.json": '{"name": "@zebrafin/tea", "dependencies": {"toaster": "2"}}',
     "blends.py": "def steep(): ...\n\nclass DryError(Exception): ...\n\ndef teacup(): ...\n",
 }
@@ -19,6 +20,7 @@ def traceback(source, message, file="/app/main.py"):
 @pytest.fixture(autouse=True)
 def own_files(project):
     write(project.path, OWN)
+    project.pip("zebrafin-core", "1", {"zcore/__init__.py": "class Infuser: ...\n"})
     project.pip("cosy", "1", {"cosy/__init__.py": "class KnitError(Exception): ...\n"}, is_local=True)
 
 
@@ -76,12 +78,19 @@ async def test_public_names_stay_and_private_ones_go(client):
             ["Removes the"],
             ["oolong", "spout"],
         ),
+        (
+            traceback("zcore.Infuser().y", "AttributeError: 'Infuser' object has no attribute 'y'"),
+            ["no attribute"],
+            ["zcore", "Infuser"],
+        ),
         (traceback(*raised), [], ["cosy", "Knit", "stitch"]),
         (
             "a.ts(2,5): error TS2339: Property 'rye' does not exist on type 'Toaster'.",
             ["toaster", "type Toaster"],
             ["rye"],
         ),
+        ("TypeError: bagel.mode is not a function\n    at f (/app/a.js:1:2)", ["not a function"], ["bagel"]),
+        ("TypeError: lever.hold is not a function\n    at f (/app/a.js:1:2)", ["lever.hold"], []),
         ("E       fixture 'mocker' not found", ["mocker"], []),
         ("E       fixture 'teacup' not found", ["fixture"], ["teacup"]),
         ("Error: Cannot find module '@types/left-pad'", ["Cannot find module"], []),

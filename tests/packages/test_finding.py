@@ -65,6 +65,11 @@ async def test_the_standard_library(look_up):
     assert "consecutive keys" in (await look_up("itertools.groupby"))[0]["text"]  # It is compiled.
 
 
+async def test_a_task_that_names_no_package_needs_more_than_a_stray_word(look_up):
+    assert "Options.timer" in (await look_up("npm seconds until it pops up"))[0]["title"]
+    assert await look_up("npm where to buy bread in Lisbon") == []
+
+
 async def test_stubs_types_and_what_a_package_passes_on(project, look_up):
     urn = "from kettle import Kettle as Kettle\nfrom ._fast import brew\n"
     project.pip("urn", "3", {"urn/__init__.py": urn, "urn/_fast.pyi": "def brew(leaves: int) -> bytes: ..."})

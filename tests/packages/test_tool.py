@@ -118,4 +118,6 @@ async def test_its_query_never_becomes_that_of_a_follow_up(home, client, chat, m
     await client.call("chat/send", sessionId=chat.id, text="What does a kettle do?")
     await chat.set(mode="search")
     await client.call("chat/send", sessionId=chat.id, text="tell me more")
-    assert searx.queries and "zebrafin" not in str([searx.queries, [each.json for each in model.asides if each.body]])
+    assert searx.queries and "zebrafin" not in str(
+        [searx.queries, [each.json for each in model.asides if each.body]]
+    )

@@ -80,7 +80,7 @@ TOASTER = {
 
         Slide out the crumb tray once a week.
         """,
-    "CHANGELOG.md": "## 2.0.0\n\nThe bagel mode was removed.\n",
+    "CHANGELOG.md": "## 2.0.0\n\nThe bagel mode was removed, and `lever.hold`.\n",
 }
 
 
