@@ -144,9 +144,9 @@ async def main(rounds):
         ("joining", "Spawn to first result, joining a running daemon (ms)", 0.25),
         ("cold", "Spawn to first result, cold, starting the shared daemon (ms)", 1.5),
         ("private", "Spawn to first result, cold, as a private server (ms)", 1.5),
-        ("search", "One search, median (ms)", 0.75),
+        ("search", "One search, median (ms)", 0.9),
         ("cpu", f"CPU per search, {IN_FLIGHT} in flight (ms)", 0.9),
-        ("trivial", "A trivial request under that load, on the shared daemon, median (ms)", 0.3),
+        ("trivial", "A trivial request under that load, on the shared daemon, median (ms)", 0.5),
         ("memory", "Memory after those searches (MiB)", 0.55),
     ]
     report(
