@@ -21,7 +21,8 @@ _MAX_TITLE_WORDS = 4
 _MAX_NAMES = 40
 
 # What a name stands for, from the weakest claim to define it to the strongest.
-TITLE, ITEM, ENTRY = range(3)
+# The last is an entry's qualified name that is also an anchor of it.
+TITLE, ITEM, ENTRY, ANCHOR = range(4)
 
 
 class Name(NamedTuple):
@@ -45,7 +46,10 @@ def names_of_entry(terms: Iterable[str], anchors: Iterable[str]) -> list[Name]:
     whole = [each for each in anchors if _SEPARATOR.split(each)[-1] in words and re.fullmatch(_NAME, each)]
     shown = [name for term in terms for name in _declared_in(term)]
     shown = [name for name in shown if not any(_is_short_for(name, each) for each in whole)]
-    return [Name(name, ENTRY) for name in dict.fromkeys(whole + shown)][:_MAX_NAMES]
+    linked = [name for name in whole if _SEPARATOR.search(name)]
+    return [Name(name, ANCHOR if name in linked else ENTRY) for name in dict.fromkeys(whole + shown)][
+        :_MAX_NAMES
+    ]
 
 
 def names_of_heading(heading: str, anchors: Iterable[str]) -> list[Name]:
@@ -76,10 +80,12 @@ def agreement(wanted: Name, defined: Iterable[Name]) -> int:
     """0 if none of them is the name. It is more for the whole name than for its end, and with its case."""
 
     def points(name: Name) -> int:
-        asked, given = wanted.text, name.text
-        if asked.casefold() == given.casefold() and not (asked.startswith("-") and asked != given):
-            return (6 if asked == given else 3) + name.kind
-        return 2 + name.kind if name.kind != TITLE and _is_short_for(asked, given) else 0
+        asked, given, kind = wanted.text, name.text, min(name.kind, ENTRY)
+        if asked == given:
+            return 6 + name.kind
+        if asked.casefold() == given.casefold() and not asked.startswith("-"):
+            return 3 + kind
+        return 2 + kind if kind != TITLE and _is_short_for(asked, given) else 0
 
     return max((points(name) for name in defined if name.kind >= wanted.kind), default=0)
 

@@ -68,7 +68,7 @@ def split(document: Document) -> tuple[Passage, ...]:
         for first, last, subjects in _stretches(text, _Subject(start, end, "", names), body, inside):
             subject = subjects[-1]
             terms = tuple(each.term for each in subjects[1:])
-            is_entry = bool(subject.term) or any(name.kind == ENTRY for name in subject.names)
+            is_entry = bool(subject.term) or any(name.kind >= ENTRY for name in subject.names)
             for cut, next_cut in pairwise([first, *_cuts(text, max(first, body), last, anchors), last]):
                 opening = openings.setdefault((subject.start, subject.term), len(passages))
                 opens = opening == len(passages)

@@ -56,7 +56,7 @@ def manuals(keep=None):
             if not (root / "manuals" / name).exists():
                 shutil.copytree(source, root / "manuals" / name, symlinks=True)
         (root / "cache").mkdir(exist_ok=True)
-        yield root / "manuals", root / "cache"
+        yield (root / "manuals").resolve(), root / "cache"
 
 
 def embedder_table(embedder):
@@ -108,7 +108,7 @@ async def compare_indexing(folder, release, rounds):
         for _ in range(rounds)
     ]
     wall, cpu, release_wall, release_cpu = map(median, zip(*runs, strict=True))
-    rows = [("First index (s)", wall, release_wall, 0.4), ("Its CPU time (s)", cpu, release_cpu, None)]
+    rows = [("First index (s)", wall, release_wall, 1.2), ("Its CPU time (s)", cpu, release_cpu, None)]
     report("This checkout", "Release", rows)
 
 

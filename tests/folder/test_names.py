@@ -60,6 +60,12 @@ def test_the_case_of_a_name_tells_two_apart(library):
     ]
 
 
+def test_a_name_leads_to_its_own_anchor_and_not_to_an_entry_that_only_lists_it(library):
+    library.write("a.html", "<dl><dt>port.moor()<dt>port.sail()<dd>See port.moor and port.sail.</dl>")
+    library.write("b.html", "<dl><dt id=port.moor>moor()<dt id=port.sail>sail()<dd>They move it.</dl>")
+    assert library.find("port.sail")[0] == "b.html#port.sail"
+
+
 def test_a_deleted_definition_is_forgotten(library):
     library.write("a.html", "<dl><dt>--force<dd>At once.</dl>")
     assert library.find("--force") == ["a.html"]

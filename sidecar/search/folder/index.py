@@ -204,18 +204,19 @@ def _store(db: sqlite3.Connection, file: File, content: Prepared | str | None) -
         return
     gaps = content.document.gaps or None
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (key, file.stamp, gaps, content.language))
-    for passage, stems in zip(content.passages, content.stems, strict=True):
+    rows, names, words = [], [], []
+    # Ids only ever grow, which is how the embedder tells the new passages.
+    (last,) = db.execute(
+        "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'passages'"
+    ).fetchone()
+    for row, (passage, stems) in enumerate(zip(content.passages, content.stems, strict=True), last + 1):
         title, text = title_of(content.document, passage), content.document.text[passage.start : passage.end]
-        row = db.execute(
-            "INSERT INTO passages (path, is_listing, digest, anchor, title, text) VALUES (?, ?, ?, ?, ?, ?)",
-            (key, passage.is_listing, Gist.of(title, text).digest, passage.anchor, title, text),
-        )
-        for each in passage.names:
-            db.execute("INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)", (row.lastrowid, *each, each.key))
-        db.execute(
-            "INSERT INTO words (rowid, context, heading, body) VALUES (?, ?, ?, ?)",
-            (row.lastrowid, stems.context, stems.heading, stems.body),
-        )
+        rows.append((row, key, passage.is_listing, Gist.of(title, text).digest, passage.anchor, title, text))
+        names += [(row, *each, each.key) for each in passage.names]
+        words.append((row, stems.context, stems.heading, stems.body))
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)", names)
+    db.executemany("INSERT INTO words (rowid, context, heading, body) VALUES (?, ?, ?, ?)", words)
 
 
 def _forget(db: sqlite3.Connection, key: bytes) -> None:

@@ -19,7 +19,7 @@ from sidecar.paths import make_private_folder
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-VERSION = 6  # Raise it with any change to the tables, or to how a file becomes rows.
+VERSION = 7  # Raise it with any change to the tables, or to how a file becomes rows.
 
 _NAME_CHARS = 16
 _INDEX_FILES = "[0-9a-f]" * _NAME_CHARS + ".*"

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from sidecar.documents.names import Name, agreement, names_in
+from sidecar.documents.names import ANCHOR, Name, agreement, names_in
 from sidecar.documents.ranking import (
     Stems,
     blend,
@@ -48,6 +48,7 @@ class _Match(NamedTuple):
     row: int
     language: str
     is_listing: bool = False
+    anchor: str = ""  # If the passage has one that suits the query better than its first.
 
 
 def search(index: Index, query: Query) -> list[Hit]:
@@ -81,10 +82,11 @@ def _hits(db: sqlite3.Connection, folder: Path, query: Query, meaning: Meaning |
         weights, signs = {}, clean_line(query.text)
         matches = _by_signs(db, signs)
     hits = []
-    for path, row, language, _ in islice(_without_sources(db, matches, weights), query.count):
+    for path, row, language, _, own_anchor in islice(_without_sources(db, matches, weights), query.count):
         anchor, title, text = db.execute(
             "SELECT anchor, title, text FROM passages WHERE id = ?", (row,)
         ).fetchone()
+        anchor = own_anchor or anchor
         url = (folder / path).as_uri() + (f"#{quote(anchor, safe='/=:')}" if anchor else "")
         is_markdown = path.lower().endswith(MARKDOWN_SUFFIXES)
         snippet = snippet_of(text, language, needles_of(weights, language), signs, is_markdown=is_markdown)
@@ -171,7 +173,8 @@ def _best_documents(
     ]
     distinct: dict[str, _Match] = {}
     for match in definitions(query, named) + ranked:
-        distinct.setdefault(match.path, match)
+        anchors = (name.text for name in names.get(match.row, ()) if name.kind == ANCHOR)
+        distinct.setdefault(match.path, match._replace(anchor=next(anchors, "")))
     return list(distinct.values())
 
 
