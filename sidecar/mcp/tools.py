@@ -36,7 +36,8 @@ async def as_listing(asking: Awaitable[ToolList]) -> types.ListToolsResult:
 
 def check_name(name: str) -> None:
     if name not in _TITLES:
-        raise MCPError(types.INVALID_PARAMS, f"Sidecar's tools are {', '.join(_TITLES)}.")
+        message = f"Sidecar's tools are {WEB_SEARCH} and {FETCH_URL}, and {SEARCH_DOCS} if it is set up."
+        raise MCPError(types.INVALID_PARAMS, message)
 
 
 def as_result(result: ToolResult) -> types.CallToolResult:
