@@ -14,7 +14,7 @@ from sidecar.protocol.docs import DocsResult
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult, nothing_found
 from sidecar.rendering.receipt import (
-    Citation,
+    ShownCitation,
     citations_by_source,
     flag_of,
     flagged_claims,
@@ -135,7 +135,7 @@ def _answer(message: Message) -> Iterator[str]:
     yield source_list(message, with_quotes=True)
 
 
-def _source(source: Source, citations: list[Citation], *, with_quotes: bool) -> Iterator[str]:
+def _source(source: Source, citations: list[ShownCitation], *, with_quotes: bool) -> Iterator[str]:
     # Each answer has its own numbers, so they cannot be link definitions, which a document shares.
     yield f"- [{source.n}] {_link(source)}"
     if with_quotes:
@@ -147,7 +147,7 @@ def _source(source: Source, citations: list[Citation], *, with_quotes: bool) -> 
         yield f"  - {label}: {' · '.join(_opening(each) for each in citations if each.label == label)}"
 
 
-def _opening(citation: Citation) -> str:
+def _opening(citation: ShownCitation) -> str:
     words, quote = sentence_of(citation.claim, _OPENING_CHARS), citation.quote
     if quote is None or is_attachment(quote.url):
         return as_markdown_text(words)

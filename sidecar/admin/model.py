@@ -22,7 +22,7 @@ from sidecar.config.schema import ModelTable
 from sidecar.config.snapshot import Config
 from sidecar.config.values import check_key, check_name, check_origin, check_path
 from sidecar.models.choice import ModelChoice, choose, no_default
-from sidecar.models.endpoint import Endpoint
+from sidecar.models.endpoint import ModelEndpoint
 from sidecar.models.failures import naming_model
 from sidecar.models.host import ModelHost
 from sidecar.models.local import check_gguf, check_runnable
@@ -125,7 +125,7 @@ class ModelSettings:
             )
             is_saved = table == config.user.models.get(model_id) and not params.key
             async with self._models.using(choice, keep=is_saved) as model:
-                names = await model.names() if isinstance(model, Endpoint) else None
+                names = await model.names() if isinstance(model, ModelEndpoint) else None
                 text = clean_line(await prove_text(model), 80)
                 tools = await prove_tools(model)
         except SidecarError as error:

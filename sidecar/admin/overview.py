@@ -5,7 +5,7 @@ import msgspec
 from sidecar.config.files import ConfigFiles
 from sidecar.config.keys import Keys
 from sidecar.config.snapshot import Config
-from sidecar.permissions.rules import project_warnings
+from sidecar.permissions.policy import project_warnings
 from sidecar.protocol.base import Notice
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.docs import DocsSettings

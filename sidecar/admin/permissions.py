@@ -11,13 +11,11 @@ from sidecar.config.files import ConfigFiles
 from sidecar.config.problem import blaming_request
 from sidecar.config.values import check_origin, check_path
 from sidecar.permissions.grants import GRANTS_TOPIC, all_grants, forget_grant, put_grant
-from sidecar.permissions.policy import Policy, RuleSet
-from sidecar.permissions.rules import describe_rules, rule_sets
+from sidecar.permissions.policy import Policy, RuleSet, describe_rules, rule_sets
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import EVERY_SITE, Grant, PermissionList, SetPermissionParams, TrustParams
-from sidecar.sessions.store import ERASED_TOPIC
-from sidecar.sessions.unsaved import ChangesInFlight
+from sidecar.sessions.store import ERASED_TOPIC, ChangesInFlight
 from sidecar.storage.database import Database
 
 _EVERY_GRANT = (GRANTS_TOPIC, ERASED_TOPIC)

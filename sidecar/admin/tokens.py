@@ -29,7 +29,7 @@ class _Versioned(msgspec.Struct, frozen=True):
     version: int
 
 
-class _File(_Versioned, frozen=True):
+class _TokenFile(_Versioned, frozen=True):
     tokens: list[_Stored]
 
 
@@ -81,7 +81,7 @@ class Tokens:
             content = self._path.read_bytes()
             if msgspec.json.decode(content, type=_Versioned).version > _VERSION:
                 raise SidecarError("storage", f"{self._path} is from a newer Sidecar.", "Upgrade Sidecar.")
-            return msgspec.json.decode(content, type=_File).tokens
+            return msgspec.json.decode(content, type=_TokenFile).tokens
         except FileNotFoundError:
             return []
         except OSError as error:
@@ -92,7 +92,7 @@ class Tokens:
             ) from None
 
     async def _write(self, tokens: list[_Stored]) -> None:
-        await replace_file(self._path, msgspec.json.encode(_File(_VERSION, tokens)))
+        await replace_file(self._path, msgspec.json.encode(_TokenFile(_VERSION, tokens)))
         self._on_change()
 
 

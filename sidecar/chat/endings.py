@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from sidecar.chat.attachments import Attached
 from sidecar.checking.checker import Checker
 from sidecar.checking.markers import rewritten
-from sidecar.checking.review import Answer, Review, claims_of, review
+from sidecar.checking.review import Review, WrittenAnswer, claims_of, review
 from sidecar.checking.verifying import verify
 from sidecar.models.base import Stop
 from sidecar.privacy.asked import split_pasted
@@ -154,11 +154,11 @@ async def checked_message(
     )
 
 
-def _answer_of(turn: Turn, text: str, *, was_found: bool) -> Answer:
+def _answer_of(turn: Turn, text: str, *, was_found: bool) -> WrittenAnswer:
     searched = turn.receipt().searched
     # The model is told the date, but its day and month must not excuse every other use of those numbers.
     today = date.today() if "today" in text.lower() else date.today().year
-    return Answer(
+    return WrittenAnswer(
         text=text,
         question=turn.question.text,
         sources=turn.citable,

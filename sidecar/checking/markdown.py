@@ -23,7 +23,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 Kind = Literal["paragraph", "heading", "row", "code"]
 
 
-class Block(NamedTuple):
+class MarkdownBlock(NamedTuple):
     """`masked` is as long as the text that it stands for."""
 
     start: int
@@ -73,7 +73,7 @@ def _bracketed_maths_block(state: StateBlock, first: int, end: int, silent: bool
     return True
 
 
-def blocks(text: str, is_citation: Callable[[str], object]) -> Iterator[Block]:
+def blocks(text: str, is_citation: Callable[[str], object]) -> Iterator[MarkdownBlock]:
     """Links are masked, except for their labels and for those that `is_citation` accepts."""
     parser = markdown_parser().disable("inline")
     references: dict[str, Any] = {}
@@ -84,17 +84,17 @@ def blocks(text: str, is_citation: Callable[[str], object]) -> Iterator[Block]:
             continue
         start, end = (starts[min(line, len(starts) - 1)] for line in token.map)
         if token.type in ("fence", "code_block"):
-            yield Block(start, text[start:end], "code")
+            yield MarkdownBlock(start, text[start:end], "code")
         elif token.type == "tr_open":
             row = text[start:end].lstrip("> \t|")
             masked = _masked(row.rstrip("| \t\r\n"), parser, references, is_citation)
-            yield Block(
+            yield MarkdownBlock(
                 end - len(row), masked, "heading" if tokens[index - 1].type == "thead_open" else "row"
             )
         elif token.type in ("paragraph_open", "heading_open"):
             lines = _without_prefixes(text[start:end], tokens[index + 1].content)
             masked = _masked(lines, parser, references, is_citation)
-            yield Block(start, masked, "paragraph" if token.tag == "p" else "heading")
+            yield MarkdownBlock(start, masked, "paragraph" if token.tag == "p" else "heading")
 
 
 def _without_prefixes(source: str, content: str) -> str:

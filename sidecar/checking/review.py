@@ -9,7 +9,7 @@ from itertools import islice
 from msgspec import Struct
 
 from sidecar.checking.actions import false_reports
-from sidecar.checking.markdown import Block
+from sidecar.checking.markdown import MarkdownBlock
 from sidecar.checking.names import LONG_FLAG, Names
 from sidecar.checking.numbers import Numbers
 from sidecar.checking.quotes import Excerpt, Passages, Unit
@@ -26,7 +26,7 @@ _TOO_LONG = Notice(code="partly_checked", message="The answer is very long, so o
 _TOO_MUCH = Notice(code="unchecked", message="The sources are too long, so the citations were not checked.")
 
 
-class Answer(Struct, frozen=True, kw_only=True):
+class WrittenAnswer(Struct, frozen=True, kw_only=True):
     """A model's text, and what really happened in its turn.
 
     `background` is what else the model was told, such as earlier questions. It cannot be quoted.
@@ -68,7 +68,7 @@ class Review:
     units: Sequence[Unit] = ()
 
 
-def review(answer: Answer) -> Review:
+def review(answer: WrittenAnswer) -> Review:
     """An answer that had nothing to go on is not judged, and its [1] may mean anything."""
     parts = outline(answer.text, {source.n for source in answer.sources})
     said = [sentence.words for sentence in parts.sentences]
@@ -118,7 +118,7 @@ def _flag(finding: Finding, names: Names, numbers: Numbers, nearby: str, *, is_b
         finding.missing = sorted(sorted(missing), key=words.find)
 
 
-def _invented_flags(code: Sequence[Block], names: Names) -> Iterator[Finding]:
+def _invented_flags(code: Sequence[MarkdownBlock], names: Names) -> Iterator[Finding]:
     for block in code:
         for flag in LONG_FLAG.finditer(block.masked):
             if not names.holds(flag[0]):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
 
-from sidecar.checking.markdown import CODE, OPAQUE, Block, Kind, blocks
+from sidecar.checking.markdown import CODE, OPAQUE, Kind, MarkdownBlock, blocks
 from sidecar.checking.marks import BRACKETS, RUN, Citation, citations_in, has_lists
 from sidecar.documents.words import language_of
 
@@ -32,7 +32,7 @@ class Outline(NamedTuple):
     """`is_whole` is false if the answer was too long to be read to its end."""
 
     sentences: list[Sentence]
-    code: list[Block]
+    code: list[MarkdownBlock]
     language: str
     is_whole: bool
 
@@ -74,7 +74,7 @@ def sentence_starts(line: str, language: str) -> Iterator[int]:
         yield sentence["start_index"]
 
 
-def _spans(block: Block, language: str) -> Iterator[tuple[int, int]]:
+def _spans(block: MarkdownBlock, language: str) -> Iterator[tuple[int, int]]:
     edges = {0, len(block.masked)}
     if block.kind == "paragraph":
         # With marks turned into spaces, one that follows a full stop stays with the sentence before it.

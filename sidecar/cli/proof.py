@@ -11,7 +11,7 @@ from sidecar.protocol.attachments import is_attachment
 from sidecar.protocol.chat import Message, Receipt
 from sidecar.protocol.claims import Quote
 from sidecar.rendering.receipt import (
-    Citation,
+    ShownCitation,
     citations_by_source,
     citations_of,
     flag_of,
@@ -87,7 +87,7 @@ def print_sources(receipt: Receipt, *, with_snippets: bool = False, in_full: boo
         _print_citations(citations.get(source.n, []), in_full=in_full)
 
 
-def _print_citations(citations: list[Citation], *, in_full: bool) -> None:
+def _print_citations(citations: list[ShownCitation], *, in_full: bool) -> None:
     shown = [
         each
         for place, each in enumerate(citations)

@@ -22,7 +22,7 @@ class Refresh(NamedTuple):
     url: str
 
 
-class Draft:
+class DocumentDraft:
     def __init__(self) -> None:
         self.headings: list[Heading] = []
         self.entries: list[ReferenceEntry] = []

@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sidecar.documents.document import Document
-from sidecar.documents.draft import Draft, Refresh
+from sidecar.documents.draft import DocumentDraft, Refresh
 from sidecar.documents.html_line import LINE_BREAKERS, Attributes, Line, is_followed_by_words
 from sidecar.documents.html_walls import Signs, is_about_consent
 from sidecar.documents.html_widgets import spell_out
@@ -56,7 +56,7 @@ def read_html(source: str, address: str = "") -> Document | Refresh:
     page = parse_html(source)
     signs, date = Signs(page), _date_of(page)
     _keep_text(page)
-    draft = Draft()
+    draft = DocumentDraft()
     if body := page.body:
         content, size = _content(body)
         write_html(content, draft, _Clutter(size).includes)
@@ -70,7 +70,7 @@ def read_html(source: str, address: str = "") -> Document | Refresh:
     return document
 
 
-def add_fragment(source: str, draft: Draft) -> None:
+def add_fragment(source: str, draft: DocumentDraft) -> None:
     """Write all the text of a piece of HTML that stands in another format."""
     page = parse_html(source)
     _keep_text(page)

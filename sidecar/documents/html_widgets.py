@@ -8,7 +8,6 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sidecar.documents.html_line import LINE_BREAKERS, is_followed_by_words
-from sidecar.documents.html_math import formula_of
 from sidecar.text import clean_line
 
 # The attributes that carry the findings to the writer: what to write in an element's place, and before it.
@@ -30,6 +29,19 @@ _MAX_TABS = 30
 _MAX_CLIMB = 4
 # Each is judged by what surrounds it, so a page of nothing else would take quadratic time.
 _MAX_WIDGETS = 2000
+
+_FORMS = {
+    "mfrac": "{}/{}", "msup": "{}^{}", "mover": "{}^{}", "msub": "{}_{}", "munder": "{}_{}",
+    "msubsup": "{}_{}^{}", "munderover": "{}_{}^{}", "mroot": "{}^(1/{})",
+}  # fmt: skip
+_LISTS = {
+    "msqrt": ("√(", "", ")"),
+    "mfenced": ("(", ", ", ")"),
+    "mtable": ("[", "; ", "]"),
+    "mtr": ("", ", ", ""),
+}
+_ONE_VALUE = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|.|\([^()]*\)")
+_MAX_DEPTH = 40
 
 
 def spell_out(page: LexborHTMLParser) -> None:
@@ -199,3 +211,26 @@ def _siblings_after(node: LexborNode) -> Iterator[LexborNode]:
     while following := node.next:
         if (node := following).is_element_node:
             yield node
+
+
+def formula_of(math: LexborNode) -> str:
+    tex = math.css_first("annotation[encoding*=tex i]")
+    return math.attributes.get("alttext") or (tex and tex.text()) or _spelt(math, 0)
+
+
+def _spelt(node: LexborNode, depth: int) -> str:
+    children = [child for child in node.iter() if child.is_element_node]
+    if node.tag in ("annotation", "annotation-xml", "mphantom"):
+        return ""
+    if not children or depth > _MAX_DEPTH:
+        return f" {node.text()} " if node.tag == "mtext" else node.text().strip()
+    parts = [_spelt(child, depth + 1) for child in children]
+    if (form := _FORMS.get(node.tag or "")) and form.count("{}") == len(parts):
+        # The spaces keep 1½ from reading as 11/2.
+        return f" {form.format(*map(_grouped, parts))} "
+    opening, between, closing = _LISTS.get(node.tag or "", ("", "", ""))
+    return opening + between.join(parts).strip() + closing
+
+
+def _grouped(part: str) -> str:
+    return part.strip() if _ONE_VALUE.fullmatch(part.strip()) else f"({part.strip()})"

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from selectolax.lexbor import LexborNode
 
 from sidecar.documents.document import ReferenceEntry
-from sidecar.documents.draft import Draft
+from sidecar.documents.draft import DocumentDraft
 from sidecar.documents.html_code import code_of, is_code_block, is_gutter, language_of
 from sidecar.documents.html_line import BLOCKS, LINE_BREAKERS, Attributes, End, Line, look_of
 from sidecar.documents.html_widgets import LABEL, TEXT
@@ -25,14 +25,14 @@ _MAX_CELL_CHARS = 1500
 _MAX_REPEATED_CHARS = 60
 
 
-def write_html(root: LexborNode, draft: Draft, skip: Skip | None = None) -> None:
+def write_html(root: LexborNode, draft: DocumentDraft, skip: Skip | None = None) -> None:
     _Writer(draft, skip).write(root)
 
 
 class _Writer:
     """Text gathers in `_words` until a block ends. Each `_open` method returns what to do at the end tag."""
 
-    def __init__(self, draft: Draft, skip: Skip | None) -> None:
+    def __init__(self, draft: DocumentDraft, skip: Skip | None) -> None:
         self._draft = draft
         self._skip = skip
         self._line = Line()

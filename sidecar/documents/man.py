@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from sidecar.documents.document import Document
-from sidecar.documents.draft import Draft
+from sidecar.documents.draft import DocumentDraft
 from sidecar.documents.html import add_fragment
 from sidecar.documents.plain import read_text
 from sidecar.text import clean_text
@@ -66,7 +66,7 @@ def read_man(source: str) -> Document:
                 f"{_mdoc(f'Fl {text}' if name == 'Fl' else text) if is_mdoc else text}\n{end_of_line}"
             )
             end_of_line = ""
-    draft = Draft()
+    draft = DocumentDraft()
     add_fragment("".join(html), draft)
     return draft.finish(title)
 

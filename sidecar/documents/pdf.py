@@ -10,7 +10,7 @@ from itertools import groupby
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from sidecar.documents.document import Document
-from sidecar.documents.draft import Draft
+from sidecar.documents.draft import DocumentDraft
 from sidecar.documents.pdf_lines import Box, Piece, lines_of
 from sidecar.documents.pdf_spelling import mended
 from sidecar.protocol.errors import SidecarError
@@ -54,7 +54,7 @@ def _read(pdf: pdfium.PdfDocument) -> Document:
         raise SidecarError(
             "bad_reply", f"The PDF has no text: {cause}.", "Run it through an OCR program first."
         )
-    draft, outline = Draft(), _outline(pdf)
+    draft, outline = DocumentDraft(), _outline(pdf)
     gaps = [f"{_listed(pages)} could not be read: {cause}." for cause, pages in unread.items()]
     if pdf.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
         gaps.append("The form on its pages could not be read: only Adobe's reader shows its kind, XFA.")
@@ -133,7 +133,7 @@ def _outline(pdf: pdfium.PdfDocument) -> dict[int | None, list[tuple[int, str]]]
     return outline
 
 
-def _write_page(lines: list[str], headings: list[tuple[int, str]], anchor: str, draft: Draft) -> None:
+def _write_page(lines: list[str], headings: list[tuple[int, str]], anchor: str, draft: DocumentDraft) -> None:
     """A heading replaces the line that spells it. If none does, it goes before the text that is left."""
     keys = [_key(line) for line in lines] if headings else []
     written = 0

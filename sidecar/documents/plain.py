@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from sidecar.documents.document import Anchor, Document, ReferenceEntry
-from sidecar.documents.draft import Draft
+from sidecar.documents.draft import DocumentDraft
 from sidecar.text import clean_line, clean_text
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def _markdown_parser() -> "MarkdownIt":
 def read_markdown(source: str, address: str = "") -> Document:
     """The text stays as it was typed, but for link targets, bold marks, escapes and HTML."""
     source, title, date = clean_text(source).replace("\xa0", " "), "", ""  # Pasted text has these after `#`.
-    draft = Draft()
+    draft = DocumentDraft()
     if front := _FRONT_MATTER.match(source):
         source = source[front.end() :]
         title = named[1].strip(" \"'") if (named := _FRONT_TITLE.search(front[2])) else ""
@@ -107,7 +107,7 @@ def read_markdown(source: str, address: str = "") -> Document:
     return draft.finish(title, date)
 
 
-def _add_markdown_heading(level: int, markup: str, slugs: Counter[str], draft: Draft) -> None:
+def _add_markdown_heading(level: int, markup: str, slugs: Counter[str], draft: DocumentDraft) -> None:
     """Its anchor is its own `{#name}`, or else the one that GitHub and most editors give it."""
     own = _OWN_ANCHOR.search(markup)
     markup = _markdown_text(markup[: own.start()] if own else markup, draft)
@@ -120,7 +120,7 @@ def _add_markdown_heading(level: int, markup: str, slugs: Counter[str], draft: D
         slugs[slug] += not own
 
 
-def _markdown_paragraph(markup: str, address: str, draft: Draft) -> str:
+def _markdown_paragraph(markup: str, address: str, draft: DocumentDraft) -> str:
     """An index would be of no use without its addresses."""
     if not (item := _INDEX_ITEM.match(markup)):
         return _markdown_text(markup, draft).rstrip()
@@ -130,7 +130,7 @@ def _markdown_paragraph(markup: str, address: str, draft: Draft) -> str:
     return f"{item[1]}({target}){_markdown_text(markup[item.end() :], draft)}".rstrip()
 
 
-def _markdown_text(markup: str, draft: Draft) -> str:
+def _markdown_text(markup: str, draft: DocumentDraft) -> str:
     def plain(found: re.Match[str]) -> str:
         if found["anchor"]:
             draft.waiting.append(found["anchor"])
@@ -143,7 +143,7 @@ def _markdown_text(markup: str, draft: Draft) -> str:
 
 def read_rest(source: str) -> Document:
     """Headings and labels get the anchors that docutils gives them."""
-    draft = Draft()
+    draft = DocumentDraft()
     styles: list[tuple[str, bool]] = []  # reST ranks its headings by the order in which their styles appear.
     code: list[str] = []
     code_depth: int | None = None  # After a paragraph that announces code, what is indented further is code.
@@ -172,7 +172,7 @@ def read_rest(source: str) -> Document:
 class _RestEntries:
     """Sphinx's directives for functions, options and the like. Each holds what is indented under it."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: DocumentDraft) -> None:
         self._draft = draft
         self._module = ""
         self._open: list[tuple[int, int, int, str]] = []  # Depth, start, start of the definition, and name.
@@ -195,7 +195,7 @@ class _RestEntries:
             self._draft.entries.append(ReferenceEntry(start, body, self._draft.length))
 
 
-def _after_rest_heading(lines: list[str], styles: list[tuple[str, bool]], draft: Draft) -> list[str]:
+def _after_rest_heading(lines: list[str], styles: list[tuple[str, bool]], draft: DocumentDraft) -> list[str]:
     """Write the heading that a paragraph opens with, if any, and return its other lines."""
     has_overline = bool(_RULE.fullmatch(lines[0]))
     match lines[has_overline:]:
@@ -208,7 +208,7 @@ def _after_rest_heading(lines: list[str], styles: list[tuple[str, bool]], draft:
     return lines
 
 
-def _rest_prose(lines: list[str], draft: Draft) -> str:
+def _rest_prose(lines: list[str], draft: DocumentDraft) -> str:
     prose = []
     for line in lines:
         if label := _REST_LABEL.match(line):

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from w3lib.encoding import html_to_unicode
 
 from sidecar.documents.document import Document
-from sidecar.documents.draft import Draft
+from sidecar.documents.draft import DocumentDraft
 from sidecar.documents.html import add_fragment
 from sidecar.documents.markup import xhtml_as_html
 from sidecar.protocol.errors import SidecarError
@@ -38,7 +38,7 @@ def read_docx(body: bytes) -> Document:
         )
         has_title = "docProps/core.xml" in archive.namelist()
         title = _xml(archive, "docProps/core.xml").findtext("{*}title") if has_title else ""
-    draft = Draft()
+    draft = DocumentDraft()
     if any("oMath" in each.message for each in converted.messages):
         draft.add_gaps("The document's equations could not be read, and are left out.")
     add_fragment(converted.value, draft)
@@ -46,7 +46,7 @@ def read_docx(body: bytes) -> Document:
 
 
 def read_epub(body: bytes) -> Document:
-    draft = Draft()
+    draft = DocumentDraft()
     with _opened(body, "e-book") as archive:
         path = _xml(archive, "META-INF/container.xml").findall(".//{*}rootfile")[0].attrib["full-path"]
         package = _xml(archive, path)

@@ -14,9 +14,8 @@ from sidecar.fetch.sandbox import check_proxied_host, dialable_addresses
 from sidecar.net.addresses import host_of, origin_of
 from sidecar.net.body import read_body
 from sidecar.net.errors import CONNECT_SECONDS, NotSentError, connect_failure
-from sidecar.net.http import USER_AGENT, BeforeSending, Http
+from sidecar.net.http import USER_AGENT, BeforeSending, Http, proxy_for
 from sidecar.net.message import Dial, HttpRequest, Stream
-from sidecar.net.proxies import proxy_for
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
 

@@ -4,18 +4,18 @@ import asyncio
 import hashlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakValueDictionary
 
 import anyio
+from cachetools import TTLCache
 
 from sidecar.documents.formats import WEB_MODULES, Refresh
 from sidecar.documents.ranking import Prepared, prepare
 from sidecar.fetch.address import redirect_target
-from sidecar.fetch.cache import Fetched, PageCache
 from sidecar.fetch.hop import Download, Reach, Redirect
 from sidecar.offload import WorkerLoop
 from sidecar.permissions.gate import Gate
@@ -34,6 +34,36 @@ _MAX_REDIRECTS = 5
 _FILE_CACHE_SECONDS = 3600
 # It bounds the memory that one client's pages take. No limit is shared, so no client waits for another.
 _PAGES_AT_ONCE = 3
+
+_CACHE_CHARS = 12 * 2**20
+_CHARS_FOR_AN_ENTRY = 20_000  # Counted on top of each page's text, which also bounds their number.
+
+
+class Fetched(NamedTuple):
+    """`hops` are the addresses that led to it, each with what it was allowed to reach."""
+
+    page: Prepared
+    hops: tuple[tuple[str, Reach], ...] = ()
+
+
+class PageCache(TTLCache[Hashable, Fetched]):
+    def __init__(self, seconds: float) -> None:
+        # The wall clock, because the monotonic one stands still while a laptop sleeps.
+        super().__init__(_CACHE_CHARS, seconds, time.time, _size)
+
+    def put(self, key: Hashable, fetched: Fetched) -> None:
+        with suppress(ValueError):  # It is larger than the whole cache.
+            self[key] = fetched
+
+    def forget(self, url: str) -> None:
+        """Also under any address that redirected to it."""
+        for key in list(self):
+            if (fetched := self.get(key)) and url in dict(fetched.hops):
+                self.pop(key, None)
+
+
+def _size(fetched: Fetched) -> int:
+    return len(fetched.page.document.text) + _CHARS_FOR_AN_ENTRY
 
 
 @dataclass

@@ -44,7 +44,7 @@ _MAX_BODY_BYTES = 8 * 2**20
 _TOKENS_FOR_THINKING = 2048
 
 
-class Endpoint:
+class ModelEndpoint:
     def __init__(self, table: ModelTable, key: str | None, on_change: Callable[[], None]) -> None:
         assert table.base_url
         self.state: ModelState = "idle"

@@ -86,9 +86,9 @@ class ModelHost:
                 self._on_change,
                 sampling=Sampling(table.temperature, table.max_tokens),
             )
-        from sidecar.models.endpoint import Endpoint
+        from sidecar.models.endpoint import ModelEndpoint
 
-        return Endpoint(table, choice.key, self._on_change)
+        return ModelEndpoint(table, choice.key, self._on_change)
 
     async def _close_unwanted(self) -> None:
         unwanted = self._models.keys() - self._kept.values() - self._users.keys()

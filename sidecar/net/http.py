@@ -4,23 +4,31 @@ import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from urllib import request
 from urllib.parse import quote, urlencode, urlsplit, urlunsplit
 
 import aiohttp
 import msgspec
+import truststore
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from sidecar import __version__
-from sidecar.net.addresses import origin_of
+from sidecar.net.addresses import host_of, is_loopback, origin_of
 from sidecar.net.body import read_body
-from sidecar.net.errors import CONNECT_SECONDS, broken_exchange, connect_failure, unusable_proxy, unwritable
+from sidecar.net.errors import (
+    CONNECT_SECONDS,
+    NotSentError,
+    broken_exchange,
+    connect_failure,
+    unusable_proxy,
+    unwritable,
+)
 from sidecar.net.message import Dial, HttpReply, HttpRequest, Stream
-from sidecar.net.proxies import proxy_for
-from sidecar.net.tls import tls_context
 from sidecar.protocol.errors import SidecarError
 
 USER_AGENT = f"Sidecar/{__version__}"
@@ -231,3 +239,36 @@ async def _send_once(
         raise
     except Exception as error:  # aiohttp, the SOCKS library and the system each have their own kinds.
         raise _Failed from error
+
+
+def proxy_for(origin: str) -> str | None:
+    """Loopback always goes direct: a proxy's loopback is another machine's."""
+    if is_loopback(host_of(origin)):
+        return None
+    proxies = request.getproxies_environment()
+    address = urlsplit(origin)
+    proxy = proxies.get(address.scheme) or proxies.get("all")
+    if not proxy or request.proxy_bypass_environment(address.netloc, proxies):  # type: ignore[attr-defined]
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+    """The same object for as long as the file is unchanged."""
+    try:
+        return _context(ca_file, ca_file.stat().st_mtime_ns if ca_file else 0)
+    except OSError as error:
+        why = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise NotSentError(
+            "invalid_config",
+            f"The CA file {ca_file} cannot be used: {why}.",
+            "Name a PEM file with the certificate of the server's CA.",
+        ) from None
+
+
+@lru_cache(maxsize=16)
+def _context(ca_file: Path | None, modified: int) -> ssl.SSLContext:
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if ca_file:
+        context.load_verify_locations(ca_file)
+    return context

@@ -51,7 +51,7 @@ class Environment(NamedTuple):
     declared: frozenset[str]
 
 
-class Project(NamedTuple):
+class ProjectFolder(NamedTuple):
     """`folders` may hold an environment, the likeliest first. `active` is the user's activated one."""
 
     top: Path
@@ -73,7 +73,7 @@ class Ecosystem(NamedTuple):
     manifests: tuple[str, ...]
     suffixes: tuple[str, ...]
     manifest: Callable[[Path], Manifest]
-    find: Callable[[Project], Environment | None]
+    find: Callable[[ProjectFolder], Environment | None]
     files: Callable[[Package], list[str]]
     is_document: Callable[[Package, str], bool]
     reader: Callable[[Package], Reader]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sidecar.documents.draft import Draft
+from sidecar.documents.draft import DocumentDraft
 from sidecar.documents.names import ENTRY, Name
 from sidecar.documents.plain import read_markdown, read_rest
 from sidecar.documents.ranking import Prepared, prepare_document
@@ -68,7 +68,7 @@ def _definition(named: Named, code_language: str, language: str) -> PackageEntry
     signatures = list(dict.fromkeys(symbol.signatures))
     code = "\n".join(signatures[:_MAX_SIGNATURES])
     deprecation = None if symbol.deprecation is None else clean_line(symbol.deprecation, MAX_SNIPPET_CHARS)
-    draft = Draft()
+    draft = DocumentDraft()
     draft.add_heading(1, title)
     if deprecation is not None:
         draft.add(f"Deprecated: {deprecation}" if deprecation else "Deprecated.")

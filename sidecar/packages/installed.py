@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sidecar.documents.words import dictionary
 from sidecar.packages import node, python
-from sidecar.packages.base import Environment, Package, Project, normalised
+from sidecar.packages.base import Environment, Package, ProjectFolder, normalised
 from sidecar.packages.disk import names_in_folder, read_inside
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError
@@ -22,7 +22,7 @@ _MAX_SUBFOLDERS = 200
 _PACKAGE_LIKE = re.compile(r"(?:@[\w-]+/)?[a-z][a-z\d-]+")
 
 
-class Subject(NamedTuple):
+class QuerySubject(NamedTuple):
     """What a query asks of which packages.
 
     If it names none, `is_named` is false and `packages` are all that the project itself may use.
@@ -73,7 +73,7 @@ class Installed:
         others = [each for each in packages if each.name.startswith("@types/") or each.origin == "standard"]
         return list(dict.fromkeys([*filter(self.is_declared, packages), *others]))
 
-    def subject_of(self, query: str, package: str | None, ecosystems: Collection[str] = ()) -> Subject:
+    def subject_of(self, query: str, package: str | None, ecosystems: Collection[str] = ()) -> QuerySubject:
         """Raises if there is nothing to search, or the package is not installed."""
         if not self.environments:
             raise self._no_environment()
@@ -94,7 +94,7 @@ class Installed:
             meant = self._meant_by(names, ecosystems)
         if meant:  # The first package's name says where to look, and not what for.
             query = " ".join(word for word, name in words if meant[0] not in self.named(name))
-            return Subject(query, meant, is_named=True)
+            return QuerySubject(query, meant, is_named=True)
         first = "".join(names[:1])
         if any(normalised(first) in declared for declared in self._declared.values()):
             raise self.not_installed(first)
@@ -102,7 +102,7 @@ class Installed:
         possible = [each for name in names for each in self.named(name, ecosystems)]
         packages = list(dict.fromkeys([*possible, *self.usable(ecosystems)]))
         query = " ".join(word for word, _ in words)
-        return Subject(query, packages, is_named=False, stranger=first if is_strange else None)
+        return QuerySubject(query, packages, is_named=False, stranger=first if is_strange else None)
 
     def _meant_by(self, names: list[str], ecosystems: Collection[str]) -> list[Package]:
         """Many packages are named after an everyday word, such as `send`, or a topic, such as `enum`."""
@@ -179,7 +179,7 @@ def _bare(word: str) -> str:
     return word.strip("`'\"?!.,;:()").removesuffix("'s").removeprefix("node:")
 
 
-def _project(root: Path, near: Path | None, active: Path | None) -> Project:
+def _project(root: Path, near: Path | None, active: Path | None) -> ProjectFolder:
     """A command may run in any folder of a project, and a repository may hold several projects."""
     root = Path(os.path.realpath(root))
     upwards = [root, *root.parents]
@@ -190,7 +190,7 @@ def _project(root: Path, near: Path | None, active: Path | None) -> Project:
     if _has_manifest(root) or os.path.lexists(root / ".git"):
         children = _subfolders([root])
         folders += filter(_has_manifest, [*children, *_subfolders(children)])
-    return Project(top, tuple(dict.fromkeys(folders)), active)
+    return ProjectFolder(top, tuple(dict.fromkeys(folders)), active)
 
 
 def _has_manifest(folder: Path) -> bool:

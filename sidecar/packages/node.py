@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sidecar.packages.base import PROSE_FILE, Ecosystem, Environment, Manifest, Origin, Package, Project
+from sidecar.packages.base import PROSE_FILE, Ecosystem, Environment, Manifest, Origin, Package, ProjectFolder
 from sidecar.packages.disk import names_in_folder, stamp_of, text_inside, walk
 from sidecar.packages.symbols import Reader, Reference, Root, Symbol, field_of, text_of, tree_of
 
@@ -43,7 +43,7 @@ _TYPE_WRAPPERS = frozenset({
 _MAX_SIGNATURE_CHARS = 1000
 
 
-def find(project: Project) -> Environment | None:
+def find(project: ProjectFolder) -> Environment | None:
     """As in Node, the nearest `node_modules` that has a package wins."""
     folders = [folder for folder in project.folders if (folder / _MODULES).is_dir()]
     if not folders:
@@ -170,7 +170,7 @@ class _NodeReader(Reader):
         if module not in self.files:
             return self._declared.get(module)
         symbol = Symbol(module, module)
-        if not _File(self, module, self.source(module)).read_into(symbol):
+        if not _NodeFile(self, module, self.source(module)).read_into(symbol):
             self.skipped[module] = "It is not valid TypeScript, so some or all of it was left out."
         return symbol
 
@@ -224,7 +224,7 @@ def _strings_in(target: object) -> Iterator[str]:
             yield from _strings_in(each)
 
 
-class _File:
+class _NodeFile:
     """One file of declarations. With no reader, it is the user's own, and its imports stay as written."""
 
     def __init__(self, reader: _NodeReader | None, path: str, source: bytes) -> None:
@@ -404,7 +404,7 @@ def _grammar() -> object:
 
 
 def _parse(source: bytes) -> Symbol:
-    _File(None, "", source).read_into(module := Symbol(""))
+    _NodeFile(None, "", source).read_into(module := Symbol(""))
     return module
 
 

@@ -15,7 +15,15 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sidecar.packages.base import PROSE_FILE, Ecosystem, Environment, Manifest, Package, Project, normalised
+from sidecar.packages.base import (
+    PROSE_FILE,
+    Ecosystem,
+    Environment,
+    Manifest,
+    Package,
+    ProjectFolder,
+    normalised,
+)
 from sidecar.packages.disk import names_in_folder, stamp_of, text_inside, walk
 from sidecar.packages.symbols import (
     Named,
@@ -44,7 +52,7 @@ _DEPRECATED = re.compile(r"^\.\. deprecated:: *(.*(?:\n+ +\S.*)*)", re.MULTILINE
 _MAX_VALUE_CHARS = 200
 
 
-def find(project: Project) -> Environment | None:
+def find(project: ProjectFolder) -> Environment | None:
     """The project's own comes before an active one, as with uv."""
     own = [(folder, folder / name) for folder in project.folders for name in _FOLDERS]
     for folder, path in [*own, *([(project.folders[0], project.active)] if project.active else [])]:
@@ -223,7 +231,7 @@ class _PythonReader(Reader):
             return _described(module, self._package.version) if is_standard and _is_compiled(module) else None
         symbol = Symbol(module, paths[0])
         for path in paths:
-            if not _File(path, self.source(path)).read_into(symbol):
+            if not _PythonFile(path, self.source(path)).read_into(symbol):
                 self.skipped[path] = "It is not valid Python, so some or all of it was left out."
         return symbol
 
@@ -262,7 +270,7 @@ def _described(module: str, version: str) -> Symbol | None:
         return None
 
 
-class _File:
+class _PythonFile:
     """One source file, whose definitions are added to a module."""
 
     def __init__(self, path: str, source: bytes) -> None:
@@ -454,7 +462,7 @@ def _grammar() -> object:
 
 
 def _parse(source: bytes) -> Symbol:
-    _File("", source).read_into(module := Symbol(""))
+    _PythonFile("", source).read_into(module := Symbol(""))
     return module
 
 

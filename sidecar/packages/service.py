@@ -17,7 +17,7 @@ from sidecar.packages.building import Builder, Indexes
 from sidecar.packages.disk import read_inside
 from sidecar.packages.finding import Match, Matches, find, is_like, wanted_names
 from sidecar.packages.index import PackageIndex
-from sidecar.packages.installed import ECOSYSTEMS, Installed, Subject
+from sidecar.packages.installed import ECOSYSTEMS, Installed, QuerySubject
 from sidecar.packages.provenance import defined_in
 from sidecar.packages.results import gist_of
 from sidecar.protocol.base import Notice
@@ -99,7 +99,7 @@ class Packages:
         await self._workers.aclose()
 
     async def _look_up(
-        self, subject: Subject, installed: Installed, *, may_be_a_variable: bool
+        self, subject: QuerySubject, installed: Installed, *, may_be_a_variable: bool
     ) -> tuple[Indexes, Matches]:
         query, packages, indexes = subject.query.removesuffix("()"), subject.packages, self._builder.indexes
         if subject.is_named:
@@ -214,7 +214,7 @@ def _skipped(built: Indexes) -> list[SkippedFiles]:
     ]
 
 
-def _warnings(subject: Subject, matches: Matches, installed: Installed) -> list[Notice]:
+def _warnings(subject: QuerySubject, matches: Matches, installed: Installed) -> list[Notice]:
     warnings = []
     if subject.stranger:
         warnings.append(

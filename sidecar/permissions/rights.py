@@ -11,8 +11,7 @@ from sidecar.config.files import ConfigFiles
 from sidecar.config.snapshot import Config
 from sidecar.permissions.consent import Proposal
 from sidecar.permissions.grants import GRANTS_TOPIC, grants_for
-from sidecar.permissions.policy import Policy
-from sidecar.permissions.rules import rule_sets
+from sidecar.permissions.policy import Policy, rule_sets
 from sidecar.permissions.toolset import resolve_tools
 from sidecar.protocol.caller import Workspace
 from sidecar.protocol.errors import SidecarError

@@ -106,7 +106,7 @@ class ErrorLine(NamedTuple):
     is_own: bool = False
 
 
-class Output(NamedTuple):
+class ProgramOutput(NamedTuple):
     """An attachment's lines as their program wrote them. Among its `errors`, the likeliest cause is first."""
 
     lines: list[str]
@@ -114,7 +114,7 @@ class Output(NamedTuple):
     errors: list[ErrorLine]
 
 
-def read_output(attachment: Attachment) -> Output:
+def read_output(attachment: Attachment) -> ProgramOutput:
     """Source code has no errors, whatever its lines look like."""
     shown = clean_text(attachment.text).split("\n")  # Without the colour codes of a terminal.
     lines = [_RUNNERS_PREFIX.sub("", line) for line in shown]
@@ -126,9 +126,9 @@ def read_output(attachment: Attachment) -> Output:
         first = next(
             (ErrorLine(n, line.strip()[:_MOST_CHARS]) for n, line in enumerate(lines) if line.strip()), None
         )
-        return Output(lines, tool, [first] if first else [])
+        return ProgramOutput(lines, tool, [first] if first else [])
     if language_of(attachment) and not (attachment.kind == "text" and tool):
-        return Output(shown, None, [])
+        return ProgramOutput(shown, None, [])
     errors = [
         ErrorLine(n, message, is_own(message, lines, n, tool, is_logged=_is_logged(shown[n], message)))
         for n, message in _messages(lines, _TRACEBACK in text)
@@ -136,7 +136,7 @@ def read_output(attachment: Attachment) -> Output:
     # Python prints the error that ended the program last. Compilers print the first cause first.
     if _TRACEBACK in text:
         errors.reverse()
-    return Output(lines, tool, sorted(errors, key=lambda error: bool(_WARNING.match(error.message))))
+    return ProgramOutput(lines, tool, sorted(errors, key=lambda error: bool(_WARNING.match(error.message))))
 
 
 def error_lines(attachment: Attachment) -> list[ErrorLine]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from sidecar.privacy.authors import LIBRARY_PATH, is_about_someone
-from sidecar.privacy.errors import ErrorLine, Output
+from sidecar.privacy.errors import ErrorLine, ProgramOutput
 from sidecar.privacy.libraries import LibraryParts, library_parts
 from sidecar.privacy.public import Provenance, is_built_in, is_public_name, standard_phrases_in
 from sidecar.privacy.sensitive import sensitive_in
@@ -66,7 +66,7 @@ class GeneralError(NamedTuple):
 
 
 def general_errors(
-    output: Output, provenance: Provenance | None = None, language: str | None = None
+    output: ProgramOutput, provenance: Provenance | None = None, language: str | None = None
 ) -> Iterator[GeneralError]:
     """Other people's wording comes first, since it says more than an error's type does."""
     distinct = {error.message: error for error in output.errors[::-1]}

@@ -23,7 +23,7 @@ class Account(Struct, frozen=True, kw_only=True):
     key: str = ""
 
 
-class Prepared(Struct, frozen=True):
+class PreparedSearch(Struct, frozen=True):
     request: HttpRequest
     ignored_filters: tuple[FilterName, ...] = ()
 
@@ -53,6 +53,6 @@ class Vendor:
     label: str
     base_url: str | None
     help_url: str
-    build: Callable[[Query, Account], Prepared]
+    build: Callable[[Query, Account], PreparedSearch]
     read: Callable[[HttpReply, Account], list[Hit]]
     rate_limit: Callable[[HttpReply], RateLimit | None] = lambda reply: None

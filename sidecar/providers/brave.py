@@ -9,7 +9,7 @@ from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Filters
 from sidecar.providers import failures
-from sidecar.providers.base import Account, Hit, Prepared, Query, RateLimit, Vendor
+from sidecar.providers.base import Account, Hit, PreparedSearch, Query, RateLimit, Vendor
 from sidecar.providers.filters import ignored, present, with_sites
 from sidecar.providers.locales import codes, country_of, language_of
 from sidecar.providers.replies import hit, hits_of, parse_json
@@ -32,7 +32,7 @@ _TAGS = re.compile(r"</?(?:strong|b|em|i|u|mark|span|a|p|br|div|code|su[bp]|img|
 _FIRST_LIMIT = re.compile(r"\s*([1-9]\d{0,8})(?:;w=([1-9]\d{0,8}))?\s*(?:,|$)")
 
 
-def build(query: Query, account: Account) -> Prepared:
+def build(query: Query, account: Account) -> PreparedSearch:
     if error := _too_long(query.text):
         raise error
     filters = query.filters
@@ -57,7 +57,7 @@ def build(query: Query, account: Account) -> Prepared:
         headers={"X-Subscription-Token": account.key, "Accept": "application/json"},
     )
     missed = ignored(filters, language=bool(language), region="country" in params, domains=sites_fit)
-    return Prepared(request, missed)
+    return PreparedSearch(request, missed)
 
 
 def _too_long(text: str) -> SidecarError | None:

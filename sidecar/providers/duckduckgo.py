@@ -10,7 +10,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Filters
 from sidecar.providers import failures
-from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
+from sidecar.providers.base import Account, Hit, PreparedSearch, Query, Vendor
 from sidecar.providers.filters import as_words, ignored, present, with_sites
 from sidecar.providers.locales import country_of, language_of
 from sidecar.providers.replies import MAX_ROWS, hit
@@ -46,7 +46,7 @@ _OWN_COUNTRY_CODES = {"gb": "uk", "sa": "xa", "si": "sl", "sl": None}  # Its `sl
 _OWN_LANGUAGE_CODES = {"ja": "jp", "ko": "kr", "nb": "no", "nn": "no"}
 
 
-def build(query: Query, account: Account) -> Prepared:
+def build(query: Query, account: Account) -> PreparedSearch:
     filters = query.filters
     text = as_words(query.text, _COMMANDS)
     if len(text) > _MAX_CHARS:
@@ -58,7 +58,7 @@ def build(query: Query, account: Account) -> Prepared:
         q=narrowed if sites_fit else text, b="", kl=locale, df=filters.recency[0] if filters.recency else None
     )
     missed = ignored(filters, language=has_language, region=has_region, safe_search=False, domains=sites_fit)
-    return Prepared(HttpRequest(url=f"{account.base_url}/html/", form=form, headers=_HEADERS), missed)
+    return PreparedSearch(HttpRequest(url=f"{account.base_url}/html/", form=form, headers=_HEADERS), missed)
 
 
 def _locale(filters: Filters) -> tuple[str | None, bool, bool]:

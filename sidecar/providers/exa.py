@@ -5,7 +5,7 @@ from typing import Any
 
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.providers import failures
-from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
+from sidecar.providers.base import Account, Hit, PreparedSearch, Query, Vendor
 from sidecar.providers.filters import ignored, present, start_of
 from sidecar.providers.locales import country_of
 from sidecar.providers.replies import hit, hits_of, parse_json
@@ -15,7 +15,7 @@ LABEL = "Exa"
 _HIGHLIGHT_CHARS = 400
 
 
-def build(query: Query, account: Account) -> Prepared:
+def build(query: Query, account: Account) -> PreparedSearch:
     filters = query.filters
     country = country_of(filters)
     body: dict[str, object] = present(
@@ -30,7 +30,7 @@ def build(query: Query, account: Account) -> Prepared:
         excludeDomains=list(filters.exclude_domains) or None,
     )
     request = HttpRequest(url=f"{account.base_url}/search", json=body, headers={"x-api-key": account.key})
-    return Prepared(request, ignored(filters, language=False, region=bool(country)))
+    return PreparedSearch(request, ignored(filters, language=False, region=bool(country)))
 
 
 def read(reply: HttpReply, account: Account) -> list[Hit]:

@@ -9,7 +9,7 @@ from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Filters
 from sidecar.providers import failures
-from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
+from sidecar.providers.base import Account, Hit, PreparedSearch, Query, Vendor
 from sidecar.providers.filters import ignored, present, with_sites
 from sidecar.providers.locales import codes, country_of, language_of
 from sidecar.providers.replies import hit, hits_of, parse_json
@@ -23,7 +23,7 @@ _LANGUAGES = codes("""
 """)
 
 
-def build(query: Query, account: Account) -> Prepared:
+def build(query: Query, account: Account) -> PreparedSearch:
     filters = query.filters
     body: dict[str, object] = present(
         q=with_sites(query.text, (), filters.exclude_domains),
@@ -38,7 +38,7 @@ def build(query: Query, account: Account) -> Prepared:
         "X-Respond-With": "no-content",
     }
     missed = ignored(filters, recency=False, language="hl" in body, region="gl" in body, safe_search=False)
-    return Prepared(HttpRequest(url=f"{account.base_url}/", json=body, headers=headers), missed)
+    return PreparedSearch(HttpRequest(url=f"{account.base_url}/", json=body, headers=headers), missed)
 
 
 def _language(filters: Filters) -> str | None:

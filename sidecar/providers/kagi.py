@@ -7,7 +7,7 @@ from typing import Any
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
 from sidecar.providers import failures
-from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
+from sidecar.providers.base import Account, Hit, PreparedSearch, Query, Vendor
 from sidecar.providers.filters import as_words, ignored, present, start_of
 from sidecar.providers.locales import country_of
 from sidecar.providers.replies import hit, hits_of, parse_json
@@ -17,7 +17,7 @@ LABEL = "Kagi"
 _COMMANDS = re.compile(r"@\w\S*")  # `@name` would restrict the search to one site.
 
 
-def build(query: Query, account: Account) -> Prepared:
+def build(query: Query, account: Account) -> PreparedSearch:
     filters = query.filters
     region = country_of(filters)
     after = start_of(filters.recency).date().isoformat() if filters.recency else None
@@ -35,7 +35,7 @@ def build(query: Query, account: Account) -> Prepared:
     request = HttpRequest(
         url=f"{account.base_url}/api/v1/search", json=body, headers={"Authorization": f"Bearer {account.key}"}
     )
-    return Prepared(request, ignored(filters, language=False, region=bool(region)))
+    return PreparedSearch(request, ignored(filters, language=False, region=bool(region)))
 
 
 def read(reply: HttpReply, account: Account) -> list[Hit]:

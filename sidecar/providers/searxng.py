@@ -10,7 +10,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.remedies import Remedy
 from sidecar.protocol.search import Filters
 from sidecar.providers import failures
-from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
+from sidecar.providers.base import Account, Hit, PreparedSearch, Query, Vendor
 from sidecar.providers.filters import as_words, ignored, present, with_sites
 from sidecar.providers.locales import country_of, language_of
 from sidecar.providers.replies import MAX_ROWS, hit, hits_of, parse_json
@@ -24,7 +24,7 @@ _HEADERS = {"Accept": "application/json, text/html;q=0.1", "Accept-Language": "*
 _MAX_INSTANT = 8
 
 
-def build(query: Query, account: Account) -> Prepared:
+def build(query: Query, account: Account) -> PreparedSearch:
     filters = query.filters
     language, has_region = _locale(filters)
     safe_level = "1" if filters.safe_search_level == "moderate" else "2"
@@ -36,7 +36,7 @@ def build(query: Query, account: Account) -> Prepared:
         safesearch={True: safe_level, False: "0", None: None}[filters.safe_search],
     )
     request = HttpRequest(url=f"{account.base_url}/search", params=params, headers=_HEADERS)
-    return Prepared(request, ignored(filters, region=has_region))
+    return PreparedSearch(request, ignored(filters, region=has_region))
 
 
 def _locale(filters: Filters) -> tuple[str | None, bool]:

@@ -6,7 +6,7 @@ from typing import Any
 from sidecar.net.message import HttpReply, HttpRequest
 from sidecar.protocol.errors import SidecarError
 from sidecar.providers import failures
-from sidecar.providers.base import Account, Hit, Prepared, Query, Vendor
+from sidecar.providers.base import Account, Hit, PreparedSearch, Query, Vendor
 from sidecar.providers.filters import ignored, present
 from sidecar.providers.locales import country_of, language_of
 from sidecar.providers.replies import hit, hits_of, parse_json
@@ -31,7 +31,7 @@ _COUNTRIES: dict[str | None, str] = {
 }  # fmt: skip
 
 
-def build(query: Query, account: Account) -> Prepared:
+def build(query: Query, account: Account) -> PreparedSearch:
     if len(query.text) > _MAX_CHARS:
         raise failures.too_long(LABEL, _MAX_CHARS, len(query.text), "characters")
     filters = query.filters
@@ -53,7 +53,7 @@ def build(query: Query, account: Account) -> Prepared:
         url=f"{account.base_url}/search", json=body, headers={"Authorization": f"Bearer {account.key}"}
     )
     missed = ignored(filters, language="language" in body, region="country" in body, safe_search=False)
-    return Prepared(request, missed)
+    return PreparedSearch(request, missed)
 
 
 def read(reply: HttpReply, account: Account) -> list[Hit]:

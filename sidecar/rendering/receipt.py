@@ -28,7 +28,7 @@ _LABELS: dict[Standing, str] = {
 }
 
 
-class Citation(NamedTuple):
+class ShownCitation(NamedTuple):
     """The tie between a sentence and one source, whether the model made it or Sidecar did."""
 
     claim: Claim
@@ -53,21 +53,23 @@ class Shortfall(NamedTuple):
     fix: str | None = None
 
 
-def citations_of(claim: Claim) -> list[Citation]:
+def citations_of(claim: Claim) -> list[ShownCitation]:
     if claim.marks is None:
         is_matched = claim.verdict == "supported"
-        return [Citation(claim, quote.n, "matched", [quote]) for quote in claim.quotes if is_matched]
+        return [ShownCitation(claim, quote.n, "matched", [quote]) for quote in claim.quotes if is_matched]
     marked = [n for mark in claim.marks for n in mark.numbers]
     numbers = dict.fromkeys([*marked, *(quote.n for quote in claim.quotes)])
     return [
-        Citation(claim, n, _standing(claim, n, marked), [quote for quote in claim.quotes if quote.n == n])
+        ShownCitation(
+            claim, n, _standing(claim, n, marked), [quote for quote in claim.quotes if quote.n == n]
+        )
         for n in numbers
     ]
 
 
-def citations_by_source(receipt: Receipt) -> dict[int, list[Citation]]:
+def citations_by_source(receipt: Receipt) -> dict[int, list[ShownCitation]]:
     """Flagged sentences are left out, since each is shown by itself."""
-    found = defaultdict[int, list[Citation]](list)
+    found = defaultdict[int, list[ShownCitation]](list)
     for claim in receipt.claims or ():
         for citation in () if is_flagged(claim) else citations_of(claim):
             found[citation.n].append(citation)

@@ -9,8 +9,7 @@ import anyio
 from sidecar.permissions.gate import Gate, Withheld
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.search import Outcome, Result, SearchResult
-from sidecar.search.attempt import Attempt
-from sidecar.search.cache import Found, SearchCache
+from sidecar.search.attempt import Attempt, Found, SearchCache
 from sidecar.search.folder_source import FolderSource
 from sidecar.search.fusion import fuse
 from sidecar.search.pacing import Pacer

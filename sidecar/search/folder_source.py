@@ -12,8 +12,7 @@ from sidecar.embedding.embedder import Embedder
 from sidecar.embedding.model import Gist
 from sidecar.protocol.search import FilterName, Indexing, SkippedFiles, Vectors
 from sidecar.providers.base import Query
-from sidecar.search.attempt import Attempt
-from sidecar.search.cache import Found
+from sidecar.search.attempt import Attempt, Found
 from sidecar.search.cleaning import clean_hits
 from sidecar.search.folder.index_files import Scope, erase_abandoned, sweep
 from sidecar.workers.pool import Workers

@@ -9,8 +9,7 @@ from sidecar.net.message import HttpRequest
 from sidecar.permissions.gate import Gate
 from sidecar.protocol.errors import SidecarError
 from sidecar.providers.base import Account, Hit, Query
-from sidecar.search.attempt import Attempt
-from sidecar.search.cache import Found
+from sidecar.search.attempt import Attempt, Found
 from sidecar.search.cleaning import clean_hits
 from sidecar.search.pacing import Pacer
 from sidecar.search.plan import Target

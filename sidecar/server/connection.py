@@ -19,7 +19,14 @@ from sidecar.protocol.lifecycle import CancelParams, InitializationOptions, Init
 from sidecar.protocol.sessions import SessionParams
 from sidecar.server.context import Context, Handler
 from sidecar.server.daemon import RETIRED, Daemon
-from sidecar.server.envelope import Call, Malformed, Reply, read_message, read_params, skipped_document
+from sidecar.server.envelope import (
+    IncomingCall,
+    IncomingReply,
+    Malformed,
+    read_message,
+    read_params,
+    skipped_document,
+)
 from sidecar.server.handlers import HANDLERS
 from sidecar.server.handshake import EditorAbilities, abilities_of, as_message, welcome, workspace_of
 from sidecar.server.lsp import EDITOR_NOTIFICATIONS, EDITOR_REQUESTS
@@ -83,7 +90,7 @@ class Connection(Peer):
                 message = read_message(body)
                 # Handlers start in order, so a run of requests is taken in one turn of the loop. Any other
                 # message acts at once, so the handlers before it must have taken their first step.
-                is_request = isinstance(message, Call) and message.id is not None
+                is_request = isinstance(message, IncomingCall) and message.id is not None
                 requests_this_turn += 1
                 if not is_request or requests_this_turn > _MOST_REQUESTS_A_TURN:
                     requests_this_turn = 0
@@ -94,13 +101,13 @@ class Connection(Peer):
             self.endpoint.refuse(None, error)
         await asyncio.sleep(0)  # The last handlers start before the hang-up cancels them.
 
-    async def _on_message(self, message: Call | Reply | Malformed) -> None:
+    async def _on_message(self, message: IncomingCall | IncomingReply | Malformed) -> None:
         match message:
-            case Call(None, method, params):
+            case IncomingCall(None, method, params):
                 await self._on_notification(method, params)
-            case Call(int(request_id) | str(request_id), method, params):
+            case IncomingCall(int(request_id) | str(request_id), method, params):
                 await self._on_request(request_id, method, params)
-            case Reply(reply_id, result):
+            case IncomingReply(reply_id, result):
                 self.endpoint.deliver(reply_id, result)
             case Malformed(request_id, error):
                 self.endpoint.refuse(request_id, error)

@@ -1,5 +1,7 @@
 """What a handler is given, and how it is registered."""
 
+import logging
+import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,11 +13,12 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.methods import P, R, Request
 from sidecar.protocol.permissions import Answer, Choice, Question
 from sidecar.server.daemon import RETIRED, Daemon
-from sidecar.server.internal import internal_error
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 class Context:
@@ -89,3 +92,14 @@ def handles(
         return run
 
     return register
+
+
+def internal_error(what: str, error: BaseException) -> SidecarError:
+    """The exception's own text could hold a key or a query, so only its place is logged."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("%s failed with %s:\n%s", what, type(error).__name__, frames)
+    return SidecarError(
+        "internal", "Sidecar had an internal error.", "Please report it, with the daemon's log."
+    )

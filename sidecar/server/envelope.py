@@ -24,7 +24,7 @@ _BRING_TEXT = ("textDocument/didOpen", "textDocument/didChange")
 FAILED = object()
 
 
-class Call(NamedTuple):
+class IncomingCall(NamedTuple):
     """A request, or with no id a notification."""
 
     id: RequestId | None
@@ -32,7 +32,7 @@ class Call(NamedTuple):
     params: object
 
 
-class Reply(NamedTuple):
+class IncomingReply(NamedTuple):
     """A client's answer to the daemon. An error's result is `FAILED`."""
 
     id: RequestId | None
@@ -44,7 +44,7 @@ class Malformed(NamedTuple):
     error: SidecarError
 
 
-def read_message(body: bytes) -> Call | Reply | Malformed:
+def read_message(body: bytes) -> IncomingCall | IncomingReply | Malformed:
     try:
         message = msgspec.json.decode(body)
     except (ValueError, RecursionError, msgspec.DecodeError):
@@ -54,14 +54,14 @@ def read_message(body: bytes) -> Call | Reply | Malformed:
         return _invalid(None, "A message must be one JSON object: batches are not supported.")
     message_id = _id_of(message)
     if "method" not in message and ("result" in message or "error" in message):
-        return Reply(message_id, FAILED if message.get("error") else message.get("result"))
+        return IncomingReply(message_id, FAILED if message.get("error") else message.get("result"))
     if message.get("jsonrpc") != "2.0":
         return _invalid(message_id, '`jsonrpc` must be "2.0".')
     if not isinstance(message.get("method"), str):
         return _invalid(message_id, "`method` must be a string.")
     if "id" in message and message_id is None:
         return _invalid(None, "`id` must be a string or a whole number.")
-    return Call(message_id, message["method"], message.get("params"))
+    return IncomingCall(message_id, message["method"], message.get("params"))
 
 
 def skipped_document(ends: bytes) -> tuple[str, str | None] | None:

@@ -22,7 +22,7 @@ class _Said(Struct):
     attachments: tuple[Attachment, ...] = ()
 
 
-class Match(Struct, frozen=True):
+class ChatMatch(Struct, frozen=True):
     """`message_id` is of the first message with the most of the words, unless only the title has any."""
 
     message_id: str | None = None
@@ -35,10 +35,10 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
 
 
-def match_in(db: sqlite3.Connection, session_id: str, title: str | None, words: set[str]) -> Match | None:
+def match_in(db: sqlite3.Connection, session_id: str, title: str | None, words: set[str]) -> ChatMatch | None:
     """None unless each of the `folded` words is somewhere in the chat."""
     if not words:
-        return Match()
+        return ChatMatch()
     found = _among(words, title)
     best, most = None, 0
     # A retry that was cut off by a crash leaves the answer from before it among the turn's parts.
@@ -52,7 +52,7 @@ def match_in(db: sqlite3.Connection, session_id: str, title: str | None, words: 
             best, most = said.id, len(here)
         if (found := found | here) == here == words:
             break
-    return Match(best) if found == words else None
+    return ChatMatch(best) if found == words else None
 
 
 def _replaced_answers(db: sqlite3.Connection, session_id: str) -> list[tuple[str]]:

@@ -14,7 +14,6 @@ from sidecar.protocol.claims import Claim
 from sidecar.protocol.errors import SidecarError
 from sidecar.sessions.marks import erase_marks
 from sidecar.sessions.records import position_of
-from sidecar.sessions.retries import answer_to_keep
 from sidecar.storage.migrations import TURN_PARTS_VERSION, version_of
 
 PartKey = tuple[Literal["call", "source", "text", "model", "replaced"], int]
@@ -30,6 +29,8 @@ _MOST_RECENT_TURNS = 200
 _UNCHECKED = Notice(code="unchecked", message="The answer was not finished, so its citations are unchecked.")
 _PAGE_SIZE = 50
 _PAGE_CHARS = 2**20
+
+_RETRY_FAILED = "retry_failed"
 
 
 class Past(NamedTuple):
@@ -200,3 +201,41 @@ def as_unchecked(receipt: Receipt, text: str) -> Receipt:
 
 def _body(value: Message | Part) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def answer_to_keep(old: Message, new: Message) -> Message:
+    """The new one, unless the user would lose by it. Then the old one, with what the retry sent and why."""
+    if _worth(new) >= _worth(old) or not (old.receipt and new.receipt):
+        return new
+    sent = [replace(call, earlier=True) for call in new.receipt.calls if not call.earlier]
+    warnings = [warning for warning in old.receipt.warnings if warning.code != _RETRY_FAILED]
+    receipt = replace(old.receipt, calls=[*old.receipt.calls, *sent], warnings=[*warnings, _why_kept(new)])
+    return replace(old, receipt=receipt)
+
+
+def _worth(answer: Message) -> tuple[bool, int, bool]:
+    """A whole answer is best, then the longest part of one, then sources alone."""
+    if answer.status == "answered" and not _cut(answer):
+        return True, 0, False
+    written = answer.text if answer.status in ("answered", "interrupted") else answer.partial or ""
+    return False, len(written.strip()), answer.status == "sources"
+
+
+def _cut(answer: Message) -> Notice | None:
+    warnings = answer.receipt.warnings if answer.receipt else ()
+    return next((warning for warning in warnings if warning.code == "cut_short"), None)
+
+
+def _why_kept(new: Message) -> Notice:
+    model = new.receipt.model if new.receipt else None
+    retry = f"The retry with {model.name or model.id}" if model else "The retry"
+    if new.status == "interrupted":
+        return Notice(code=_RETRY_FAILED, message=f"{retry} was stopped, so the earlier answer was kept.")
+    cut = _cut(new)
+    cause = cut.message if cut else new.text.removeprefix(new.partial or "").strip()
+    return Notice(
+        code=_RETRY_FAILED,
+        message=f"{retry} gave no whole answer, so the earlier one was kept. {cause}",
+        fix=(cut or new).fix,
+        remedy=(cut or new).remedy,
+    )

@@ -4,8 +4,9 @@ Each method takes its place before it first waits, so a client's calls take effe
 """
 
 import sqlite3
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from weakref import WeakSet
 
 import anyio
 from msgspec.structs import replace
@@ -13,17 +14,66 @@ from msgspec.structs import replace
 from sidecar.config.snapshot import Config
 from sidecar.protocol.chat import History
 from sidecar.protocol.errors import SidecarError
+from sidecar.protocol.permissions import SetPermissionParams
 from sidecar.protocol.sessions import Session, SessionList, Settings, UpdateSessionParams
 from sidecar.sessions import messages, records
 from sidecar.sessions.presence import Presence
 from sidecar.sessions.records import SessionRecord, read_session, session_topic, write_session
 from sidecar.sessions.settings import effective_settings, updated, without
-from sidecar.sessions.unsaved import ChangesInFlight
 from sidecar.storage.database import Database, Work
 from sidecar.storage.order import Place, Topics
 
 # What every delete is also `about`, for reads of the rows that it erases in other tables.
 ERASED_TOPIC = "erased"
+
+Change = UpdateSessionParams | SetPermissionParams
+
+
+class Unsaved:
+    """Choices whose write is waiting, or has failed. They can restrict a turn or a call, and no more."""
+
+    def __init__(self, changes: dict[object, Change]) -> None:
+        self.changes = changes
+
+    def settings_of(self, session_id: str) -> list[UpdateSessionParams]:
+        return [
+            change
+            for change in self.changes.values()
+            if isinstance(change, UpdateSessionParams) and change.session_id == session_id
+        ]
+
+    def grants(self) -> list[SetPermissionParams]:
+        return [change for change in self.changes.values() if isinstance(change, SetPermissionParams)]
+
+
+class ChangesInFlight:
+    """A change whose write fails goes on restricting the work that was requested before that was known.
+
+    Work that is requested later is free of it, since by then the user has been told.
+    """
+
+    def __init__(self) -> None:
+        self._waiting = Unsaved({})
+        self._followers = WeakSet([self._waiting])
+
+    def follow(self) -> Unsaved:
+        """Call this before the work first waits. The result is kept up to date for as long as it is held."""
+        unsaved = Unsaved(dict(self._waiting.changes))
+        self._followers.add(unsaved)
+        return unsaved
+
+    @contextmanager
+    def writing(self, change: Change) -> Iterator[None]:
+        key = object()
+        for follower in self._followers:
+            follower.changes[key] = change
+        try:
+            yield
+        except BaseException:
+            del self._waiting.changes[key]
+            raise
+        for follower in self._followers:
+            del follower.changes[key]
 
 
 class SessionStore:

@@ -21,7 +21,7 @@ from sidecar.sessions.messages import (
     as_unchecked,
     receipt_of,
 )
-from sidecar.sessions.unsaved import Unsaved
+from sidecar.sessions.store import Unsaved
 
 TurnState = Literal[
     "running",

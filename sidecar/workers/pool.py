@@ -16,7 +16,7 @@ import msgspec
 from sidecar.protocol.errors import SidecarError
 from sidecar.text import clean_line
 from sidecar.workers import pool_worker
-from sidecar.workers.pool_worker import REINSTALL_FIX, Reply
+from sidecar.workers.pool_worker import REINSTALL_FIX, JobReply
 from sidecar.workers.process import Process
 
 T = TypeVar("T")
@@ -90,12 +90,12 @@ class Workers:
 
     async def _ask(
         self, worker: "_Worker", job: bytes, decoder: "msgspec.msgpack.Decoder[Any]", seconds: float
-    ) -> Reply[Any]:
+    ) -> JobReply[Any]:
         await worker.ready()
         worker.send(job)
         try:
             async with asyncio.timeout(seconds):
-                reply: Reply[Any] = decoder.decode(await worker.receive())
+                reply: JobReply[Any] = decoder.decode(await worker.receive())
                 return reply
         except TimeoutError:
             raise SidecarError("timeout", f"Reading it took longer than {seconds:g} s.") from None
@@ -157,4 +157,4 @@ class _Worker(Process):
 
 @cache
 def _decoder(function: Callable[..., object]) -> "msgspec.msgpack.Decoder[Any]":
-    return msgspec.msgpack.Decoder(Reply[get_type_hints(function)["return"]])  # type: ignore[misc]
+    return msgspec.msgpack.Decoder(JobReply[get_type_hints(function)["return"]])  # type: ignore[misc]

@@ -25,17 +25,17 @@ REINSTALL_FIX = "If Sidecar was being upgraded, try again. Otherwise install it 
 _ALARM_MARGIN_SECONDS = 5
 
 
-class Failure(msgspec.Struct):
+class JobFailure(msgspec.Struct):
     reason: Reason
     message: str
     fix: str | None = None
 
 
-class Reply(msgspec.Struct, Generic[T], omit_defaults=True):
+class JobReply(msgspec.Struct, Generic[T], omit_defaults=True):
     """`is_last` asks the pool to replace the worker, whose state can no longer be trusted."""
 
     result: T | None = None
-    failure: Failure | None = None
+    failure: JobFailure | None = None
     is_last: bool = False
 
 
@@ -55,18 +55,18 @@ def _answer(job: bytes, memory_mib: int) -> bytes:
     try:
         function, args, seconds = pickle.loads(job)
         _set_alarm(math.ceil(seconds) + _ALARM_MARGIN_SECONDS)
-        return msgspec.msgpack.encode(Reply(function(*args)))
+        return msgspec.msgpack.encode(JobReply(function(*args)))
     except SidecarError as error:
-        failure, is_last = Failure(error.reason, error.message, error.fix), False
+        failure, is_last = JobFailure(error.reason, error.message, error.fix), False
     except MemoryError:
-        failure, is_last = Failure("too_large", f"Reading it needs over {memory_mib} MiB of memory."), True
+        failure, is_last = JobFailure("too_large", f"Reading it needs over {memory_mib} MiB of memory."), True
     except Exception as error:
-        failure, is_last = Failure("bad_reply", f"The reader failed with {type(error).__name__}."), True
+        failure, is_last = JobFailure("bad_reply", f"The reader failed with {type(error).__name__}."), True
         if function is None or isinstance(error, ImportError):  # Its code is missing, or of two versions.
-            failure = Failure("internal", "A part of Sidecar's reader could not be loaded.", REINSTALL_FIX)
+            failure = JobFailure("internal", "A part of Sidecar's reader could not be loaded.", REINSTALL_FIX)
     finally:
         _set_alarm(0)
-    return msgspec.msgpack.encode(Reply(failure=failure, is_last=is_last))
+    return msgspec.msgpack.encode(JobReply(failure=failure, is_last=is_last))
 
 
 def _set_alarm(seconds: int) -> None:

@@ -1,6 +1,6 @@
 """The check as a pure function, for tests with many cases."""
 
-from sidecar.checking.review import Answer, claims_of, review
+from sidecar.checking.review import WrittenAnswer, claims_of, review
 from sidecar.protocol.chat import Source
 from sidecar.protocol.search import SourcePassage
 
@@ -17,7 +17,7 @@ def sources_of(*texts, url=URL):
 
 
 def check(text, *sources, question="", url=URL, **facts):
-    answer = Answer(
+    answer = WrittenAnswer(
         text=text, question=question, sources=sources_of(*sources, url=url), searched=True, **facts
     )
     return claims_of(text, review(answer).findings)

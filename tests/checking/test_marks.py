@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidecar.checking.review import Answer, review
+from sidecar.checking.review import WrittenAnswer, review
 from sidecar.checking.sentences import without_citations
 from tests.checking.helpers import check, from_place, sources_of
 
@@ -82,7 +82,7 @@ def test_each_claim_and_mark_is_where_it_says(text):
 def test_a_huge_line_is_checked_as_far_as_the_limit(unit):
     text = f"Zebras number 99 and {unit * (61_000 // len(unit))}"
     reviewed = review(
-        Answer(
+        WrittenAnswer(
             text=text, question=unit * 20_000, sources=sources_of(unit * 20, unit[0] * 20_000), searched=True
         )
     )
@@ -112,5 +112,7 @@ def test_a_huge_line_is_checked_as_far_as_the_limit(unit):
     ],
 )
 def test_a_search_or_a_reading_that_did_not_happen_gets_a_warning(text, code):
-    assert [each.code for each in review(Answer(text=text, question="")).warnings] == ([code] if code else [])
-    assert review(Answer(text=text, question="", searched=True, read_page=True)).warnings == []
+    assert [each.code for each in review(WrittenAnswer(text=text, question="")).warnings] == (
+        [code] if code else []
+    )
+    assert review(WrittenAnswer(text=text, question="", searched=True, read_page=True)).warnings == []

@@ -13,12 +13,12 @@ import msgspec
 from lsprotocol import types as lsp
 
 from sidecar.checking.markers import rewritten
-from sidecar.checking.review import Answer, claims_of, review
+from sidecar.checking.review import WrittenAnswer, claims_of, review
 from sidecar.config.editor import Edit
 from sidecar.config.files import ConfigFiles
 from sidecar.config.provider import Provider
 from sidecar.config.validate import parse_org_file, parse_project_file, parse_user_file
-from sidecar.documents.draft import Draft
+from sidecar.documents.draft import DocumentDraft
 from sidecar.documents.html import add_fragment
 from sidecar.documents.ranking import Prepared, prepare
 from sidecar.documents.words import terms_of
@@ -35,8 +35,8 @@ from sidecar.providers.base import Account, Query
 from sidecar.rendering.tree import render
 from sidecar.search.cleaning import clean_hits
 from sidecar.search.folder.ranking import expression_of
-from sidecar.server.envelope import Call, Malformed, read_message, read_params
-from sidecar.server.lsp.documents import Document
+from sidecar.server.envelope import IncomingCall, Malformed, read_message, read_params
+from sidecar.server.lsp.documents import OpenDocument
 from sidecar.server.lsp.offers import MAX_TITLE_COLUMNS, offers_for
 from sidecar.server.lsp.subjects import subjects_at
 from sidecar.text import clean_line, clean_text
@@ -82,7 +82,9 @@ def envelope(data):
         case Malformed(request_id, error):
             json.dumps(request_id)
             assert_sendable(error)
-        case Call(_, name, raw) if method := methods.REQUESTS.get(name) or methods.NOTIFICATIONS.get(name):
+        case IncomingCall(_, name, raw) if method := methods.REQUESTS.get(name) or methods.NOTIFICATIONS.get(
+            name
+        ):
             try:
                 msgspec.json.encode(read_params(raw, method.params))
             except SidecarError as error:
@@ -196,7 +198,7 @@ def html_tags(data):
         tag = _TAGS[byte // 4 % len(_TAGS)]
         parts.append((f"<{tag}>", f"<{tag}>", f"</{tag.split()[0]}>", f"w{index}w")[byte % 4])
         words += parts[-1:] if byte % 4 == 3 else []
-    add_fragment("".join(parts), draft := Draft())
+    add_fragment("".join(parts), draft := DocumentDraft())
     document = draft.finish()
     assert_well_formed(document)
     assert sorted(re.findall(r"w\d+w", document.text)) == sorted(words), "".join(parts)
@@ -221,7 +223,7 @@ def answer(data):
     page, _, written = clean_text(data.decode(errors="replace")).partition("\n")
     source = Source(n=1, title="A page", url="https://a.test/", snippet=page, providers=[])
     text = rewritten(written, [source])
-    findings = review(Answer(text=text, question="What?", sources=[source], searched=True)).findings
+    findings = review(WrittenAnswer(text=text, question="What?", sources=[source], searched=True)).findings
     units = text.encode("utf-16-le")
     for claim in claims_of(text, findings):
         for each in (claim, *claim.marks):
@@ -259,7 +261,7 @@ def code_actions(data):
     span = lsp.Range(
         lsp.Position(numbers[0] % 4, numbers[1] % 64), lsp.Position(numbers[2] % 4, numbers[3] % 64)
     )
-    opened = Document("python", source.encode(), list(lsp.PositionEncodingKind)[numbers[4] % 3])
+    opened = OpenDocument("python", source.encode(), list(lsp.PositionEncodingKind)[numbers[4] % 3])
     same = lsp.TextDocumentContentChangePartial(span, opened.excerpt(span).text)
     assert opened.changed([same]) == opened
     context = lsp.CodeActionContext([lsp.Diagnostic(span, source)] * (numbers[5] % 2))

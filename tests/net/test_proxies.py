@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 import trustme
 
-from sidecar.net.proxies import proxy_for
+from sidecar.net.http import proxy_for
 from tests.support.http_server import LoopbackServer, Reply
 from tests.support.vendors import FakeSearxng
 

@@ -11,12 +11,12 @@ from aiohttp import web
 
 from sidecar.admin.tokens import digest_of
 from sidecar.protocol.errors import SidecarError
+from sidecar.server.context import internal_error
 from sidecar.server.daemon import Daemon
 from sidecar.server.http import completions, limits, mcp, searxng
 from sidecar.server.http.call import ApiCall
 from sidecar.server.http.errors import error_response
 from sidecar.server.http.origins import cross_origin_headers
-from sidecar.server.internal import internal_error
 from sidecar.text import clean_line
 
 # A token that this process revokes ends its calls at once. This is for one that another process revokes.

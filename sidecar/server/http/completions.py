@@ -13,7 +13,7 @@ from sidecar.protocol.errors import SidecarError
 from sidecar.server.http.call import ApiCall
 from sidecar.server.http.errors import error_response, json_response, openai_error
 from sidecar.server.http.footer import annotations, footer
-from sidecar.server.http.openai_request import Completion, models_in, read_completion
+from sidecar.server.http.openai_request import CompletionRequest, models_in, read_completion
 
 # A stream's status is held back this long, so that a refusal can still be an HTTP error. After that, an
 # empty piece is sent as often, so that the caller does not time out while a slow model reads its prompt.
@@ -65,7 +65,7 @@ async def fail_stream(call: ApiCall, error: SidecarError) -> None:
 
 
 class _Reply:
-    def __init__(self, call: ApiCall, asked: Completion) -> None:
+    def __init__(self, call: ApiCall, asked: CompletionRequest) -> None:
         self._call = call
         self._asked = asked
         self._identity = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time())}

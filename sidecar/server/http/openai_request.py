@@ -30,18 +30,18 @@ _SEARCHED = TurnConfig(settings=Settings(mode="search"), tools=[WEB_SEARCH], def
 _Tokens = Annotated[int, Meta(ge=1)] | None
 
 
-class _Part(Struct):
+class _ContentPart(Struct):
     type: str
     text: str = ""
 
 
 class _Entry(Struct):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: str | list[_Part] | None = None
+    content: str | list[_ContentPart] | None = None
 
     @property
     def text(self) -> str:
-        parts = self.content if isinstance(self.content, list) else [_Part("text", self.content or "")]
+        parts = self.content if isinstance(self.content, list) else [_ContentPart("text", self.content or "")]
         return "\n".join(part.text for part in parts)
 
 
@@ -63,7 +63,7 @@ class _Body(Struct):
     response_format: dict[str, Any] | None = None
 
 
-class Completion(NamedTuple):
+class CompletionRequest(NamedTuple):
     model: str
     is_streamed: bool
     is_chore: bool
@@ -83,7 +83,7 @@ def models_in(config: Config) -> dict[str, Settings]:
     return _MODES | named
 
 
-def read_completion(content: bytes, config: Config) -> Completion:
+def read_completion(content: bytes, config: Config) -> CompletionRequest:
     try:
         body = msgspec.json.decode(content, type=_Body)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -116,7 +116,7 @@ def read_completion(content: bytes, config: Config) -> Completion:
         temperature=body.temperature,
         max_tokens=body.max_completion_tokens or body.max_tokens,
     )
-    return Completion(body.model, bool(body.stream), is_chore, last.text, settings, given)
+    return CompletionRequest(body.model, bool(body.stream), is_chore, last.text, settings, given)
 
 
 def _unsupported(body: _Body) -> str | None:

@@ -27,7 +27,7 @@ _CODECS = {
 }
 
 
-class Excerpt(NamedTuple):
+class CodeExcerpt(NamedTuple):
     """A range's text, with the rest of its first and last lines."""
 
     before: str
@@ -35,7 +35,7 @@ class Excerpt(NamedTuple):
     after: str
 
 
-class Document(NamedTuple):
+class OpenDocument(NamedTuple):
     """`content` is UTF-8, whose size is known and whose `splitlines` knows exactly LSP's three line ends.
 
     It is None for a document that is too large to keep, or whose changes could not be followed.
@@ -58,18 +58,18 @@ class Document(NamedTuple):
                 lines[above : last + 1] = new.splitlines(keepends=True)
         return self._replace(content=None if lines is None else b"".join(lines))
 
-    def excerpt(self, span: Range) -> Excerpt:
+    def excerpt(self, span: Range) -> CodeExcerpt:
         return self._locate((self.content or b"").splitlines(keepends=True), span)[2]
 
     def lines(self, first: int, last: int) -> list[str]:
         """Both are counted from 0, and included."""
         return [line.decode() for line in (self.content or b"").splitlines()[first : last + 1]]
 
-    def _locate(self, lines: list[bytes], span: Range) -> tuple[int, int, Excerpt]:
+    def _locate(self, lines: list[bytes], span: Range) -> tuple[int, int, CodeExcerpt]:
         (first, start), (last, end) = sorted([self._place(lines, span.start), self._place(lines, span.end)])
         text = b"".join(lines[first : last + 1]).decode()
         end += len(b"".join(lines[first:last]).decode())
-        return first, last, Excerpt(text[:start], text[start:end], text[end:])
+        return first, last, CodeExcerpt(text[:start], text[start:end], text[end:])
 
     def _place(self, lines: list[bytes], position: Position) -> tuple[int, int]:
         """A line, and an index into its characters. As LSP says, what lies past an end means that end."""
@@ -87,16 +87,16 @@ class OpenDocuments:
 
     def __init__(self, encoding: PositionEncodingKind) -> None:
         self._encoding = encoding
-        self._documents: dict[int, Document] = {}
+        self._documents: dict[int, OpenDocument] = {}
 
-    def get(self, uri: str) -> Document:
-        return self._documents.get(hash(uri), Document("", None, self._encoding))
+    def get(self, uri: str) -> OpenDocument:
+        return self._documents.get(hash(uri), OpenDocument("", None, self._encoding))
 
     def open(self, uri: str, language: str, text: str | None) -> None:
         content = None if text is None else text.encode()
-        self.put(uri, Document(language[:_MAX_LANGUAGE_CHARS], content, self._encoding))
+        self.put(uri, OpenDocument(language[:_MAX_LANGUAGE_CHARS], content, self._encoding))
 
-    def put(self, uri: str, document: Document) -> None:
+    def put(self, uri: str, document: OpenDocument) -> None:
         self.close(uri)
         is_too_large = len(document.content or b"") > MAX_DOCUMENT_BYTES
         # A URI can be of any length, so only its hash is kept.

@@ -14,12 +14,11 @@ from sidecar.protocol.tools import WEB_SEARCH
 from sidecar.server.context import Context
 from sidecar.server.daemon import Daemon
 from sidecar.server.handshake import EditorAbilities
-from sidecar.server.lsp.documents import Document, OpenDocuments
-from sidecar.server.lsp.job import SEARCHING, Job
+from sidecar.server.lsp.documents import OpenDocument, OpenDocuments
+from sidecar.server.lsp.job import SEARCHING, EditorJob
 from sidecar.server.lsp.offers import LookUp, Offer, Offered, Stop, offers_for
 from sidecar.server.lsp.subjects import name_to_look_up, subjects_at
-from sidecar.server.lsp.window import Window
-from sidecar.server.lsp.wire import from_json, to_json
+from sidecar.server.lsp.window import Window, from_json, to_json
 from sidecar.server.peer import Peer
 from sidecar.server.requests import Pending
 from sidecar.sessions.settings import effective_settings
@@ -35,7 +34,7 @@ class Editor:
         self._window = Window(peer.endpoint, abilities)
         self._documents = OpenDocuments(abilities.encoding)
         self._offered = Offered()
-        self._jobs: dict[asyncio.Task[None], Job] = {}
+        self._jobs: dict[asyncio.Task[None], EditorJob] = {}
 
     async def on_notification(self, method: str, params: object) -> None:
         """The connection reads no further until this returns, so changes apply in order."""
@@ -75,12 +74,12 @@ class Editor:
         document = self._documents.get(uri)
         self._documents.put(uri, document._replace(content=None))
 
-        def changed() -> Document:
+        def changed() -> OpenDocument:
             return document.changed(from_json(raw, types.DidChangeTextDocumentParams).content_changes)
 
         self._documents.put(uri, await asyncio.to_thread(changed))
 
-    async def _list_actions(self, params: types.CodeActionParams, document: Document) -> list[object]:
+    async def _list_actions(self, params: types.CodeActionParams, document: OpenDocument) -> list[object]:
         # The actions have no kind, so that no editor runs one by itself, as it may with fixes on saving.
         if params.context.only and types.CodeActionKind.Empty not in params.context.only:
             return []
@@ -115,7 +114,7 @@ class Editor:
                 job.stop()
             self._window.say("Stopped.")
             return
-        job = Job(self._daemon, self._peer, self._window, offer)
+        job = EditorJob(self._daemon, self._peer, self._window, offer)
         task = asyncio.create_task(job.run(params.work_done_token))
         self._jobs[task] = job
         task.add_done_callback(self._jobs.pop)

@@ -24,7 +24,7 @@ from sidecar.server.requests import Pending
 SEARCHING, NOT_SEARCHING = Settings(mode="search"), Settings(mode="chat", search="off", tools=False)
 
 
-class Job(Context):
+class EditorJob(Context):
     """It may outlast the request that started it, so it has its own place among the connection's requests.
 
     As the turn's `Caller`, it puts questions and events into LSP's terms.

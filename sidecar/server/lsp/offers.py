@@ -12,7 +12,7 @@ from lsprotocol.types import Command
 
 from sidecar.protocol.errors import SidecarError
 from sidecar.server.handshake import EXPLAIN_COMMAND, SEARCH_COMMAND, STOP_COMMAND
-from sidecar.server.lsp.subjects import Request, Subject
+from sidecar.server.lsp.subjects import MessageToSend, Subject
 from sidecar.text import shorten
 
 # What is left of an 80-column terminal beside a menu's border and numbers.
@@ -50,7 +50,7 @@ class Explain(NamedTuple):
 
     title: str
     subject: str
-    request: Request
+    request: MessageToSend
     searches: bool
     shown_query: str | None = None
 

@@ -15,7 +15,7 @@ from sidecar.privacy.query import error_in, query_about
 from sidecar.privacy.shapes import hosts_in
 from sidecar.protocol.attachments import Attachment
 from sidecar.protocol.caller import Workspace
-from sidecar.server.lsp.documents import Document
+from sidecar.server.lsp.documents import OpenDocument
 from sidecar.server.lsp.names import called_names, imported_names, is_in_a_string, name_at, one_name
 from sidecar.text import MAX_TITLE_CHARS, clean_line
 
@@ -29,7 +29,7 @@ _GAP = "\n[…]\n"
 _PROSE = frozenset({"markdown", "org", "rst", "restructuredtext", "asciidoc", "fundamental", "compilation"})
 
 
-class Request(NamedTuple):
+class MessageToSend(NamedTuple):
     """A message for the model."""
 
     text: str
@@ -47,11 +47,11 @@ class Subject(NamedTuple):
     """`query` is empty if nothing is both safe and worth searching for. `names` are those that it holds."""
 
     label: str
-    request: Request
+    request: MessageToSend
     query: str = ""
     names: Sequence[str] = ()
 
-    def requests(self) -> Iterator[Request]:
+    def requests(self) -> Iterator[MessageToSend]:
         """The request, and then others for the same explanation whose queries are ever shorter."""
         yield self.request
         for count in range(len(self.names) - 1, 0, -1):
@@ -64,7 +64,7 @@ class Subject(NamedTuple):
                 yield self.request._replace(attachments=(headline, *self.request.attachments))
 
 
-def name_to_look_up(document: Document, params: CodeActionParams, workspace: Workspace) -> str | None:
+def name_to_look_up(document: OpenDocument, params: CodeActionParams, workspace: Workspace) -> str | None:
     """One that may be a package's: it is imported or qualified, and its language has packages here."""
     name, uri = name_at(*document.excerpt(params.range)), params.text_document.uri
     if not name or not ("." in name or name in imported_names((document.content or b"").decode())):
@@ -73,7 +73,7 @@ def name_to_look_up(document: Document, params: CodeActionParams, workspace: Wor
     return name if any(map(provenance_in(workspace).has_environment, ecosystems)) else None
 
 
-def subjects_at(document: Document, params: CodeActionParams, workspace: Workspace) -> list[Subject]:
+def subjects_at(document: OpenDocument, params: CodeActionParams, workspace: Workspace) -> list[Subject]:
     name = clean_line(unquote(params.text_document.uri.rpartition("/")[2]), MAX_TITLE_CHARS // 2)
     language = None if document.language in _PROSE else document.language or None
     blank = Attachment(kind="selection", text="", name=name, language=language)
@@ -91,7 +91,7 @@ def subjects_at(document: Document, params: CodeActionParams, workspace: Workspa
 
 
 def _diagnostic(
-    document: Document, diagnostic: Diagnostic, blank: Attachment, workspace: Workspace
+    document: OpenDocument, diagnostic: Diagnostic, blank: Attachment, workspace: Workspace
 ) -> Subject:
     message = diagnostic.message.strip()[:_STUDIED_CHARS]
     code = "" if diagnostic.code is None else str(diagnostic.code)[:MAX_TITLE_CHARS]
@@ -108,7 +108,7 @@ def _diagnostic(
     return _error(f"this error: {clean_line(message, MAX_TITLE_CHARS)}", attachments, workspace)
 
 
-def _selection(document: Document, span: Range, blank: Attachment, workspace: Workspace) -> Subject:
+def _selection(document: OpenDocument, span: Range, blank: Attachment, workspace: Workspace) -> Subject:
     before, text, after = document.excerpt(span)
     after = "" if text.endswith(("\r", "\n")) else after
     selection = replace(blank, text=text)
@@ -144,7 +144,7 @@ def _ends_of(output: str) -> str:
 
 
 def _error(label: str, attachments: tuple[Attachment, ...], workspace: Workspace) -> Subject:
-    request = Request("Explain this error", attachments, workspace)
+    request = MessageToSend("Explain this error", attachments, workspace)
     first = attachments[0]
     query = request.query() if error_in([first]) else ""
     return Subject(label, request, query if query != language_of(first) else "")
@@ -153,17 +153,19 @@ def _error(label: str, attachments: tuple[Attachment, ...], workspace: Workspace
 def _named(names: Sequence[str], selection: Attachment, guard: Guard) -> Subject:
     safe = [name for name in names[: 4 * _MOST_NAMES] if guard.scrubbed(name) == name][:_MOST_NAMES]
     if not safe:
-        return Subject("the selection", Request("Explain this", (selection,)))
+        return Subject("the selection", MessageToSend("Explain this", (selection,)))
     query = guard.scrubbed(" ".join(filter(None, [language_of(selection), *safe])))
     safe = [name for name in safe if name in query.split()]
-    return Subject("the selection", Request(_about_names(safe), (selection,)), query if safe else "", safe)
+    return Subject(
+        "the selection", MessageToSend(_about_names(safe), (selection,)), query if safe else "", safe
+    )
 
 
 def _about_names(names: Sequence[str]) -> str:
     return f"Explain this use of {', '.join(names)}" if names else "Explain this"
 
 
-def _lines(document: Document, first: int, last: int, blank: Attachment) -> Iterator[Attachment]:
+def _lines(document: OpenDocument, first: int, last: int, blank: Attachment) -> Iterator[Attachment]:
     if (text := "\n".join(lines := document.lines(first, last))).strip():
         name = f"{blank.name}, lines {first + 1} to {first + len(lines)}"
         yield replace(blank, text=text[:_STUDIED_CHARS], name=name)

@@ -1,16 +1,16 @@
 """Messages, questions, results and progress in an editor, with fallbacks for missing capabilities."""
 
 from pathlib import Path
+from typing import TypeVar
 
 import anyio
-from lsprotocol import types
+from lsprotocol import converters, types
 
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.permissions import Choice, Question
 from sidecar.server.endpoint import Endpoint
 from sidecar.server.envelope import FAILED
 from sidecar.server.handshake import EditorAbilities
-from sidecar.server.lsp.wire import to_json
 from sidecar.text import clean_line
 
 _TOKEN_SECONDS = 1
@@ -22,6 +22,10 @@ _CHOICES: dict[Choice, str] = {
     "deny": "Don't allow",
     "never": "Never allow",
 }
+
+T = TypeVar("T")
+
+_CONVERTER = converters.get_converter()
 
 
 class Window:
@@ -103,3 +107,16 @@ def _wording(question: Question) -> str:
     if question.url:
         return f"{warning} Allow reading a page at {origins}? {question.url}"
     return f'{warning} Allow a search at {origins}? "{question.query}"'
+
+
+def from_json(value: object, shape: type[T]) -> T:
+    try:
+        return _CONVERTER.structure(value, shape)
+    except Exception:  # lsprotocol's hooks raise whatever the bad value leads to.
+        raise SidecarError(
+            "invalid_params", f"Bad params: they are not LSP's `{shape.__name__}`.", "Follow LSP 3.17."
+        ) from None
+
+
+def to_json(value: object) -> object:
+    return _CONVERTER.unstructure(value)
