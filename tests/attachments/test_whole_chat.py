@@ -51,7 +51,7 @@ async def test_four_million_later_characters_push_nothing_out(attached):
 async def test_a_later_turn_does_not_study_it_again(attached, daemon, monkeypatch):
     studied, marks_of = [], leaks.marks_of
     monkeypatch.setattr(
-        leaks, "marks_of", lambda asked, **how: studied.append(asked) or marks_of(asked, **how)
+        leaks, "marks_of", lambda asked, *more, **how: studied.append(asked) or marks_of(asked, *more, **how)
     )
     await daemon.restart()
     await send(await daemon.connect(), "thanks", mode="search")

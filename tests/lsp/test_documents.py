@@ -49,7 +49,7 @@ def test_any_edits_leave_the_text_that_the_editor_has(text, edits, encoding):
         lines = re.split(r"\r\n|\r|\n", text[:index])
         return index, types.Position(len(lines) - 1, width(lines[-1], encoding))
 
-    document, changes = documents.Document("", text.encode(), types.PositionEncodingKind(encoding)), []
+    document, changes = documents.OpenDocument("", text.encode(), types.PositionEncodingKind(encoding)), []
     for *ends, new in edits:
         (start, first), (end, last) = map(place, sorted(ends))
         changes.append(types.TextDocumentContentChangePartial(types.Range(first, last), new))
