@@ -1,3 +1,3 @@
 """Web search for a model, as a language-server-style daemon."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
