@@ -31,6 +31,6 @@ def test_its_links_lead_somewhere(page):
 
 
 def test_its_config_examples_are_valid(page):
-    parse = parse_org_file if page.name == "administrators.md" else parse_user_file
-    for example in re.findall(r"```toml\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        assert parse(page, example.encode())
+    examples = re.findall(r"```toml( org)?\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    for is_org, example in examples:
+        assert (parse_org_file if is_org else parse_user_file)(page, example.encode())

@@ -1,4 +1,4 @@
-"""From a session's intent to its tools, as a pure function. The steps are those of docs/settings.md."""
+"""From a session's intent to its tools, as a pure function. The steps are those of docs/chat.md."""
 
 from collections.abc import Collection
 

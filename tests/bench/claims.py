@@ -1,4 +1,4 @@
-"""The citation check on labelled answers, through the real protocol. See docs/citations.md.
+"""The citation check on labelled answers, through the real protocol. See docs/figures.md.
 
     python -m tests.bench.claims ANSWERS.jsonl [--checker FOLDER] [--part tune] [--misses]
 

@@ -1,4 +1,4 @@
-"""How often the query for a conversation's last message has the right subject. See docs/quality.md.
+"""How often the query for a conversation's last message has the right subject. See docs/figures.md.
 
     python -m tests.bench.conversations MODEL.gguf [--part tune] [--threads 1]
 

@@ -1,4 +1,4 @@
-"""What `/search` adds to the time of a 200 ms engine, with 32 calls in flight. See docs/performance.md.
+"""What `/search` adds to the time of a 200 ms engine, with 32 calls in flight. See docs/figures.md.
 
 python -m tests.bench.http_search
 """

@@ -1,4 +1,4 @@
-"""Sidecar's local model beside bare llama-cpp-python, interleaved in one run. See docs/models.md.
+"""Sidecar's local model beside bare llama-cpp-python, interleaved in one run. See docs/figures.md.
 
 python -m tests.bench.model_speed MODEL.gguf [--rounds 7] [--threads 1] [--only generation]
 """

@@ -1,4 +1,4 @@
-"""How often routing and follow-up queries are right. See docs/quality.md.
+"""How often routing and follow-up queries are right. See docs/figures.md.
 
     python -m tests.bench.quality MODEL.gguf [--part tune] [--only routing] [--misses]
 

@@ -1,4 +1,4 @@
-"""A real model's own tool call, through a real Ollama, to a cited answer. See docs/models.md.
+"""A real model's own tool call, through a real Ollama, to a cited answer. See docs/testing.md.
 
 python -m tests.bench.tool_call MODEL.gguf
 

@@ -13,7 +13,7 @@ from sidecar.protocol.search import SearchParams
 from sidecar.protocol.sessions import Settings, UpdateSessionParams
 from sidecar.protocol.tools import CallToolParams
 
-GUIDE = Path(__file__).parents[2] / "docs" / "writing-a-client.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "clients.md"
 SEARCH_CALL = CallToolParams(session_id="a", name="web_search", arguments={"query": "q"})
 
 

@@ -16,7 +16,7 @@ DEFER_BOTH = '[tools]\ndeferred = ["web_search", "fetch_url"]'
 
 
 def by_the_five_steps(search, tools, mode, agent, profile):
-    """The steps of docs/settings.md, taken word for word."""
+    """The steps of docs/chat.md, taken word for word."""
     agent = agent or AgentTable()
     if agent.mode == "none" or mode in ("brainstorm", "grammar", "tone"):
         return set()

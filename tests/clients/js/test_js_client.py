@@ -38,7 +38,7 @@ def test_suite(node, suite):
 
 def test_the_manuals_example_runs_as_an_installed_package(node, tmp_path):
     shutil.copytree(CLIENT, tmp_path / "node_modules" / "search-sidecar-client")
-    manual = (REPOSITORY / "docs" / "js-client.md").read_text(encoding="utf-8")
+    manual = (REPOSITORY / "docs" / "clients.md").read_text(encoding="utf-8")
     (tmp_path / "example.mjs").write_text(
         re.search(r"```js\n(.+?)```", manual, re.DOTALL)[1], encoding="utf-8"
     )

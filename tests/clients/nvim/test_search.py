@@ -5,7 +5,7 @@ from tests.support.http_server import html_reply
 from tests.support.projects import kitchen, write
 from tests.support.vendors import Page
 
-DOCS = Path(__file__).parents[3] / "docs" / "neovim.md"
+DOCS = Path(__file__).parents[3] / "docs" / "editors.md"
 
 
 async def test_the_stock_lsp_client_runs_the_documented_search_with_no_plugin(start_neovim, searx):
