@@ -20,7 +20,9 @@ _ENDS_SENTENCE = re.compile(r"[\W_]*$")
 # What stands just before the brackets.
 _NAMES_A_SOURCE = re.compile(rf"(?i)(?:^[\W_]*|\b(?:according to|see|in|by|per|from|{_SOURCE}) ?)$")
 _INDEXED = re.compile(r"(?:[\[\]]|\b(?:[a-z]|arg[sv]|arr|items|row)|[a-z][._][A-Za-z_]\w*)$")
-_TAKES_A_VALUE = re.compile(r"(?:=| [<>+→]|\b(?:an?|the|is|becomes|equals|gives|returns|yields|prints)) ?$")
+_TAKES_A_VALUE = re.compile(
+    r"(?:=| [<>+→]|(?<![\w-])(?:an?|the|is|becomes|equals|gives|returns|yields|prints)) ?$"
+)
 _TAKES_A_LIST = re.compile(r"(?i)\b(?:of|as|to|into|with|are|be|gets?|list|array|result|shape|range):? $")
 
 

@@ -47,6 +47,7 @@ _CODE_SPAN = re.compile(r"`[^`\n]{1,200}`")
 _LINK_TARGET = re.compile(r"(?<=\])\([^\s()]{1,500}\)")
 _DIGIT_SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 _EXACT = re.compile(r"(?<![\w-])(?:--?[A-Za-z][\w-]*|[A-Za-z\d]++_\w+)")
+_PARAMETERS = re.compile(r"(?<=\w)\(.*")
 _BARE_TERM = re.compile(r"(?:(?:`[^`\n]+`|--?\w\S*),?\s*)+")
 _WORD_OR_SIGN = re.compile(r"\w+(?:[.,]\d+)*|[^\w\s.,;:!`*'’\"“”。，]")
 
@@ -191,6 +192,10 @@ class Passages:
         stems = [stem(word, self._language) for word in words_in(text) if word not in ignored]
         return {*stems, *map(" ".join, pairwise(stems)), *_EXACT.findall(text)}
 
+    def _subject(self, label: str) -> set[str]:
+        """A signature is about its function. Its parameters have sentences of their own."""
+        return self._keys(_PARAMETERS.sub("", label))
+
     def _units_of(self, source: Source) -> Iterator[Unit]:
         passages = list(source.passages or ())
         text = " ".join(passage.text for passage in passages)
@@ -198,19 +203,20 @@ class Passages:
         if not passages or set(words_in(source.snippet)[:-1]) - set(words_in(text)):
             passages.append(SourcePassage(text=source.snippet or source.title, url=source.url))
         language = language_of(text or source.snippet)
+        title = source.title.partition(" › ")[0]  # What follows is the heading of one passage only.
         for passage in passages:
-            about = self._keys(f"{source.title}\n{passage.heading or ''}")
+            about = self._subject(title) | self._subject(passage.heading or "")
             section = Section(source, passage, language, passage.heading or "", about)
             for block in _BLOCK.finditer(passage.text):
                 term = block["text"] or ""
                 if heading := block["heading"]:
                     if is_attachment(source.url):  # In code or config, such a line is a comment.
                         yield from self._units_in(section, *block.span("heading"), may_be_prose=True)
-                    section = Section(source, passage, language, heading, about | self._keys(heading))
+                    section = Section(source, passage, language, heading, about | self._subject(heading))
                 elif term and (passage.text.startswith("\n: ", block.end()) or _BARE_TERM.fullmatch(term)):
                     is_synopsis = "[" in term or len(term) > 120
                     start = None if is_synopsis else block.start("text")
-                    section = Section(source, passage, language, term, about | self._keys(term), start)
+                    section = Section(source, passage, language, term, about | self._subject(term), start)
                 elif heading is None:
                     yield from self._units_in(section, *block.span("text" if term else "code"), bool(term))
 

@@ -34,6 +34,7 @@ def test_every_style_of_citation_is_a_mark_of_its_sentence(form, mark, numbers):
     [
         "It was built in Gdansk[1][2].",
         "Use `git stash`[1], or C++ [2].",
+        "It came first [1], and was kept as-is [2].",
         "It won [1] but [2] is silent.",
         "According to [1], it won [2].",
         "It won [1] and it lost [2].",

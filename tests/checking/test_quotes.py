@@ -54,6 +54,11 @@ def test_a_definition_is_quoted_with_its_term_and_not_the_synopsis():
     assert text.startswith("`--hard`\n: Resets the index and working tree.")
 
 
+def test_a_parameter_is_quoted_from_its_own_sentence_and_not_under_the_signature():
+    boil = "`kettle.boil(water, *, keep_warm=False)`\n: Heats the water.\n\nWith keep_warm, it stays hot.\n"
+    assert quotes("Pass `keep_warm=False` to `kettle.boil`.", boil) == [(1, "With keep_warm, it stays hot.")]
+
+
 def test_the_cited_source_is_quoted_unless_another_is_clearly_better():
     sources = "The ferry carries bicycles at no charge.", "Bicycles go on the ferry for free, at no charge."
     assert [n for n, _ in quotes("The ferry takes bicycles at no charge [2].", *sources)] == [2]
