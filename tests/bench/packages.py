@@ -1,7 +1,7 @@
 """Installed packages: whether a call holds the answer, what an error's query has, and the time beside pydoc.
 
 python -m tests.bench.packages answers PROJECT QUESTIONS.jsonl [--embedder FOLDER] [--half even|odd]
-python -m tests.bench.packages errors PROJECT ERRORS.jsonl [--half even|odd]
+python -m tests.bench.packages errors PROJECT ERRORS.jsonl [--made-in FOLDER] [--half even|odd]
 python -m tests.bench.packages speed PROJECT [NAME ...]
 
 A question has `kind`, `question` and `needs`. An error has `output`, `needs` and `never`, and was made in the
@@ -54,7 +54,8 @@ async def answers(link, options):
 async def errors(link, options):
     complete, leaking, cases = 0, 0, cases_of(options)
     for number, case in enumerate(cases):
-        attached = [{"kind": "text", "text": case["output"].replace(options.made_in, str(options.project))}]
+        output = case["output"].replace(options.made_in or str(options.project), str(options.project))
+        attached = [{"kind": "text", "text": output}]
         start = await link.call(
             "turn/begin", sessionId=str(number), text="why does this fail?", attachments=attached
         )
@@ -109,7 +110,7 @@ def main():
     parser.add_argument("rest", nargs="*")
     parser.add_argument("--embedder")
     parser.add_argument("--half", choices=["even", "odd"])
-    parser.add_argument("--made-in", default="/home/dana/src/quillmere-dispatch")
+    parser.add_argument("--made-in", metavar="FOLDER")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     if options.measure == "speed":
