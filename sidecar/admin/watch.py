@@ -62,12 +62,12 @@ class Watcher:
 
     async def look(self) -> None:
         database, stored = self._sessions.database, self._stored
-        database.retry_scrub()
         with suppress(SidecarError, TimeoutError):  # Requests that need the database will report it.
             async with asyncio.timeout(_DATABASE_SECONDS):
                 grant_changes = await database.read(change_count, about=(), patience=_LOCK_SECONDS)
                 stored = grant_changes, database.replacements
                 await self._sessions.announce_outside_writes(_LOCK_SECONDS)
+        database.retry_scrub()  # After the reads, since any reader defeats it.
         signatures = {path: signature(path) for path in self._signatures}
         changed_files = [path for path in signatures if signatures[path] != self._signatures[path]]
         for path in changed_files:

@@ -17,6 +17,7 @@ from tests.chat.helpers import event, history, start
 from tests.support.chats import ALLOW_SEARCH, Chat
 from tests.support.fake_model import FakeModel, says
 from tests.support.vendors import Page
+from tests.support.wire import PATIENCE
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 24, 1, 2
 
@@ -49,7 +50,9 @@ def obey_permissions():
 
 def make_version_1(path):
     with outsider(path) as db:
-        db.executescript("DROP TABLE turn_parts; PRAGMA user_version = 1")
+        for table in ("turn_parts", "marked_chats", "marks"):
+            db.execute(f"DROP TABLE {table}")
+        db.execute("PRAGMA user_version = 1")
 
 
 async def test_a_blocked_write_holds_up_only_what_it_bears_on(allowed, home, path, daemon, client, chat):
@@ -94,15 +97,19 @@ async def test_queued_writes_share_one_deadline(monkeypatch, path, client, chat)
 
 
 async def test_a_scrub_that_meets_a_reader_is_finished_later(path, daemon, chat):
+    def is_on_disk():
+        return any(b"private matter" in file.read_bytes() for file in path.parent.glob("sidecar.db*"))
+
     await chat.begin("A private matter")
     with outsider(path) as db:
         db.execute("BEGIN")
         db.execute("SELECT * FROM messages").fetchall()
         await chat.delete()
         assert await Chat(chat.wire, "b").set(search="on")
-    await daemon.app.watcher.look()
-    await Chat(chat.wire, "b").set(search="off")
-    assert not any(b"private matter" in file.read_bytes() for file in path.parent.glob("sidecar.db*"))
+        assert is_on_disk()
+    async with asyncio.timeout(PATIENCE):  # A try can meet one of the daemon's own readers too.
+        while is_on_disk():
+            await daemon.app.watcher.look()
 
 
 async def test_a_moved_file_keeps_its_writes_and_can_be_put_back(path, daemon, chat):

@@ -25,7 +25,9 @@ async def test_a_deletion_is_announced_and_lasts_until_the_id_is_written_again(d
     assert "deleted" not in await other.get()
     assert "deleted" not in await Chat(client, "never written").get()
     assert (await chat.delete())["deleted"]
-    assert (await other.wire.next("session/didChange"))["deleted"]
+    while (told := await other.wire.next("session/didChange"))["revision"] <= seen["revision"]:
+        pass  # An earlier write may be announced late.
+    assert told["deleted"]
     assert (await other.get())["deleted"]
     assert "deleted" not in await other.set()
 
