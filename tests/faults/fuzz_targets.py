@@ -27,6 +27,7 @@ from sidecar.privacy.asked import split_pasted
 from sidecar.privacy.guard import Guard
 from sidecar.privacy.query import query_about
 from sidecar.protocol import methods
+from sidecar.protocol.caller import Workspace
 from sidecar.protocol.chat import Source
 from sidecar.protocol.errors import SidecarError
 from sidecar.protocol.framing import FrameReader, frame
@@ -265,7 +266,8 @@ def code_actions(data):
     same = lsp.TextDocumentContentChangePartial(span, opened.excerpt(span).text)
     assert opened.changed([same]) == opened
     context = lsp.CodeActionContext([lsp.Diagnostic(span, source)] * (numbers[5] % 2))
-    subjects = subjects_at(opened, lsp.CodeActionParams(lsp.TextDocumentIdentifier(source), span, context))
+    params = lsp.CodeActionParams(lsp.TextDocumentIdentifier(source), span, context)
+    subjects = subjects_at(opened, params, Workspace())
     for offer in offers_for(subjects, model_may_search=True, can_ask=False):
         assert len(offer.title) <= MAX_TITLE_COLUMNS
         assert_inert(offer.title)

@@ -187,6 +187,7 @@ def test_set_up_offers_it_and_goes_on_if_it_cannot_be_had(folder, home, run, is_
     hub = run(FakeHub(EMBEDDER if is_reachable else EMBEDDER._replace(files={}), real_embedder()))
     with closing(Terminal(home, ["setup"], hub.env_for(home))) as screen:
         screen.choose("Leave the engines")
+        screen.answer("search installed packages?", "n")
         screen.expect("huggingface.co")
         screen.answer("search by meaning")
         screen.choose("None for now")

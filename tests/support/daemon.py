@@ -58,18 +58,20 @@ class Home:
         """Run the command line to its end. `env` can change how Python starts, and so gets a new one."""
         arguments = [*map(str, arguments)]
         options = {"input": stdin, "cwd": cwd or self.path, "timeout": PATIENCE * 2}
-        if env is None:
+        if env is None and self.env.get("PYTHONPATH") == os.environ.get("PYTHONPATH"):
             return run_forked(arguments, env=self.env, **options)
+        env = self.env | (env or {})
         return subprocess.run(
-            [*SIDECAR, *arguments], capture_output=True, encoding="utf-8", env=self.env | env, **options
+            [*SIDECAR, *arguments], capture_output=True, encoding="utf-8", env=env, **options
         )
 
-    def processes(self):
-        """Every other live process that was started with this home."""
+    def processes(self, command=None):
+        """Every other live process that was started with this home, or those that run `command`."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.pid != os.getpid() and process.environ().get("SIDECAR_HOME") == str(self.path):
+                is_ours = process.environ().get("SIDECAR_HOME") == str(self.path)
+                if is_ours and process.pid != os.getpid() and command in (None, *process.cmdline()):
                     found.append(process)
         return found
 

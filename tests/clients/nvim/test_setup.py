@@ -22,7 +22,7 @@ async def test_a_daemon_that_dies_is_reported_and_the_chat_goes_on(start_neovim,
     nvim = await start_neovim()
     await nvim.run("Sidecar toggle off", "Sidecar ask first")
     await nvim.shows("chat", "Half an")
-    [daemon] = [process for process in home.processes() if "serve" in process.cmdline()]
+    [daemon] = home.processes("serve")
     daemon.kill()
     await nvim.shows("chat", "Half an \nThe daemon has stopped.\nFix: The next command starts it again.")
     await nvim.has_status("Sidecar: not running")

@@ -364,7 +364,7 @@ def test_a_daemon_that_dies_is_started_again(window, home, model):
     window.set_search("On")
     window.say("When is high tide?")
     expect(window.question).to_be_visible()
-    (daemon,) = (process for process in home.processes() if "serve" in process.cmdline())
+    (daemon,) = home.processes("serve")
     daemon.kill()
 
     expect(window.page.locator(".statusbar")).to_contain_text("Sidecar stopped, and was started again.")
