@@ -54,6 +54,15 @@ def bad_model_file(path: str, cause: str) -> SidecarError:
     )
 
 
+def built_for_another_processor() -> SidecarError:
+    return SidecarError(
+        "model_failed",
+        "llama.cpp crashed on an instruction that this processor does not accept.",
+        "Build it for any processor: in a clone of Sidecar, run "
+        "`CMAKE_ARGS=-DGGML_NATIVE=OFF uv tool install --force --no-cache '.[local]'`.",
+    )
+
+
 def went_silent() -> SidecarError:
     return SidecarError(
         "model_failed",

@@ -1,13 +1,13 @@
 """The daemon's end of a local model's process. Unlike a pool's, its jobs stream, and stop without a kill."""
 
 import asyncio
+import signal
 from collections.abc import Callable
-from contextlib import suppress
 
 import msgspec
 
 from sidecar.models.base import SILENCE_SECONDS, Traits
-from sidecar.models.failures import bad_model_file, went_silent
+from sidecar.models.failures import bad_model_file, built_for_another_processor, went_silent
 from sidecar.models.jobs import LOADING, Job, Load, Report
 from sidecar.protocol.errors import SidecarError
 from sidecar.workers.process import Process
@@ -79,8 +79,10 @@ class WorkerProcess:
 
     async def _live(self) -> None:
         try:
-            with suppress(EOFError):
-                await self._listen()
+            await self._listen()
+        except EOFError:
+            if not self.failure and await self._process.exit_status() == -signal.SIGILL:
+                self.failure = built_for_another_processor()
         except TimeoutError:
             self.failure = went_silent()
         except OSError as error:

@@ -13,6 +13,7 @@ from sidecar.workers.pipe import LENGTH
 
 _MAX_MESSAGE_BYTES = 128 << 20
 _LOW_PRIORITY = 10
+_EXIT_SECONDS = 1
 
 
 class Process:
@@ -48,6 +49,11 @@ class Process:
             return await self._process.stdout.readexactly(length)
         except OSError as error:
             raise EOFError from error
+
+    async def exit_status(self) -> int | None:
+        """For after `receive` has told of the end. It is None if the process lingers."""
+        await asyncio.wait([self.life], timeout=_EXIT_SECONDS)
+        return self._process.returncode if self._process else None
 
     def kill(self) -> None:
         self._is_killed = True

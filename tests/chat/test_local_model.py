@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import struct
 
 import psutil
@@ -71,14 +72,17 @@ async def test_a_corrupt_file_ends_the_turn_and_a_mended_one_works(use, gguf, cl
     assert len(replies_to(client, request)) == 1
 
 
-async def test_it_loads_on_first_use_and_restarts_after_a_kill(use, gguf, client):
+@pytest.mark.parametrize(("cause", "fix"), [(signal.SIGKILL, "again"), (signal.SIGILL, "GGML_NATIVE=OFF")])
+async def test_it_loads_on_first_use_and_restarts_after_a_crash(use, gguf, client, cause, fix):
     use(gguf)
     assert ((await client.call("model/status"))["state"], workers()) == ("idle", [])
     request = start(client, LONG)
     await event(client, "delta")
     (worker,) = workers()
-    worker.kill()
-    assert ending(await client.result(request)) == ("failed", "model_failed")
+    worker.send_signal(cause)
+    failed = await client.result(request)
+    assert ending(failed) == ("failed", "model_failed")
+    assert fix in failed["fix"]
 
     assert (await send(client, SHORT))["status"] == "answered"
     assert (await client.call("model/status"))["state"] == "ready"
