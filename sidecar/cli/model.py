@@ -23,7 +23,8 @@ from sidecar.cli.terminal import (
     waiting,
 )
 from sidecar.client.rpc import Client
-from sidecar.models.failures import SET_A_MODEL, missing_extra
+from sidecar.models.failures import SET_A_MODEL
+from sidecar.models.local import check_local_extra
 from sidecar.net.addresses import is_unencrypted, origin_of, with_scheme
 from sidecar.offload import Threads
 from sidecar.protocol import methods
@@ -189,6 +190,7 @@ async def pull_model(
             raise SidecarError("invalid_params", f"There is only one {role}.", "Leave out --id.")
         await pull_onnx(None if repository == pull.SUGGESTED else repository, file, as_json=as_json)
         return
+    check_local_extra()
     if repository == pull.SUGGESTED:
         err.print(pull.ABOUT_SUGGESTED)
     path = await _download(repository, file)
@@ -233,8 +235,7 @@ async def offer_model(client: Client) -> None:
 
 
 async def _ask_file(client: Client, *, download: bool) -> SaveModelParams | None:
-    if not pull.has_local_extra():
-        raise missing_extra()
+    check_local_extra()
     if not download:
         path = absolute(await ask_text("File"))
     elif await confirm(f"{pull.ABOUT_SUGGESTED} Download it?", default=True):

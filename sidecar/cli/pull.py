@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 from sidecar.models.hub import hub_errors
@@ -17,10 +16,6 @@ ABOUT_SUGGESTED = (
 _BY_HAND = "Try again, or fetch a GGUF file yourself and run `sidecar model use FILE`."
 _PREFERRED = ("q4_k_m", "q5_k_m", "q4_0", "q8_0")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d{5}-of-\d{5}")
-
-
-def has_local_extra() -> bool:
-    return bool(find_spec("llama_cpp"))
 
 
 def download(repository: str, wanted: str | None) -> Path:

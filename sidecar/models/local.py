@@ -19,6 +19,10 @@ IDLE_SECONDS = 600.0
 def check_runnable(path: Path) -> None:
     """The checks that need no running llama.cpp."""
     check_gguf(path)
+    check_local_extra()
+
+
+def check_local_extra() -> None:
     if not find_spec("llama_cpp"):
         raise missing_extra()
 

@@ -28,7 +28,7 @@ def terminal(home, run):
 
 
 @pytest.fixture
-def hub(run, home):
+def hub(run, home, local_extra):
     """Hugging Face, with one repository. `env` points its client here."""
 
     def respond(request):
