@@ -5,8 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container
 from functools import cache
+from importlib import import_module
 
-from snowballstemmer import stemmer
+import snowballstemmer
 
 Term = tuple[str, ...]
 """One word, or the words of an identifier, flag or quoted phrase, which should occur in a row."""
@@ -20,7 +21,7 @@ _LANGUAGES: dict[str, dict[str, str | None]] = {
         "hr": "serbian", "ca": "catalan", "lt": "lithuanian", "et": "estonian", "eu": "basque", "ga": "irish",
         "eo": "esperanto", "st": "sesotho",
     },
-    "CYRILLIC": {"ru": "russian", "sr": "serbian"},
+    "CYRILLIC": {"ru": "russian", "uk": "ukrainian", "sr": "serbian"},
     "ARABIC": {"ar": "arabic", "fa": "persian"},
     "DEVANAGARI": {"hi": "hindi", "ne": "nepali"},
     "HEBREW": {"he": None, "yi": "yiddish"},
@@ -28,13 +29,15 @@ _LANGUAGES: dict[str, dict[str, str | None]] = {
     "CJK": {"zh": None}, "HIRAGANA": {"ja": None}, "HANGUL": {"ko": None}, "THAI": {"th": None},
     "BENGALI": {"bn": None},
 }  # fmt: skip
-# The library lacks three of these, and its English list has 1,300 entries, such as "buy" and "lower".
+# The library's English list has 1,300 entries, such as "buy" and "lower". Its Ukrainian one lacks the most
+# common words, and it has none for the others.
 _OWN_STOP_WORDS = {
     "en": """a about am an and any are aren as at be been but by can could did didn do does doesn don for from
         had has have how i if in into is isn it its me my of on or our please should so some tell than that
         the their them then there these they this those to us was we were what when where which who why will
         with would you your""",
     "sr": "а али би да до за и из или је као који која које на не од по са све се су то у што ће",
+    "uk": "а або але в вже від для до є з за і із й коли на не ні по при про та також у це цей чи що як якщо",
     "ne": "अनि एक को गर्न छ छन् छैन तथा त्यो थियो पनि भएको भने मा यस यो र लागि हुन्छ हो",
     "yi": "און איז אין איך דאס דער די זיי זײַנען זענען מיט ניט נישט ער פון צו",
 }
@@ -186,6 +189,15 @@ def _script_of(letter: str) -> str:
     return "HIRAGANA" if script.startswith("KATAKANA") else script
 
 
+def _snowball_stem(word: str, name: str) -> str:
+    """A stemmer keeps state, so threads cannot share one."""
+    try:
+        stemmer = snowballstemmer.stemmer(name)
+    except KeyError:  # The compiled stemmers, which the library prefers, lag behind those in Python.
+        stemmer = getattr(import_module(f"snowballstemmer.{name}_stemmer"), f"{name.title()}Stemmer")()
+    return str(stemmer.stemWord(word))
+
+
 class _Stems(dict[bytes, str]):
     """Every word of every document is looked up here, which is twice as fast as through `lru_cache`."""
 
@@ -198,8 +210,7 @@ class _Stems(dict[bytes, str]):
         name = stemmers.get(self._language, next(iter(stemmers.values())))
         if name == "english":
             word = without_accents(word)
-        # A stemmer keeps state, so threads cannot share one.
-        stem = without_accents((stemmer(name).stemWord(word) if name else "") or word)
+        stem = without_accents((_snowball_stem(word, name) if name else "") or word)
         if len(self) >= _MAX_CACHED_STEMS:
             self.clear()
         self[encoded] = stem

@@ -1,5 +1,7 @@
 """Words, their stems, and the language of a text."""
 
+import pkgutil
+
 import pytest
 import snowballstemmer
 
@@ -20,6 +22,7 @@ SENTENCES = {
     "pl": ("Faktury są wysyłane na koniec miesiąca i nie można ich zmienić.", "faktura"),
     "tr": ("Faturalar her ay bu adrese ve bir kez gönderilir.", "adresler"),
     "ru": ("Обновления устанавливаются по ночам.", "обновление"),
+    "uk": ("Рахунки надсилають у кінці місяця, і це не можна змінити, якщо є борг.", "рахунком"),
     "sr": ("Рачуни се шаљу на крају месеца и то је све.", "рачун"),
     "el": ("Οι λογαριασμοί στέλνονται κάθε μήνα.", "λογαριασμός"),
     "ar": ("ترسل الملفات في نهاية الشهر", "ملف"),
@@ -36,7 +39,10 @@ def test_a_word_matches_its_other_forms(language):
 
 def test_every_stemmer_of_snowball_has_its_language():
     used = {name for languages in words._LANGUAGES.values() for name in languages.values()}
-    assert {name for name in snowballstemmer.algorithms() if "porter" not in name} <= used
+    modules = {module.name for module in pkgutil.iter_modules(snowballstemmer.__path__)}
+    stemmers = {name.removesuffix("_stemmer") for name in modules if name.endswith("_stemmer")}
+    older_forms = {"porter", "dutch_porter", "earlymodernenglish"}
+    assert stemmers - older_forms == used - {None}
 
 
 @pytest.mark.parametrize(
