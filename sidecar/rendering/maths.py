@@ -1,6 +1,7 @@
 """LaTeX as MathML. The converter writes markup, and only its listed elements and attributes are kept."""
 
 import re
+import unicodedata
 
 from math_core import LatexError, LatexToMathML
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -9,6 +10,8 @@ from sidecar.protocol.markdown import Node
 
 _MAX_LATEX_CHARS = 4000
 _MAX_DEPTH = 40
+# Each bracket that is never closed doubles the converter's time.
+_MAX_UNCLOSED_BRACKETS = 10
 _TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom", "menclose"),
     *("mfrac", "msqrt", "mroot", "msub", "msup", "msubsup", "munder", "mover", "munderover"),
@@ -28,7 +31,7 @@ _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 def formula(latex: str, *, is_display: bool) -> Node | None:
     """None if it is too large, or is not LaTeX that the converter knows."""
-    if len(latex) > _MAX_LATEX_CHARS:
+    if len(latex) > _MAX_LATEX_CHARS or _unclosed_brackets(latex) > _MAX_UNCLOSED_BRACKETS:
         return None
     try:
         markup = _CONVERTER.convert_with_local_state(latex, displaystyle=is_display)
@@ -40,6 +43,13 @@ def formula(latex: str, *, is_display: bool) -> Node | None:
         return formula(untagged, is_display=is_display) if untagged != latex else None
     except RecursionError:
         return None
+
+
+def _unclosed_brackets(latex: str) -> int:
+    unclosed = 0
+    for category in map(unicodedata.category, latex):
+        unclosed = max(0, unclosed + (category == "Ps") - (category == "Pe"))
+    return unclosed
 
 
 def _copy(node: LexborNode, depth_left: int) -> Node:

@@ -60,6 +60,14 @@ def test_checking_and_display_agree_about_maths(maths):
     assert prose.replace(OPAQUE, "").split()[:3] == ["Thus", "holds,", "unlike"]
 
 
+@pytest.mark.parametrize(
+    ("piece", "tag"),
+    [("f(a+", "code"), ("[", "code"), (r"\{", "code"), ("⟨", "code"), ("f(a)", "math"), ("[0,1)", "math")],
+)
+def test_a_formula_with_many_unclosed_brackets_is_shown_as_written(piece, tag):
+    assert render(f"${piece * 12}$").blocks[0].children[0].tag == tag
+
+
 def test_text_and_blocks_say_where_they_start_in_utf_16():
     rendered = render("🌊 a\r\n\r\n> - a &amp; **a**\n>   ```\n>   a\n>   ```").blocks
     assert [block.start for block in rendered] == [0, 8]
