@@ -193,7 +193,10 @@ _TAGS = [
 
 
 def html_tags(data):
-    """Each byte is a start tag, an end tag or a word. However they nest, each word is written once."""
+    """Each byte is a start tag, an end tag or a word. However they nest, each word is written once.
+
+    Only a cell that spans others is repeated, in each place that it covers.
+    """
     parts, words = [], []
     for index, byte in enumerate(data[:128]):
         tag = _TAGS[byte // 4 % len(_TAGS)]
@@ -202,7 +205,9 @@ def html_tags(data):
     add_fragment("".join(parts), draft := DocumentDraft())
     document = draft.finish()
     assert_well_formed(document)
-    assert sorted(re.findall(r"w\d+w", document.text)) == sorted(words), "".join(parts)
+    written = re.findall(r"w\d+w", document.text)
+    has_span = any("colspan" in part for part in parts)
+    assert sorted(set(written) if has_span else written) == sorted(words), "".join(parts)
 
 
 @cache
