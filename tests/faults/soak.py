@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import random
 import time
 from collections import Counter
@@ -156,6 +157,8 @@ def main():
             f"{rest.threads} threads, {rest.descriptors} descriptors",
             flush=True,
         )
+        # The fakes keep every request, and a collection that visits them all holds up the editor's thread.
+        gc.freeze()
 
     with scratch_home() as home:
         tally, rests = asyncio.run(soak(home, **vars(parser.parse_args()), on_rest=report))
