@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 from lsprotocol import types as lsp
+from selectolax.lexbor import LexborHTMLParser
 
 from sidecar.checking.markers import rewritten
 from sidecar.checking.review import WrittenAnswer, claims_of, review
@@ -202,12 +203,13 @@ def html_tags(data):
         tag = _TAGS[byte // 4 % len(_TAGS)]
         parts.append((f"<{tag}>", f"<{tag}>", f"</{tag.split()[0]}>", f"w{index}w")[byte % 4])
         words += parts[-1:] if byte % 4 == 3 else []
-    add_fragment("".join(parts), draft := DocumentDraft())
+    add_fragment(markup := "".join(parts), draft := DocumentDraft())
     document = draft.finish()
     assert_well_formed(document)
     written = re.findall(r"w\d+w", document.text)
-    has_span = any("colspan" in part for part in parts)
-    assert sorted(set(written) if has_span else written) == sorted(words), "".join(parts)
+    spanning = "".join(cell.text() for cell in LexborHTMLParser(markup).css("td[colspan]"))
+    assert set(written) == set(words), markup
+    assert all(written.count(word) == 1 or word in spanning for word in words), markup
 
 
 @cache
